@@ -1,0 +1,25 @@
+"""Faults that the user can mend. Tasks print these as one message, without a traceback."""
+
+
+class LineageError(Exception):
+    """The base of every fault that this package reports."""
+
+
+class BadInput(LineageError):
+    """A file, query or option cannot be understood."""
+
+
+class StoreError(LineageError):
+    """The store cannot be opened, read or written."""
+
+
+class UnknownName(LineageError):
+    """No lineage mentions the name."""
+
+
+class AmbiguousName(LineageError):
+    """The name fits more than one thing."""
+
+
+class RenderError(LineageError):
+    """R is missing or could not draw."""

@@ -1,0 +1,85 @@
+"""Names, flows and problems: what readers produce and stores keep."""
+
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+Kind = Literal["direct", "indirect"]
+Direction = Literal["up", "down"]
+
+
+@lru_cache(maxsize=1 << 16)
+def fold(text: str) -> str:
+    """What identifies a name: its text without case, outer spaces or Unicode normal form."""
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text.strip()).casefold())
+
+
+def quote(part: str) -> str:
+    """One part of a dotted name, in brackets where it would not read back without them."""
+    return "[" + part.replace("]", "]]") + "]" if "." in part or part.startswith("[") else part
+
+
+class Name(NamedTuple):
+    """A column, or with later parts left empty a whole table, schema, database or system."""
+
+    system: str
+    database: str = ""
+    schema: str = ""
+    table: str = ""
+    column: str = ""
+
+    def __str__(self) -> str:
+        return ".".join(quote(part) for part in self if part)
+
+    @property
+    def key(self) -> "Name":
+        """Equal for two spellings of one name."""
+        return Name._make(map(fold, self))
+
+    def with_column(self, column: str) -> "Name":
+        return Name(self[0], self[1], self[2], self[3], column)
+
+    @property
+    def whole_table(self) -> "Name":
+        return self.with_column("")
+
+
+class Flow(NamedTuple):
+    """A value moves from source to target (direct), or the source steers the target (indirect)."""
+
+    source: Name
+    target: Name
+    process: str = ""
+    kind: Kind = "direct"
+    transformation: str = ""
+    notes: str = ""
+
+    @property
+    def key(self) -> tuple[Name, Name, str, Kind]:
+        """Equal for two statements of one flow."""
+        return self.source.key, self.target.key, fold(self.process), self.kind
+
+
+class Problem(NamedTuple):
+    """Something that a reader could not understand. `place` is a line, a cell or a path in the file."""
+
+    file: str
+    place: str
+    cause: str
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, (self.file, self.place))) + f": {self.cause}"
+
+
+@dataclass
+class Reading:
+    """All that a reader found in one feed."""
+
+    flows: list[Flow] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    #: Names as their definitions spell them. These spellings win over all others.
+    declared: list[Name] = field(default_factory=list)
+    #: Picks the feed's earlier flows that stay although this reading lacks them.
+    keeps: Callable[[Flow], bool] | None = None

@@ -1,0 +1,1 @@
+"""Runs the renderer in r/."""
