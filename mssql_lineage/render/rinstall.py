@@ -1,0 +1,103 @@
+"""Installs programs from conda-forge into the user's cache. It needs no root rights and no conda."""
+
+import os
+import shutil
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from mssql_lineage.console import count, progress, say
+from mssql_lineage.errors import RenderError
+
+CHANNEL = "conda-forge"
+_FINISHED = "installed-specs.txt"
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    named = os.environ.get("LINEAGE_CACHE")
+    return Path(named).expanduser().resolve() if named else user_cache_path("mssql-lineage", appauthor=False)
+
+
+def download_forbidden() -> bool:
+    return os.environ.get("LINEAGE_NO_DOWNLOAD", "").strip().lower() not in ("", "0", "false", "no", "off")
+
+
+def installed_environment(name: str, specs: Sequence[str]) -> Path | None:
+    """The environment's folder, if an install of exactly these specs ran to its end there."""
+    prefix = cache_folder() / "envs" / name
+    try:
+        return prefix if (prefix / _FINISHED).read_bytes() == _receipt(prefix, specs) else None
+    except OSError:
+        return None
+
+
+def install_environment(name: str, specs: Sequence[str]) -> Path:
+    """The folder of an environment that holds these conda-forge packages, installed now if need be."""
+    if prefix := installed_environment(name, specs):
+        return prefix
+    if download_forbidden():
+        raise RenderError(f"LINEAGE_NO_DOWNLOAD forbids installing {', '.join(specs)} from conda-forge.")
+    from filelock import FileLock
+
+    prefix = cache_folder() / "envs" / name
+    try:
+        prefix.parent.mkdir(parents=True, exist_ok=True)
+        say(f"Installing {name} into {prefix}")
+        with FileLock(prefix.parent / f"{name}.lock"):
+            # Another process may have done the work while this one waited for the lock.
+            if not installed_environment(name, specs):
+                _install_afresh(prefix, specs)
+    except OSError as error:
+        raise RenderError(
+            f"Cannot install {name} into {prefix}: {error.strerror or error}. "
+            "Set LINEAGE_CACHE to a writable folder with 3 GB free."
+        ) from error
+    return prefix
+
+
+def _receipt(prefix: Path, specs: Sequence[str]) -> bytes:
+    # Packages have the prefix written into them, so a moved cache must be installed again.
+    return b"\n".join([os.fsencode(prefix), *(spec.encode() for spec in specs), b""])
+
+
+def _install_afresh(prefix: Path, specs: Sequence[str]) -> None:
+    import asyncio
+
+    (prefix / _FINISHED).unlink(missing_ok=True)
+    if prefix.exists():
+        shutil.rmtree(prefix)
+    try:
+        with progress(f"Installing {prefix.name}") as advance:
+            asyncio.run(_download(prefix, specs, advance))
+    except Exception as error:  # rattler's many exceptions have no base class of their own.
+        cause = " ".join(str(error).split())[:400]
+        raise RenderError(
+            f"Could not install {prefix.name} from conda-forge: {cause}\n"
+            "Check the network, HTTPS_PROXY and the free disk space, then run the command again."
+        ) from error
+    (prefix / _FINISHED).write_bytes(_receipt(prefix, specs))
+
+
+async def _download(prefix: Path, specs: Sequence[str], advance: Callable[[int, int], None]) -> None:
+    import rattler
+    from rattler.install import InstallerReporter
+
+    cache = cache_folder()
+    records = await rattler.solve(
+        [CHANNEL],
+        specs,
+        gateway=rattler.Gateway(cache_dir=cache / "repodata"),
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    megabytes = sum(record.size or 0 for record in records) // 1_000_000
+    say(f"Fetching {count(len(records), 'package')}, {megabytes:,} MB at most.")
+
+    class Reporter(InstallerReporter):
+        linked = 0
+
+        def on_link_complete(self, index: int) -> None:
+            self.linked += 1
+            advance(self.linked, len(records))
+
+    await rattler.install(records, prefix, cache_dir=cache / "packages", reporter=Reporter())
