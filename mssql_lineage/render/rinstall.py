@@ -90,14 +90,31 @@ async def _download(prefix: Path, specs: Sequence[str], advance: Callable[[int, 
         gateway=rattler.Gateway(cache_dir=cache / "repodata"),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
-    megabytes = sum(record.size or 0 for record in records) // 1_000_000
-    say(f"Fetching {count(len(records), 'package')}, {megabytes:,} MB at most.")
+    sizes = {record.name.normalized: record.size or 0 for record in records}
+    total = sum(sizes.values())
+    say(f"Fetching {count(len(records), 'package')}, {total // 1_000_000:,} MB at most.")
+    names = list(sizes)
+    fetched = [0] * len(names)
 
     class Reporter(InstallerReporter):
-        linked = 0
+        """Moves the bar by bytes. Each token that rattler hands back is a position in `names`."""
 
-        def on_link_complete(self, index: int) -> None:
-            self.linked += 1
-            advance(self.linked, len(records))
+        def on_populate_cache_start(self, operation: int, package_name: str) -> int:
+            return names.index(package_name)
 
-    await rattler.install(records, prefix, cache_dir=cache / "packages", reporter=Reporter())
+        def on_download_start(self, cache_entry: int) -> int:
+            return cache_entry
+
+        def on_download_progress(self, download_idx: int, progress: int, total: int | None) -> None:
+            move(download_idx, progress)
+
+        def on_populate_cache_complete(self, cache_entry: int) -> None:
+            move(cache_entry, sizes[names[cache_entry]])
+
+    def move(position: int, done: int) -> None:
+        fetched[position] = done
+        advance(sum(fetched), total)
+
+    reporter = Reporter()  # type: ignore[abstract]  # Each method of the protocol has a default.
+    # Packages' post-link scripts stay off, as they are by default: drawing needs none of them.
+    await rattler.install(records, prefix, cache_dir=cache / "packages", reporter=reporter)

@@ -1,6 +1,7 @@
 """Finds an R that can draw, and installs a private one when the machine has none."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator
@@ -13,8 +14,9 @@ from mssql_lineage.render import rinstall
 from mssql_lineage.render.rprobe import fault_of
 
 FONTS = ("font-ttf-dejavu", "font-ttf-opensans", "font-ttf-noto-cjk")
-PRIVATE_NAME = "r-4.2"
-PRIVATE_SPECS = ("r-base 4.2.*", "r-igraph", *FONTS)
+PRIVATE_NAME = "R"
+# R 4.2 is what SQL Server runs, but conda-forge did not build it for every system: Windows has none.
+PRIVATE_SPECS = ("r-base 4.2.*" if sys.platform == "linux" else "r-base >=4.2", "r-igraph", *FONTS)
 
 _BY_HAND = (
     'Install R 3.5 or later with cairo, run install.packages("igraph") in it, '
@@ -49,7 +51,7 @@ def find_rscript() -> Rscript:
 
 def rscript_in(prefix: Path) -> Rscript:
     """The Rscript of a conda environment."""
-    return rscript_at(prefix / ("lib/R/bin/Rscript.exe" if _on_windows() else "bin/Rscript"))
+    return rscript_at(prefix / ("Scripts/Rscript.exe" if _on_windows() else "bin/Rscript"))
 
 
 def rscript_at(path: Path) -> Rscript:
@@ -104,7 +106,14 @@ def _on_this_machine() -> Iterator[Path]:
 def _install_private(reason: str) -> Path:
     if rinstall.download_forbidden():
         raise RenderError(f"{reason} LINEAGE_NO_DOWNLOAD forbids downloading R. {_BY_HAND}")
-    say(f"{reason} A private R 4.2 with igraph and fonts will be installed from conda-forge, once.")
+    cache = rinstall.cache_folder()
+    # R starts through a shell script that has its own folder written in it, unquoted.
+    if not _on_windows() and re.search(r"""[\s'"`$&;|<>()\\*?#:]""", str(cache)):
+        raise RenderError(
+            f"{reason} A private R cannot run from {cache}. "
+            "Set LINEAGE_CACHE to a folder with no space, quote or other shell character in its path."
+        )
+    say(f"{reason} A private R with igraph and fonts will be installed from conda-forge, once.")
     try:
         return rinstall.install_environment(PRIVATE_NAME, PRIVATE_SPECS)
     except RenderError as error:
