@@ -1,1 +1,3 @@
 """Column-level lineage for SQL Server."""
+
+__version__ = "0.1.0"

@@ -1,5 +1,7 @@
 """Faults that the user can mend. Tasks print these as one message, without a traceback."""
 
+from collections.abc import Collection
+
 
 class LineageError(Exception):
     """The base of every fault that this package reports."""
@@ -23,3 +25,10 @@ class AmbiguousName(LineageError):
 
 class RenderError(LineageError):
     """R is missing or could not draw."""
+
+
+def one_of(given: str, allowed: Collection[str], what: str) -> str:
+    """The user's choice, if it is one of those allowed."""
+    if given not in allowed:
+        raise BadInput(f"Unknown {what} '{given}'. Choose from: {', '.join(allowed)}.")
+    return given

@@ -13,7 +13,9 @@ Direction = Literal["up", "down"]
 @lru_cache(maxsize=1 << 16)
 def fold(text: str) -> str:
     """What identifies a name: its text without case, outer spaces or Unicode normal form."""
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text.strip()).casefold())
+    return unicodedata.normalize(
+        "NFC", unicodedata.normalize("NFD", text.strip().replace("\xa0", " ")).casefold()
+    )
 
 
 def quote(part: str) -> str:
@@ -45,6 +47,11 @@ class Name(NamedTuple):
     def whole_table(self) -> "Name":
         return self.with_column("")
 
+    def holds(self, other: "Name") -> bool:
+        """Whether the other name is this one or lies inside it. Both must be spelled alike."""
+        parts = max(i for i, part in enumerate(self) if part) + 1
+        return self[:parts] == other[:parts]
+
 
 class Flow(NamedTuple):
     """A value moves from source to target (direct), or the source steers the target (indirect)."""
@@ -56,10 +63,25 @@ class Flow(NamedTuple):
     transformation: str = ""
     notes: str = ""
 
+    def ends(self, direction: Direction) -> tuple[Name, Name]:
+        """The near end and the far end, for a walk in that direction."""
+        return (self.source, self.target) if direction == "down" else (self.target, self.source)
+
     @property
     def key(self) -> tuple[Name, Name, str, Kind]:
         """Equal for two statements of one flow."""
         return self.source.key, self.target.key, fold(self.process), self.kind
+
+
+def combine(first: Flow, again: Flow) -> Flow:
+    """One flow for two statements of it, with the transformations and notes of both."""
+
+    def both(known: str, other: str) -> str:
+        return known if f"\n{other}\n" in f"\n{known}\n" else "\n".join(filter(None, (known, other)))
+
+    return first._replace(
+        transformation=both(first.transformation, again.transformation), notes=both(first.notes, again.notes)
+    )
 
 
 class Problem(NamedTuple):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mssql_lineage.errors import BadInput
+from mssql_lineage.errors import BadInput, one_of
 from mssql_lineage.model import Name
 
 LEVELS = ("system", "database", "table", "column")
@@ -26,14 +26,27 @@ class Picture:
     max_side: int = 4000
 
     def __post_init__(self) -> None:
-        choices = [("level", level, LEVELS) for level in self.levels]
-        choices += [("direction", self.direction, DIRECTIONS), ("format", self.format, FORMATS)]
-        for what, given, allowed in choices:
-            if given not in allowed:
-                raise BadInput(f"Unknown {what} '{given}'. Choose from: {', '.join(allowed)}.")
+        for level in self.levels:
+            one_of(level, LEVELS, "level")
+        one_of(self.direction, DIRECTIONS, "direction")
+        one_of(self.format, FORMATS, "format")
         if self.depth is not None and self.depth < 1:
             raise BadInput("--depth must be 1 or more.")
         if self.max_side not in MAX_SIDES:
             raise BadInput(f"--max-side must be from {MAX_SIDES[0]} to {MAX_SIDES[-1]} pixels.")
         if self.focus is None and (self.depth is not None or self.direction != "both"):
             raise BadInput("--depth and --direction need --focus.")
+
+    def options(self) -> dict[str, str | int]:
+        """The options of `render_lineage` in r/, but for `output_dir`."""
+        focus = self.focus or Name("")
+        return {
+            "level": ",".join(self.levels),
+            **{f"focus_{part}": text for part, text in focus._asdict().items()},
+            "direction": self.direction,
+            "depth": min(self.depth or 0, 2**31 - 1),
+            "process": self.process,
+            "indirect": int(self.indirect),
+            "format": self.format,
+            "max_side": self.max_side,
+        }

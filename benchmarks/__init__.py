@@ -1,0 +1,1 @@
+"""Benchmarks beside peers, and the measures and inputs that they share with the tests."""

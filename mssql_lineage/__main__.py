@@ -1,0 +1,3 @@
+from mssql_lineage.cli import main
+
+main()

@@ -1,0 +1,93 @@
+"""Puts a reading into a store as one feed."""
+
+import gc
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from mssql_lineage.errors import BadInput
+from mssql_lineage.limits import MAX_NAME
+from mssql_lineage.model import Problem, Reading, fold
+from mssql_lineage.stores.base import Feed, Store
+
+
+class Loaded(NamedTuple):
+    feed: str
+    flows: int
+    added: int
+    removed: int
+    problems: list[Problem]
+
+
+class _DryRun(Exception):
+    """Raised to undo the transaction."""
+
+
+@contextmanager
+def without_cycle_collection() -> Iterator[None]:
+    """Flows hold no cycles, yet the collector would walk millions of them again and again."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+def origin_of(path: Path, store: Store) -> str:
+    """What tells this file from others. It survives moving a folder that holds both file and store."""
+    path, home = path.resolve(), Path(store.location).resolve()
+    if not home.is_file():
+        return f"{platform.node()}:{path}"
+    return (path.relative_to(home.parent) if path.is_relative_to(home.parent) else path).as_posix()
+
+
+def _own_name(path: Path, origin: str, feeds: list[Feed]) -> str:
+    """The feed last loaded from this file, else a name that no other file has."""
+    known = [feed for feed in feeds if feed.origin == origin]
+    if known:
+        return max(known, key=lambda feed: feed.loaded).name
+    path, taken = path.resolve(), {fold(feed.name) for feed in feeds}
+    longer = f"{path.parent.name}/{path.name}"
+    for name in (path.name if path.is_dir() else path.stem, path.name, longer):
+        if name and fold(name) not in taken:
+            return name
+    return next(name for n in count(2) if fold(name := f"{longer} ({n})") not in taken)
+
+
+def load(
+    store: Store,
+    reading: Reading,
+    source: Path | str,
+    feed: str = "",
+    force: bool = False,
+    dry_run: bool = False,
+) -> Loaded:
+    """Replace a feed with a reading of `source`: a path, or words that describe a query or server."""
+    if len(feed) > MAX_NAME:
+        raise BadInput(f"The feed's name is over the limit of {MAX_NAME:,} characters.")
+    origin = origin_of(source, store) if isinstance(source, Path) else source
+    with suppress(_DryRun), store.writing():
+        feeds = store.feeds()
+        name = feed.strip() or _own_name(Path(source), origin, feeds)
+        flows = [flow if flow.process else flow._replace(process=name) for flow in reading.flows]
+        if reading.keeps:
+            stated = {flow.key for flow in flows}
+            earlier = [record.flow for record in store.records(feed=name)]
+            flows += [flow for flow in earlier if flow.key not in stated and reading.keeps(flow)]
+        before = sum(known.flows for known in feeds if fold(known.name) == fold(name))
+        if before and not flows and not force:
+            raise BadInput(
+                f"{source} gives no flows, so loading it would empty the feed '{name}' of its {before:,}. "
+                "Add --force to do that."
+            )
+        change = store.replace(name, origin, replace(reading, flows=flows), datetime.now(UTC))
+        if dry_run:
+            raise _DryRun
+    return Loaded(name, *change, reading.problems)

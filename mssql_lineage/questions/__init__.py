@@ -1,0 +1,1 @@
+"""Answers from a store: names, impact, origin and processes."""

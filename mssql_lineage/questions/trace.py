@@ -1,0 +1,108 @@
+"""Impact and origin: everything downstream or upstream of a name."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from mssql_lineage.model import Direction, Kind, Name
+from mssql_lineage.stores.base import Record, Store
+
+
+class Reached(NamedTuple):
+    name: Name
+    depth: int
+    #: Direct when some path to the name has only direct flows, so that the value itself gets there.
+    kind: Kind
+    #: A shortest path, from the name asked about to this one.
+    path: list[Name]
+    #: The processes of each step of that path in turn, parallel ones included.
+    processes: list[str]
+    #: The path passes a whole table, so the name may be affected rather than is.
+    whole_table: bool
+    #: Every flow by which the walk arrives here, on any path.
+    flows: list[Record]
+
+
+class _Step(NamedTuple):
+    depth: int
+    indirect: bool
+    whole_table: bool
+    previous: Name
+    #: The flow's own near end: `previous`, or its table, or one of its columns.
+    near: Name
+
+
+class Walk:
+    """Follows flows in one direction, and reads from the store only the tables that it reaches."""
+
+    def __init__(self, store: Store, direction: Direction) -> None:
+        self._store = store
+        self._direction = direction
+        self._leaving: dict[Name, dict[str, list[Record]]] = {}
+
+    def _fetch(self, names: Iterable[Name]) -> None:
+        tables = {name.whole_table for name in names}
+        tables = {table for table in tables if table not in self._leaving}
+        self._leaving.update((table, defaultdict(list)) for table in tables)
+        for record in self._store.touching(tables, self._direction) if tables else ():
+            near = record.flow.ends(self._direction)[0]
+            self._leaving[near.whole_table][near.column].append(record)
+
+    def _from(self, name: Name) -> Iterator[Record]:
+        """A column leads on by its own flows and its table's; a whole table by those of each column."""
+        columns = self._leaving[name.whole_table]
+        for column in (name.column, "") if name.column else list(columns):
+            yield from columns.get(column, ())
+
+    def _search(
+        self, starts: list[Name], depth: int | None, direct_only: bool = False
+    ) -> tuple[dict[Name, _Step], dict[Name, set[Record]]]:
+        steps = {name: _Step(0, False, False, name, name) for name in starts}
+        arrivals: dict[Name, set[Record]] = defaultdict(set)
+        frontier, level = starts, 0
+        while frontier and level != depth:
+            level += 1
+            self._fetch(frontier)
+            found: dict[Name, _Step] = {}
+            for name in frontier:
+                before = steps[name]
+                for record in self._from(name):
+                    indirect = before.indirect or record.flow.kind == "indirect"
+                    if indirect and direct_only:
+                        continue
+                    near, far = record.flow.ends(self._direction)
+                    arrivals[far].add(record)
+                    if far not in steps:
+                        whole = before.whole_table or not (near.column and far.column)
+                        step = _Step(level, indirect, whole, name, near)
+                        found[far] = min(step, found.get(far, step))
+            steps.update(found)
+            frontier = list(found)
+        return steps, arrivals
+
+    def _starts(self, start: Name) -> list[Name]:
+        return [start] if start.table else [table for table in self._store.tables() if start.holds(table)]
+
+    def records(self, start: Name, depth: int | None) -> set[Record]:
+        """Every flow that the walk follows."""
+        return set().union(*self._search(self._starts(start), depth)[1].values())
+
+    def reached(self, start: Name, depth: int | None) -> list[Reached]:
+        """One row for each name outside the start that the walk reaches, nearest first."""
+        starts = self._starts(start)
+        steps, arrivals = self._search(starts, depth)
+        direct = self._search(starts, depth, direct_only=True)[0]
+        rows: dict[Name, Reached] = {}
+        for name, step in steps.items():
+            if not step.depth:
+                continue
+            flows = sorted(arrivals[name], key=lambda record: (record.flow, record.feed))
+            last = sorted({r.flow.process for r in flows if r.flow.ends(self._direction)[0] == step.near})
+            if before := rows.get(step.previous):
+                path, processes = before.path, list(dict.fromkeys(before.processes + last))
+            else:
+                path, processes = [start if start.column else step.near], last
+            kind: Kind = "direct" if name in direct else "indirect"
+            rows[name] = Reached(name, step.depth, kind, [*path, name], processes, step.whole_table, flows)
+        outside = [row for row in rows.values() if not start.holds(row.name)]
+        return sorted(outside, key=lambda row: (row.depth, row.name.key))

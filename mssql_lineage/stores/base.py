@@ -1,0 +1,86 @@
+"""What every store does. tests/store_contract.py holds the rules as tests."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager
+from datetime import datetime
+from typing import NamedTuple, Self
+
+from mssql_lineage.model import Direction, Flow, Name, Problem, Reading
+
+
+class Feed(NamedTuple):
+    name: str
+    #: The file, folder or server that the feed was last loaded from.
+    origin: str
+    flows: int
+    loaded: datetime
+    problems: list[Problem]
+
+
+class Record(NamedTuple):
+    """One feed's statement of a flow, and the time for which it held."""
+
+    flow: Flow
+    feed: str
+    since: datetime
+    until: datetime | None
+
+
+class Change(NamedTuple):
+    """What a load did to its feed. A flow with a new transformation or note is removed and added."""
+
+    flows: int
+    added: int
+    removed: int
+
+
+class Store(ABC):
+    """Arguments match in any spelling. Results have one spelling for each name, and no set order."""
+
+    #: Where the store is, fit to print.
+    location: str
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def writing(self) -> AbstractContextManager[None]:
+        """A transaction that waits for other writers, and is undone by an exception."""
+
+    @abstractmethod
+    def replace(self, feed: str, origin: str, reading: Reading, now: datetime) -> Change:
+        """Make the reading all that the feed says. Call it inside `writing`."""
+
+    @abstractmethod
+    def feeds(self) -> list[Feed]: ...
+
+    @abstractmethod
+    def records(self, feed: str = "", process: str = "") -> Iterator[Record]:
+        """The current flows: all, or those of one feed or process."""
+
+    @abstractmethod
+    def history(self, since: datetime) -> Iterator[Record]:
+        """The flows that began or ended after a time."""
+
+    @abstractmethod
+    def touching(self, tables: Collection[Name], direction: Direction) -> Iterator[Record]:
+        """The current flows out of (down) or into (up) these tables and their columns."""
+
+    @abstractmethod
+    def places(self) -> list[Name]:
+        """Each system, database and schema that holds a current flow's table."""
+
+    @abstractmethod
+    def tables(self, named: str = "") -> list[Name]:
+        """The tables in current flows: all, or those of one name."""
+
+    @abstractmethod
+    def columns(self, named: str, table: str = "") -> list[Name]:
+        """The columns of one name in current flows: in any table, or in tables of one name."""

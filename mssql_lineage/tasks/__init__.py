@@ -1,0 +1,13 @@
+"""The tasks behind both `invoke` and `mssql-lineage`. They parse flags and print; the API does the work."""
+
+from invoke.collection import Collection
+
+from mssql_lineage.tasks import asking, drawing, feeding
+
+
+def collection() -> Collection:
+    tasks = Collection()
+    for module in (feeding, asking, drawing):
+        for task in Collection.from_module(module).tasks.values():
+            tasks.add_task(task)
+    return tasks

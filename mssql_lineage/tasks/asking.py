@@ -1,0 +1,77 @@
+"""Tasks that answer from the store."""
+
+import sys
+from pathlib import Path
+
+from invoke.context import Context
+
+from mssql_lineage.api import Lineage
+from mssql_lineage.console import say
+from mssql_lineage.errors import one_of
+from mssql_lineage.tasks.support import command, whole_number
+from mssql_lineage.writers import answers
+
+_FORMAT = "table, csv or json."
+_TRACE = {
+    "name": "A column or table, such as Staging.F0411.RPDIVJ; or a schema, database or system.",
+    "depth": "Stop after this many steps.",
+    "format": _FORMAT,
+}
+
+
+@command(**_TRACE)
+def impact(c: Context, name: str, depth: str = "", format: str = "table", store: str = "") -> None:
+    """List everything downstream of a name: what breaks if it changes.
+
+    Example: impact Finance.JDE.F0411.RPDIVJ
+    """
+    one_of(format, answers.FORMATS, "format")
+    rows = Lineage(store).impact(name, whole_number(depth, "--depth"))
+    answers.print_reached(rows, format)
+    if not rows:
+        say(f"Nothing is known downstream of {name}.")
+
+
+@command(**_TRACE)
+def origin(c: Context, name: str, depth: str = "", format: str = "table", store: str = "") -> None:
+    """List everything upstream of a name: where it comes from.
+
+    Example: origin "EDW.Dim Employee.Tenure"
+    """
+    one_of(format, answers.FORMATS, "format")
+    rows = Lineage(store).origin(name, whole_number(depth, "--depth"))
+    answers.print_reached(rows, format)
+    if not rows:
+        say(f"Nothing is known upstream of {name}.")
+
+
+@command(name="The process.", format=_FORMAT)
+def process(c: Context, name: str, format: str = "table", store: str = "") -> None:
+    """List the columns that a process reads and writes.
+
+    Example: process "Load F0411"
+    """
+    found = Lineage(store).process(name)
+    uses = [("reads", column) for column in found.reads] + [("writes", column) for column in found.writes]
+    items = ({"process": found.name, "access": access, "name": used._asdict()} for access, used in uses)
+    answers.print_answer(format, ("access", "name"), uses, items)
+
+
+@command(format=_FORMAT)
+def processes(c: Context, format: str = "table", store: str = "") -> None:
+    """List the processes, each with its number of flows."""
+    counts = Lineage(store).processes().items()
+    items = ({"process": name, "flows": flows} for name, flows in counts)
+    answers.print_answer(format, ("process", "flows"), counts, items)
+
+
+@command(
+    format="csv or json. Default: by the output's ending, else csv.",
+    output="The file to write. Default: standard output.",
+)
+def export(c: Context, format: str = "", output: str = "", store: str = "") -> None:
+    """Write all current flows.
+
+    Example: export --format json --output flows.json
+    """
+    Lineage(store).export(Path(output) if output else sys.stdout.buffer, format)

@@ -1,0 +1,54 @@
+"""What all tasks share: help for their flags, and one clear message for a user's mistake."""
+
+import functools
+import inspect
+import io
+import os
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from invoke.exceptions import Exit
+from invoke.tasks import Task
+
+from mssql_lineage.console import printable
+from mssql_lineage.errors import BadInput, LineageError
+
+_STORE_HELP = "A file path or mssql:// URL. Default: LINEAGE_STORE, else lineage.toml, else lineage.db."
+
+
+def command(**flags: str) -> Callable[[Callable[..., None]], Task[Any]]:
+    """Make an Invoke task of a function. The keywords are the help of its flags."""
+
+    def decorate(body: Callable[..., None]) -> Task[Any]:
+        @functools.wraps(body)
+        def run(*args: Any, **kwargs: Any) -> None:
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+            try:
+                body(*args, **kwargs)
+                sys.stdout.flush()
+            except LineageError as error:
+                raise Exit(printable(str(error)), code=1) from error
+            except BrokenPipeError as error:
+                # The reader, such as `head`, has seen enough. Python would complain again as it exits.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                raise Exit(code=1) from error
+            except OSError as error:
+                where = f"Cannot use {error.filename}: " if error.filename else ""
+                raise Exit(printable(f"{where}{error.strerror or error}."), code=1) from error
+
+        known = {"store": _STORE_HELP} | flags
+        names = list(inspect.signature(body).parameters)[1:]
+        return Task(run, help={name: known[name] for name in names}, auto_shortflags=False)
+
+    return decorate
+
+
+def whole_number(text: str, flag: str) -> int | None:
+    """Invoke's own conversion answers a mistyped number with a traceback."""
+    if not text:
+        return None
+    if not (text.isdecimal() and len(text) < 10 and int(text) > 0):
+        raise BadInput(f"{flag} must be a whole number, 1 or more, not '{text}'.")
+    return int(text)

@@ -1,0 +1,15 @@
+"""Writers turn flows and answers into files and text."""
+
+from collections.abc import Sequence
+from typing import BinaryIO
+
+from mssql_lineage.errors import one_of
+from mssql_lineage.model import Flow
+from mssql_lineage.writers import native, sheets
+
+_WRITERS = {"csv": sheets.write_csv, "json": native.write_json}
+FORMATS = tuple(_WRITERS)
+
+
+def write(flows: Sequence[Flow], format: str, out: BinaryIO) -> None:
+    _WRITERS[one_of(format, FORMATS, "format")](flows, out)

@@ -1,0 +1,39 @@
+"""Our own JSON shapes. Programs rely on these keys: add to them, never change them."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, BinaryIO
+
+from mssql_lineage.model import Flow
+from mssql_lineage.questions.trace import Reached
+from mssql_lineage.stores.base import Record
+
+Json = dict[str, Any]
+
+
+def flow_json(flow: Flow) -> Json:
+    return flow._asdict() | {"source": flow.source._asdict(), "target": flow.target._asdict()}
+
+
+def record_json(record: Record) -> Json:
+    return flow_json(record.flow) | {"feed": record.feed, "since": record.since.isoformat(timespec="seconds")}
+
+
+def reached_json(row: Reached) -> Json:
+    return row._asdict() | {
+        "name": row.name._asdict(),
+        "path": [name._asdict() for name in row.path],
+        "flows": [record_json(record) for record in row.flows],
+    }
+
+
+def write_array(items: Iterable[Json], out: BinaryIO) -> None:
+    """One item to a line, so that big arrays stream and their diffs read well."""
+    out.write(b"[")
+    for index, item in enumerate(items):
+        out.write((b",\n" if index else b"\n") + json.dumps(item).encode())
+    out.write(b"\n]\n")
+
+
+def write_json(flows: Sequence[Flow], out: BinaryIO) -> None:
+    write_array(map(flow_json, flows), out)

@@ -1,0 +1,36 @@
+"""Writes flows as a mapping sheet that loads again unchanged."""
+
+import codecs
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from typing import BinaryIO
+
+from mssql_lineage import cells
+from mssql_lineage.console import printable
+from mssql_lineage.model import Flow
+
+
+def mapping_row(flow: Flow) -> list[str]:
+    row = [cells.write_name(part) for part in (*flow.source, *flow.target, flow.process)]
+    if flow.source.column or flow.target.column:
+        row[4], row[9] = row[4] or cells.EVERY_COLUMN, row[9] or cells.EVERY_COLUMN
+    return [*row, flow.kind, flow.transformation, flow.notes]
+
+
+def write_rows(header: Sequence[str], rows: Iterable[Sequence[object]], out: BinaryIO) -> None:
+    buffer = io.StringIO()
+    writer = csv.writer(buffer)
+    writer.writerow(header)
+    writer.writerows([cells.guard(str(cell)) for cell in row] for row in rows)
+    text = buffer.getvalue()
+    if out.isatty():
+        text = printable(text.replace("\r\n", "\n"))
+    elif not text.isascii():
+        # Without this mark, Excel reads the file in the machine's code page.
+        out.write(codecs.BOM_UTF8)
+    out.write(text.encode())
+
+
+def write_csv(flows: Sequence[Flow], out: BinaryIO) -> None:
+    write_rows(cells.HEADERS, map(mapping_row, flows), out)

@@ -1,0 +1,45 @@
+# File names, and writing a file whole or not at all.
+
+# A filtered picture is named after its filter. The hash tells apart filters with one slug.
+file_stem <- function(level, options) {
+  stem <- paste0(capitalise(level), "DataFlow")
+  if (!has_focus(options) && !nzchar(options$process)) {
+    return(stem)
+  }
+  focus <- unlist(focus_parts(options))
+  words <- c(utils::tail(focus[nzchar(focus)], 2), options$process)
+  slug <- gsub("[^A-Za-z0-9]+", "-", paste(words, collapse = " "), perl = TRUE)
+  slug <- gsub("^-|-$", "", substr(slug, 1, 60))
+  filter <- c(focus, options$process, options$direction, options$depth, options$indirect)
+  hash <- hash_text(paste0(nchar(filter, "bytes"), ":", filter, collapse = ""))
+  join_present(list(stem, slug, sprintf("%08x", as.integer(hash))), "-")
+}
+
+# Outside Windows a path is bytes, which R must not try to translate to the locale.
+native_path <- function(path) {
+  path <- as.character(path)
+  if (.Platform$OS.type == "unix") {
+    Encoding(path) <- "unknown"
+    return(path)
+  }
+  as_utf8(path)
+}
+
+write_whole <- function(bytes, folder, name) {
+  draft <- paste0(folder, "/", basename(tempfile(paste0(".", name, "-"))))
+  on.exit(if (file.exists(draft)) file.remove(draft))
+  refuse <- function(condition) {
+    reason <- as_utf8(conditionMessage(condition))
+    stop("Cannot write ", name, ": ", reason, call. = FALSE, domain = NA)
+  }
+  failure <- tryCatch(
+    {
+      writeBin(bytes, draft)
+      stopifnot(file.size(draft) == length(bytes))
+      file.rename(draft, paste0(folder, "/", name))
+    },
+    warning = identity,
+    error = identity
+  )
+  if (inherits(failure, "condition")) refuse(failure)
+}

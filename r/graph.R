@@ -1,0 +1,75 @@
+# The graph at one level: boxes, the rows of their cards, and links.
+
+level_parts <- c(system = 1, database = 2, table = 4, column = 4)
+
+level_graph <- function(nodes, flows, level, colours, options) {
+  used <- which(tabulate(c(flows$from, flows$to), length(nodes$system)) > 0)
+  nodes <- take(nodes, used)
+  flows$from <- match(flows$from, used)
+  flows$to <- match(flows$to, used)
+  box <- dense_rank(nodes[[paste0(name_parts[level_parts[[level]]], "_id")]])
+  is_row <- level == "column" & nzchar(nodes$column)
+  row <- cumsum(is_row) * is_row
+  boxes <- graph_boxes(nodes, box, level, colours, options)
+  rows <- graph_rows(take(nodes, is_row), box[is_row], options)
+  links <- graph_links(flows, box, row, c(boxes$name, rows$name))
+  inside <- links$from == links$to & level != "column"
+  boxes$inside <- group_sum(links$count[inside], links$from[inside], length(boxes$name))
+  list(level = level, boxes = boxes, rows = rows, links = take(links, !inside))
+}
+
+graph_boxes <- function(nodes, box, level, colours, options) {
+  first <- take(nodes, first_of(box))
+  parts <- level_parts[[level]]
+  holds <- function(part) {
+    count_of(tabulate(box[!duplicated(nodes[[paste0(part, "_id")]])], max(box)), part)
+  }
+  words <- switch(level,
+    system = list(first$system, paste0(holds("database"), ", ", holds("table"))),
+    database = list(first$database, first$system),
+    list(
+      join_present(first[c("schema", "table")], "."),
+      join_present(first[c("system", "database")], paste0(" ", intToUtf8(0x203a), " "))
+    )
+  )
+  key <- if (level == "system") first$system else first[[colours$by]]
+  colour <- colours$colour[match(key, colours$key)]
+  if (level == "system" && colours$by != "system") {
+    colour <- box_palette[[1]][1]
+  }
+  list(
+    name = dotted_name(first[name_parts[seq_len(parts)]]), title = words[[1]], place = words[[2]],
+    key = key, colour = colour, focus = in_focus(first, options, parts)
+  )
+}
+
+graph_rows <- function(nodes, box, options) {
+  list(
+    box = box, name = dotted_name(nodes[name_parts]), title = nodes$column,
+    focus = nzchar(options$focus_column) & in_focus(nodes, options)
+  )
+}
+
+# One link for each connected pair. Row 0 is the box itself, or the header of its card.
+graph_links <- function(flows, box, row, end_names) {
+  end <- ifelse(row > 0, max(box) + row, box)
+  link <- pair_rank(end[flows$from], end[flows$to])
+  n <- max(link)
+  first <- take(flows, first_of(link))
+  named <- which(nzchar(flows$process))
+  named <- named[first_of(pair_rank(link[named], dense_rank(flows$process[named])))]
+  process_count <- tabulate(link[named], n)
+  label <- character(n)
+  label[link[named]] <- flows$process[named]
+  several <- process_count > 1
+  label[several] <- count_of(process_count[several], "process", "processes")
+  list(
+    from = box[first$from], to = box[first$to], from_row = row[first$from], to_row = row[first$to],
+    source = end_names[end[first$from]], target = end_names[end[first$to]],
+    direct = tabulate(link[flows$direct], n) > 0,
+    count = tabulate(link[!duplicated(pair_rank(flows$from, flows$to))], n),
+    label = label, processes = lapply(members_of(link[named], n), function(i) {
+      flows$process[named[i]]
+    })
+  )
+}

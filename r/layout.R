@@ -1,0 +1,146 @@
+# Lays out each connected part alone, then packs the parts on one grid of layers.
+#
+# The result is the graph with positions on its boxes and rows, and three more tables: `hops`
+# (a link's passage through one gap), `labels` and `grid` (where each layer and gap lies).
+
+lay_out <- function(graph) {
+  parts <- lapply(split_parts(graph), arrange_part, graph$level == "column")
+  parts <- pack_parts(parts)
+  gather <- function(name) bind_tables(lapply(parts, `[[`, name))
+  boxes <- gather("boxes")
+  rows <- gather("rows")
+  placed <- c("layer", "y", "height", "stack")
+  graph$boxes[placed] <- take(boxes[placed], order_by(boxes$id))
+  graph$rows$y <- rows$y[order_by(rows$id)]
+  graph$hops <- gather("hops")
+  graph$labels <- gather("labels")
+  graph$grid <- layer_grid(graph)
+  graph$boxes$x <- graph$grid$x[graph$boxes$layer]
+  graph$boxes$width <- graph$grid$width[graph$boxes$layer]
+  graph$width <- max(graph$grid$end)
+  graph$height <- max(vapply(parts, `[[`, 0, "bottom"))
+  graph
+}
+
+# No layout can be smaller than this, and it is known before the costly passes.
+least_side <- function(graph) {
+  boxes <- graph$boxes
+  height <- boxes$head + group_sum(graph$rows$height, graph$rows$box, length(boxes$head))
+  tier <- pair_rank(boxes$part, boxes$layer)
+  width <- group_max(boxes$width, tier, max(tier))
+  max(
+    group_sum(height, tier, max(tier)), sqrt(sum(height * boxes$width)),
+    group_sum(width, boxes$part[first_of(tier)], max(boxes$part))
+  )
+}
+
+# Within a part, boxes and rows are numbered afresh, and links run from left to right.
+split_parts <- function(graph) {
+  part <- graph$boxes$part
+  n <- max(part)
+  row_part <- part[graph$rows$box]
+  box_number <- stack_offsets(rep(1, length(part)), part) + 1
+  row_number <- c(0, stack_offsets(rep(1, length(row_part)), row_part) + 1)
+  boxes <- c(graph$boxes[c("layer", "head", "width")], list(id = seq_along(part)))
+  rows <- list(
+    id = seq_along(row_part), box = box_number[graph$rows$box], height = graph$rows$height
+  )
+  links <- graph$links
+  either <- function(forward, backward) ifelse(links$back, links[[backward]], links[[forward]])
+  links <- take(which = links$from != links$to, c(
+    links[c("back", "weight", "label_height", "label_width")],
+    list(
+      id = seq_along(links$from), part = part[links$from],
+      label_id = 2 * dense_rank(links$label) + links$back,
+      left = box_number[either("from", "to")], right = box_number[either("to", "from")],
+      left_row = row_number[either("from_row", "to_row") + 1],
+      right_row = row_number[either("to_row", "from_row") + 1]
+    )
+  ))
+  Map(
+    function(b, r, l) list(boxes = take(boxes, b), rows = take(rows, r), links = take(links, l)),
+    members_of(part, n), members_of(row_part, n), members_of(links$part, n)
+  )
+}
+
+arrange_part <- function(part, cards) {
+  boxes <- part$boxes
+  links <- part$links
+  net <- build_net(boxes, part$rows, links)
+  state <- order_net(net)
+  ports <- if (cards) {
+    card_ports(net, state$place, boxes, part$rows, links)
+  } else {
+    box_ports(net, state$place, boxes, links)
+  }
+  top <- place_items(net, state$rank, ports)
+  own <- seq_len(net$boxes)
+  wires <- net$wires
+  labels <- ports$labels
+  list(
+    boxes = list(id = boxes$id, layer = boxes$layer, y = top[own], height = ports$height[own]),
+    rows = list(id = part$rows$id, y = top[part$rows$box] + ports$row_top),
+    hops = list(
+      link = links$id[wires$link], layer = wires$layer, first = wires$first, last = wires$last,
+      y = top[net$item[wires$from]] + ports$leave, y_end = top[net$item[wires$to]] + ports$arrive
+    ),
+    labels = list(
+      link = links$id[labels$link], layer = boxes$layer[labels$box],
+      y = top[labels$box] + labels$top, height = labels$height
+    ),
+    bottom = max(top + ports$height), depth = max(boxes$layer),
+    width = max(boxes$layer) * (max(boxes$width) + 70) +
+      (max(boxes$layer) - 1) * max(links$label_width, 0)
+  )
+}
+
+# Parts go one below another, the deepest first, in as many stacks as best fill a slide.
+pack_parts <- function(parts) {
+  figure <- function(name) vapply(parts, `[[`, 0, name)
+  parts <- parts[order_by(-figure("depth"), -figure("bottom"))]
+  height <- figure("bottom") + spacing$part_gap
+  width <- figure("width")
+  choices <- lapply(seq_len(ceiling(sqrt(length(parts)))), function(stacks) {
+    dense_rank(floor((cumsum(height) - height / 2) / sum(height) * stacks))
+  })
+  extent <- vapply(choices, function(stack) {
+    n <- max(stack)
+    max(sum(group_max(width, stack, n)) / 1.3, group_sum(height, stack, n), 700)
+  }, 0)
+  stack <- choices[[which.min(extent)]]
+  layers_before <- cumsum(c(0, group_max(figure("depth"), stack, max(stack))))
+  Map(move_part, parts, stack, layers_before[stack], stack_offsets(height, stack))
+}
+
+move_part <- function(part, stack, layers, down) {
+  for (name in c("boxes", "hops", "labels")) {
+    part[[name]]$layer <- part[[name]]$layer + layers
+    part[[name]]$y <- part[[name]]$y + down
+  }
+  part$boxes$stack <- rep(stack, length(part$boxes$id))
+  part$rows$y <- part$rows$y + down
+  part$hops$y_end <- part$hops$y_end + down
+  part$bottom <- part$bottom + down
+  part
+}
+
+# Boxes of a layer share one width and wires bend only between layers, so none can meet a box.
+# From left to right a layer has: its labels, its boxes, and a gap that widens with its slopes.
+layer_grid <- function(graph) {
+  boxes <- graph$boxes
+  links <- graph$links
+  hops <- graph$hops
+  n <- max(boxes$layer)
+  width <- group_max(boxes$width, boxes$layer, n)
+  label <- group_max(links$label_width[graph$labels$link], graph$labels$layer, n)
+  climb <- abs(hops$y_end - hops$y)
+  wired <- tabulate(hops$layer, n) > 0
+  bend <- 0.16 * group_max(climb, hops$layer, n) + 0.55 * sqrt(group_sum(climb, hops$layer, n))
+  bend <- round(clamp(bend + 16, ifelse(c(label[-1], 0) > 0, 16, 50), 420))
+  loops <- spacing$loop * (tabulate(boxes$layer[links$from[links$from == links$to]], n) > 0)
+  front <- c(0, spacing$lead * wired[-n]) + label + 8 * (label > 0)
+  behind <- ifelse(wired, spacing$lead + pmax(bend, loops), loops + 64 * (seq_len(n) < n))
+  end <- cumsum(front + width + behind)
+  x <- end - behind - width
+  list(start = x - front, label = label, x = x, width = width, end = end)
+}

@@ -1,0 +1,50 @@
+# Names: their encoding, their dotted form and their hash.
+
+name_parts <- c("system", "database", "schema", "table", "column")
+
+# SQL Server hands over factors on R 3, and UTF-8 that is not marked as such.
+as_utf8 <- function(x) {
+  x <- as.character(x)
+  x[is.na(x)] <- ""
+  legacy <- Encoding(x) == "latin1" | !validUTF8(x)
+  x[legacy] <- iconv(x[legacy], "latin1", "UTF-8")
+  Encoding(x) <- "UTF-8"
+  x
+}
+
+# Unlike tolower(), this is the same in every locale.
+fold_ascii <- function(x) {
+  chartr(paste(LETTERS, collapse = ""), paste(letters, collapse = ""), x)
+}
+
+same_name <- function(x, wanted) {
+  values <- unique(x)
+  x %in% values[fold_ascii(values) == fold_ascii(wanted)]
+}
+
+quote_part <- function(part) {
+  odd <- grepl(".", part, fixed = TRUE) | startsWith(part, "[")
+  part[odd] <- paste0("[", gsub("]", "]]", part[odd], fixed = TRUE), "]")
+  part
+}
+
+join_present <- function(parts, separator) {
+  join <- function(left, right) {
+    paste0(left, c("", separator)[1 + (nzchar(left) & nzchar(right))], right)
+  }
+  Reduce(join, parts)
+}
+
+dotted_name <- function(parts) {
+  join_present(lapply(parts, quote_part), ".")
+}
+
+hash_text <- function(text) {
+  step <- function(hash, code) (hash * 65599 + code) %% 2147483647
+  vapply(text, function(one) Reduce(step, utf8ToInt(one), 17), 0, USE.NAMES = FALSE)
+}
+
+count_of <- function(n, noun, plural = paste0(noun, "s")) {
+  digits <- gsub("(?<=[0-9])(?=([0-9]{3})+$)", ",", sprintf("%d", as.integer(n)), perl = TRUE)
+  sprintf("%s %s", digits, c(plural, noun)[1 + (n == 1)])
+}

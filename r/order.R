@@ -1,0 +1,153 @@
+# Orders the items of each layer, and the rows of each card, so that few wires cross.
+#
+# A state has each item's `rank` in its layer, and each slot's `place`, counted through all layers.
+
+order_net <- function(net) {
+  best <- list(crossings = Inf)
+  for (start in seq_len(start_count(net))) {
+    state <- improve_order(net, starting_order(net, start))
+    if (state$crossings < best$crossings) {
+      best <- state
+    }
+    if (best$crossings == 0) break
+  }
+  best
+}
+
+# Small nets need few starts, and large ones cannot afford many.
+start_count <- function(net) {
+  items <- length(net$layer)
+  clamp(min(items %/% 4, 1000 %/% (items + length(net$item) %/% 4)), 1, 8)
+}
+
+# The first start is in order of name; the others are shuffled without touching R's generator.
+starting_order <- function(net, start) {
+  item <- seq_along(net$layer)
+  key <- if (start == 1) item else (item * (item + 7 * start) * 7919 * start) %% 1009
+  state <- list(rank = item, place = seq_along(net$item))
+  for (tier in net$tiers) {
+    state <- reorder_tier(state, tier, order_by(key[tier$items]))
+  }
+  with_crossings(state, net)
+}
+
+improve_order <- function(net, state) {
+  best <- state
+  for (round in 1:6) {
+    if (best$crossings == 0) break
+    state <- with_crossings(barycentre_sweep(state, net, round %% 2 == 1), net)
+    if (state$crossings < best$crossings) {
+      best <- state
+    }
+  }
+  polish_order(net, best)
+}
+
+polish_order <- function(net, best) {
+  state <- best
+  idle <- 0
+  for (round in 1:12) {
+    if (best$crossings == 0 || idle == 3) break
+    state <- with_crossings(sifting_sweep(state, net, round %% 2 == 1), net)
+    idle <- idle + 1
+    if (state$crossings < best$crossings) {
+      best <- state
+      idle <- 0
+    }
+  }
+  best
+}
+
+reorder_tier <- function(state, tier, sorted) {
+  state$rank[tier$items[sorted]] <- seq_along(sorted)
+  slots <- tier$slots[order_by(state$rank[tier$owner], state$place[tier$slots])]
+  state$place[slots] <- tier$places
+  state
+}
+
+# Items and rows with no wire on the side in view keep their places.
+barycentre_sweep <- function(state, net, rightwards) {
+  for (tier in if (rightwards) net$tiers[-1] else rev(net$tiers)[-1]) {
+    side <- if (rightwards) tier$left else tier$right
+    if (length(tier$slots) > length(tier$items)) {
+      state$place <- sort_rows(state$place, net, side)
+    }
+    centre <- run_sums(state$place[side$other], side$item_ends) / side$degree
+    sorted <- order_by(state$rank[tier$items])
+    wired <- side$degree[sorted] > 0
+    sorted[wired] <- sorted[wired][order_by(centre[sorted[wired]])]
+    state <- reorder_tier(state, tier, sorted)
+  }
+  state
+}
+
+sort_rows <- function(place, net, side) {
+  centre <- run_sums(place[side$other], side$slot_ends) / side$slot_degree
+  free <- side$slots > net$boxes
+  slots <- side$slots[free]
+  item <- net$item[slots]
+  now <- place[slots]
+  place[slots[order_by(item, centre[free], now)]] <- now[order_by(item, now)]
+  place
+}
+
+# Ties go to the side already swept, which lets a whole chain of items change places.
+sifting_sweep <- function(state, net, rightwards) {
+  bias <- if (rightwards) c(1 + 1 / 64, 1) else c(1, 1 + 1 / 64)
+  for (tier in if (rightwards) net$tiers else rev(net$tiers)) {
+    if (length(tier$items) > 1) {
+      cost <- bias[1] * pair_costs(state$place, tier$left) +
+        bias[2] * pair_costs(state$place, tier$right)
+      sorted <- sift(order_by(state$rank[tier$items]), cost - t(cost), rightwards)
+      state <- reorder_tier(state, tier, sorted)
+    }
+  }
+  state
+}
+
+# Entry [u, v] is the number of crossings between the wires of u and v when u is above v.
+pair_costs <- function(place, side) {
+  if (length(side$other) == 0) {
+    return(0)
+  }
+  items <- length(side$degree)
+  cell <- place[side$other] - side$start + (side$owner - 1) * side$size
+  wires <- tabulate(cell, side$size * items)
+  higher <- cumsum(wires) - wires - rep(side$item_ends - side$degree, each = side$size)
+  dim(wires) <- dim(higher) <- c(side$size, items)
+  crossprod(wires, higher)
+}
+
+# Moves each item in turn to its best place. `change[v, u]` is the cost of u passing below v.
+sift <- function(sorted, change, upwards) {
+  n <- length(sorted)
+  for (item in sorted) {
+    others <- sorted[sorted != item]
+    cost <- cumsum(c(0, change[others, item]))
+    above <- if (upwards) which.min(cost) - 1L else n - which.min(cost[n:1])
+    sorted <- c(others[seq_len(above)], item, others[above + seq_len(n - 1L - above)])
+  }
+  sorted
+}
+
+with_crossings <- function(state, net) {
+  to <- state$place[net$wires$to]
+  state$crossings <- count_inversions(to[order_by(state$place[net$wires$from], to)])
+  state
+}
+
+# An inverted pair agrees in its high bits, and then has a 1 before a 0.
+count_inversions <- function(x) {
+  x <- as.integer(x)
+  total <- 0
+  while (is.unsorted(x)) {
+    high <- x %/% 2L
+    sorted <- order_by(high)
+    odd <- x[sorted] %% 2L
+    before <- cumsum(odd) - odd
+    group <- high[sorted]
+    total <- total + sum(as.numeric(before - before[match(group, group)])[odd == 0L])
+    x <- high
+  }
+  total
+}

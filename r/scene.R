@@ -1,0 +1,124 @@
+# A page as marks that any painter can draw: lines, arrowheads, rectangles and texts, painted in
+# that order. The `box`, `row` or `link` of a mark says what it stands for (0: nothing).
+
+build_scene <- function(graph, ruler, options) {
+  frame <- page_frame(graph, ruler, options)
+  graph <- move_graph(graph, frame$left, frame$top)
+  graph$points <- route_links(graph)
+  marks <- list(link_marks(graph), box_marks(graph), label_marks(graph), frame$marks)
+  gather <- function(name) bind_tables(lapply(marks, `[[`, name))
+  side <- max(frame$width, frame$height)
+  list(
+    graph = graph, title = frame$title, width = frame$width, height = frame$height,
+    # A small picture is drawn at twice the size, to stay sharp on a slide.
+    zoom = if (2 * side <= min(options$max_side, 3600)) 2 else 1,
+    lines = gather("lines"), arrows = gather("arrows"), rects = gather("rects"),
+    texts = gather("texts")
+  )
+}
+
+move_graph <- function(graph, right, down) {
+  for (name in c("boxes", "rows", "hops", "labels")) {
+    graph[[name]]$y <- graph[[name]]$y + down
+  }
+  graph$hops$y_end <- graph$hops$y_end + down
+  graph$boxes$x <- graph$boxes$x + right
+  across <- c("start", "x", "end")
+  graph$grid[across] <- lapply(graph$grid[across], `+`, right)
+  graph
+}
+
+rect_marks <- function(x, y, width, height, fill = NA, stroke = NA, weight = 1, radius = 0,
+                       box = 0, row = 0) {
+  table_of(
+    x = x, y = y, width = width, height = height, fill = as.character(fill),
+    stroke = as.character(stroke), weight = weight, radius = radius, box = box, row = row
+  )
+}
+
+# `x` and `y` hold a vector for each line. Every line ends level, and gives way to its arrowhead.
+line_marks <- function(points, weight, colour, dashed, link) {
+  last <- which(!duplicated(points$link, fromLast = TRUE))
+  tip <- points$x[last]
+  size <- spacing$arrow + 0.6 * (weight - 2)
+  base <- tip - size * sign(tip - points$x[last - 1])
+  points$x[last] <- base + sign(tip - base)
+  each <- members_of(points$link, length(last))
+  list(
+    lines = table_of(
+      x = lapply(each, function(i) points$x[i]), y = lapply(each, function(i) points$y[i]),
+      weight = weight, colour = colour, dashed = dashed, link = link
+    ),
+    arrows = table_of(
+      tip = tip, base = base, y = points$y[last], half = 2.75 + 0.6 * weight, colour = colour
+    )
+  )
+}
+
+link_marks <- function(graph) {
+  links <- graph$links
+  colour <- rep(ink$line, length(links$from))
+  colour[links$back] <- ink$back
+  line_marks(graph$points, links$weight, colour, !links$direct, seq_along(colour))
+}
+
+box_marks <- function(graph) {
+  boxes <- graph$boxes
+  box <- seq_along(boxes$x)
+  cards <- graph$level == "column"
+  head <- if (cards) boxes$head else boxes$height
+  top <- boxes$y + (head - boxes$text_height) %/% 2
+  x <- boxes$x + spacing$pad
+  shape <- function(...) rect_marks(boxes$x, boxes$y, boxes$width, ..., radius = 6, box = box)
+  rows <- row_marks(graph$rows, take(boxes[c("x", "y", "width", "height")], graph$rows$box))
+  halo <- rect_marks(
+    boxes$x - 4, boxes$y - 4, boxes$width + 8, boxes$height + 8,
+    stroke = ink$highlight, weight = 6, radius = 10, box = box
+  )
+  list(
+    rects = bind_tables(list(
+      take(halo, boxes$focus), shape(boxes$height, fill = tint(boxes$colour, 0.2)), rows$rects,
+      shape(
+        boxes$height,
+        stroke = ifelse(boxes$focus, ink$focus, boxes$colour), weight = 2
+      )
+    )),
+    texts = bind_tables(list(
+      text_marks(boxes$title_lines, x, top, "title", box = box),
+      text_marks(boxes$detail_lines, x, top + boxes$title_height, "small", box = box), rows$texts
+    ))
+  )
+}
+
+# The last row of a card is rounded like the card; a square strip restores its upper corners.
+row_marks <- function(rows, cards) {
+  row <- seq_along(rows$y)
+  last <- rows$y + rows$height >= cards$y + cards$height
+  fill <- ifelse(rows$focus, ink$highlight, ink$paper)
+  band <- function(...) rect_marks(cards$x, rows$y, cards$width, ..., box = rows$box, row = row)
+  top <- rows$y + spacing$row_pad
+  list(
+    rects = bind_tables(list(
+      band(rows$height, fill, radius = 6 * last), take(band(6, fill), last), band(1, ink$rule)
+    )),
+    texts = text_marks(rows$lines, cards$x + spacing$pad, top, "row", box = rows$box, row = row)
+  )
+}
+
+label_boxes <- function(graph) {
+  labels <- graph$labels
+  width <- graph$links$label_width[labels$link]
+  x <- graph$grid$start[labels$layer] + (graph$grid$label[labels$layer] - width) %/% 2
+  c(labels, list(x = x, width = width))
+}
+
+label_marks <- function(graph) {
+  labels <- label_boxes(graph)
+  lines <- graph$links$label_lines[labels$link]
+  top <- labels$y + (labels$height - lengths(lines) * text_styles$small$leading) / 2
+  stroke <- ifelse(graph$links$back[labels$link], ink$back, ink$label)
+  list(
+    rects = rect_marks(labels$x, labels$y, labels$width, labels$height, ink$paper, stroke, 1, 10),
+    texts = text_marks(lines, labels$x + labels$width / 2, top, "small", anchor = 0.5)
+  )
+}

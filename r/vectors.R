@@ -1,0 +1,73 @@
+# Tables are plain lists of equally long vectors: data frames cost too much in a layout's loops.
+
+take <- function(table, which) {
+  lapply(table, `[`, which)
+}
+
+# A table whose scalar columns are repeated to the length of the first column.
+table_of <- function(...) {
+  columns <- list(...)
+  lapply(columns, rep_len, length(columns[[1]]))
+}
+
+bind_tables <- function(tables) {
+  tables <- unname(tables[lengths(tables) > 0])
+  do.call(Map, c(list(f = c), lapply(tables, `[`, names(tables[[1]]))))
+}
+
+# Radix order is stable, and does not depend on the locale.
+order_by <- function(...) {
+  order(..., method = "radix")
+}
+
+dense_rank <- function(x) {
+  values <- unique(x)
+  match(x, values[order_by(values)])
+}
+
+pair_rank <- function(first, second) {
+  dense_rank(first * (max(second, 0) + 1) + second)
+}
+
+# The index of the first member of each group 1, 2, ...
+first_of <- function(group) {
+  match(seq_len(max(group, 0)), group)
+}
+
+members_of <- function(group, n) {
+  levels <- as.character(seq_len(n))
+  unname(split(seq_along(group), structure(as.integer(group), levels = levels, class = "factor")))
+}
+
+# Sums of consecutive runs that end at the given indexes.
+run_sums <- function(x, ends) {
+  totals <- c(0, cumsum(x))[ends + 1L]
+  totals - c(0, totals[-length(totals)])
+}
+
+group_sum <- function(x, group, n) {
+  run_sums(x[order_by(group)], cumsum(tabulate(group, n)))
+}
+
+group_max <- function(x, group, n, empty = 0) {
+  result <- rep(empty, n)
+  rising <- order_by(x)
+  result[group[rising]] <- x[rising]
+  result
+}
+
+# Where each member starts when every group is stacked from 0 in the order `sorted`.
+stack_offsets <- function(size, group, sorted = order_by(group)) {
+  start <- cumsum(size[sorted]) - size[sorted]
+  offset <- numeric(length(size))
+  offset[sorted] <- start - start[match(group[sorted], group[sorted])]
+  offset
+}
+
+clamp <- function(x, low, high) {
+  pmin.int(pmax.int(x, low), high)
+}
+
+join_groups <- function(text, group, n, separator) {
+  vapply(members_of(group, n), function(i) paste(text[i], collapse = separator), "")
+}

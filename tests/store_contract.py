@@ -1,0 +1,156 @@
+"""The rules of every store. Subclass StoreContract with a `location` fixture that names an empty store."""
+
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+
+import pytest
+
+from mssql_lineage import loading
+from mssql_lineage.errors import BadInput
+from mssql_lineage.model import Flow, Name, Problem, Reading
+from mssql_lineage.stores import open_store
+from tests.helpers import current, flow, name, put
+
+LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
+
+
+class StoreContract:
+    @pytest.fixture
+    def store(self, location):
+        with open_store(location, create=True) as opened:
+            yield opened
+
+    def test_flows_come_back_whole_after_reopening(self, store, location):
+        flows = [
+            flow("a", "b", "Copy"),
+            flow("a.x", "b", "Join", "indirect"),
+            flow("a.x", "b.y", transformation="x +\n1", notes="n" * 9000),
+        ]
+        put(store, "f", *flows)
+        with open_store(location) as again:
+            assert current(again) == flows
+
+    @pytest.mark.parametrize(
+        "text", ["O'Hara", 'a"b', "50%_", "a\\b", "x]y.z", "売上", "Ünï", "😀", "NULL", "a,b", "n" * 1000]
+    )
+    def test_any_text_is_a_name(self, store, text):
+        odd = Flow(Name(*[text] * 5), name("b.y"), text)
+        put(store, text, odd)
+        assert current(store, feed=text, process=text) == [odd]
+        assert store.columns(text, text) == [odd.source]
+
+    def test_a_load_replaces_its_own_feed_and_no_other(self, store):
+        put(store, "one", flow("a.x", "b.x"), flow("a.y", "b.y"))
+        put(store, "two", flow("a.x", "b.x"))
+        loaded = put(store, "ONE", flow("a.y", "b.y"), flow("a.z", "b.z"))
+        assert (loaded.flows, loaded.added, loaded.removed) == (2, 1, 1)
+        assert current(store, feed="one") == [flow("a.y", "b.y"), flow("a.z", "b.z")]
+        assert current(store, feed="two") == [flow("a.x", "b.x")]
+        assert sorted(feed.flows for feed in store.feeds()) == [1, 2]
+
+    def test_replaced_flows_keep_their_dates(self, store):
+        put(store, "f", flow("a.x", "b.x"), flow("a.y", "b.y"))
+        first = store.feeds()[0].loaded
+        put(store, "f", flow("a.y", "b.y"), flow("a.z", "b.z"))
+        second = store.feeds()[0].loaded
+        dates = {r.flow.source.column: (r.since, r.until) for r in store.history(LONG_AGO)}
+        assert dates == {"x": (first, second), "y": (first, None), "z": (second, None)}
+        assert {r.flow.source.column for r in store.history(first)} == {"x", "z"}
+
+    def test_a_new_transformation_replaces_the_flow_even_if_only_its_case_differs(self, store):
+        put(store, "f", flow("a.x", "b.x", transformation="'a'"))
+        loaded = put(store, "f", flow("a.x", "b.x", transformation="'A'"))
+        assert (loaded.added, loaded.removed) == (1, 1)
+        assert [each.transformation for each in current(store)] == ["'A'"]
+
+    def test_a_flow_stated_twice_is_one_flow_with_both_notes(self, store):
+        put(
+            store,
+            "f",
+            flow("a.x", "b.x", notes="one"),
+            flow("A.X", "b.x", "p", notes="two"),
+            flow("a.x", "b.x"),
+        )
+        assert current(store) == [flow("a.x", "b.x", notes="one\ntwo")]
+
+    def test_parallel_processes_are_separate_flows(self, store):
+        put(store, "f", flow("a.x", "b.x", "Full"), flow("a.x", "b.x", "Delta"))
+        assert [each.process for each in current(store)] == ["Delta", "Full"]
+        assert current(store, process="FULL") == [flow("a.x", "b.x", "Full")]
+
+    def test_names_match_without_case_or_normal_form_and_keep_their_first_spelling(self, store):
+        put(store, "one", flow("a.x", "Café.Total"))
+        put(
+            store,
+            "two",
+            Flow(Name("s", "d", "DBO", "CAFE\u0301", "total"), Name("s", "d", "DBO", "c", "x"), "p"),
+        )
+        assert current(store, feed="two") == [flow("Café.Total", "c.x")]
+
+    def test_accents_inner_spaces_and_databases_tell_names_apart(self, store):
+        sources = [name("café.x"), name("cafe.x"), name("ca fe.x"), name("cafe.x")._replace(database="E")]
+        put(store, "f", *(Flow(source, name("b.x"), "P") for source in sources))
+        assert [each.source for each in current(store)] == sorted(sources)
+
+    def test_a_declared_spelling_wins(self, store):
+        put(store, "one", flow("orders.total", "b.x"))
+        put(store, "two", flow("ORDERS.TOTAL", "c.x"), declared=[name("Orders.Total")])
+        put(store, "one", flow("orders.total", "b.x"))
+        assert {each.source for each in current(store)} == {name("Orders.Total")}
+
+    def test_a_feed_can_correct_its_own_spelling(self, store):
+        put(store, "f", flow("orders.total", "b.x"))
+        assert put(store, "f", flow("Orders.Total", "b.x")).added == 0
+        assert current(store) == [flow("Orders.Total", "b.x")]
+
+    def test_a_failed_load_changes_nothing(self, store):
+        put(store, "f", flow("a.x", "b.x"))
+        before = store.feeds()
+        with pytest.raises(ZeroDivisionError), store.writing():
+            store.replace("f", "", Reading([flow("c.x", "d.x")]), datetime.now(UTC))
+            raise ZeroDivisionError
+        assert (current(store), store.feeds()) == ([flow("a.x", "b.x")], before)
+
+    def test_a_dry_run_counts_and_changes_nothing(self, store):
+        put(store, "f", flow("a.x", "b.x"))
+        loaded = loading.load(store, Reading([flow("c.x", "d.x")]), "test", "f", dry_run=True)
+        assert (loaded.added, loaded.removed) == (1, 1)
+        assert current(store) == [flow("a.x", "b.x")]
+
+    def test_emptying_a_feed_needs_force(self, store):
+        put(store, "f", flow("a.x", "b.x"))
+        with pytest.raises(BadInput, match="--force"):
+            put(store, "f")
+        assert put(store, "f", force=True).removed == 1
+        assert (current(store), store.tables(), store.places(), store.columns("x")) == ([], [], [], [])
+
+    def test_problems_stay_with_their_feed_until_its_next_load(self, store):
+        problem = Problem("p.sql", "line 3", "not understood")
+        put(store, "f", flow("a.x", "b.x"), problems=[problem])
+        assert store.feeds()[0].problems == [problem]
+        put(store, "f", flow("a.x", "b.x"))
+        assert store.feeds()[0].problems == []
+
+    def test_touching_gives_the_current_flows_at_one_end_of_some_tables(self, store):
+        put(store, "f", flow("b.old", "c.x"))
+        put(store, "f", flow("a.x", "b.x"), flow("b.x", "c.x"), flow("b", "d"), flow("c.x", "d.x"))
+        down, up = (sorted(r.flow for r in store.touching([name("B")], way)) for way in ("down", "up"))
+        assert (down, up) == ([flow("b", "d"), flow("b.x", "c.x")], [flow("a.x", "b.x")])
+
+    def test_names_are_found_by_their_last_parts(self, store):
+        put(store, "f", flow("a.x", "b.x"), flow("a.y", "c"))
+        assert sorted(store.tables()) == [name("a"), name("b"), name("c")]
+        assert store.tables("B") == [name("b")]
+        assert sorted(store.columns("X")) == [name("a.x"), name("b.x")]
+        assert store.columns("x", "A") == [name("a.x")]
+        assert store.places() == [Name("S", "D", "dbo")]
+
+    def test_loads_at_the_same_time_all_arrive(self, store, location):
+        def load(number):
+            with open_store(location, create=True) as own:
+                put(own, f"feed {number}", *(flow(f"a.c{i}", f"t{number}.c{i}") for i in range(200)))
+
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(load, range(4)))
+        assert len(current(store)) == 800
+        assert store.columns("c7", "a") == [name("a.c7")]

@@ -1,0 +1,140 @@
+import csv
+import io
+import json
+import shutil
+
+import pytest
+
+from mssql_lineage.resources import resource
+from mssql_lineage.tasks import collection
+from tests.helpers import EXAMPLE, flow, write_mapping
+
+
+def exported(run, *words):
+    return json.loads(run("export", "--format", "json", *words).out)
+
+
+def test_impact_of_the_julian_date(example):
+    rows = json.loads(example("impact", "Finance.JDE.F0411.RPDIVJ", "--format", "json").out)
+    assert [(row["depth"], row["name"]["database"], row["name"]["column"]) for row in rows] == [
+        (1, "Staging", "RPDIVJ"),
+        (2, "EDW", "Invoice Date - Gregorian"),
+        (2, "EDW", "Invoice Date - Julian"),
+        (3, "SSAS Accounts Payable Model", "Invoice Date"),
+    ]
+    assert rows[3]["processes"] == [
+        "Load F0411",
+        "Load Fact Accounts Payable",
+        "Process SSAS Accounts Payable Model",
+    ]
+    assert [step["database"] for step in rows[3]["path"]][:3] == ["JDE", "Staging", "EDW"]
+
+
+def test_origin_as_csv_stops_at_the_depth(example):
+    rows = csv.DictReader(
+        io.StringIO(example("origin", "EDW.Dim Employee.Tenure", "--depth", 1, "--format", "csv").out)
+    )
+    assert [(row["database"], row["column"]) for row in rows] == [("Staging", "HIREDT")]
+
+
+def test_a_process_lists_its_columns(example):
+    uses = json.loads(example("process", "load dim employee", "--format", "json").out)
+    assert [use["access"] for use in uses] == ["reads"] * 3 + ["writes"] * 4
+    assert len(json.loads(example("processes", "--format", "json").out)) == 5
+
+
+def test_export_then_load_gives_the_same_flows(example):
+    example("export", "--output", "all.csv")
+    example("load", "all.csv", "--store", "other.db")
+    assert exported(example, "--store", "other.db") == exported(example)
+    assert len(exported(example)) == 38
+
+
+def test_demo_draws_four_pictures_and_leaves_the_users_store_alone(run, folder, monkeypatch):
+    monkeypatch.setenv("LINEAGE_STORE", "mine.db")
+    assert run("demo").code == 0
+    for level in ("System", "Database", "Table", "Column"):
+        assert (folder / "output" / f"{level}DataFlow.png").read_bytes().startswith(b"\x89PNG")
+    assert not (folder / "mine.db").exists()
+
+
+def test_a_focused_picture_has_its_own_file_and_only_its_own_path(example, folder):
+    words = ["--focus", "Staging.EMP.HIREDT", "--direction", "down", "--depth", 1, "--format", "json"]
+    (file,) = example("render", "--level", "column", *words).out.splitlines()
+    assert not file.endswith("ColumnDataFlow.json")
+    (page,) = json.loads((folder / file).read_text(encoding="utf-8"))["pages"]
+    assert sorted(edge["target"].split(".")[-1] for edge in page["edges"]) == ["Hire Date", "Tenure"]
+
+
+def test_two_files_of_one_name_are_two_feeds(run, folder):
+    for team in ("hr", "sales", "hr"):
+        run("load", write_mapping(folder / team / "map.csv", [flow(f"{team}.x", "b.x", "")]))
+    assert [(each["source"]["table"], each["process"]) for each in exported(run)] == [
+        ("hr", "map"),
+        ("sales", "map.csv"),
+    ]
+
+
+def test_a_file_keeps_its_feed_when_the_project_folder_moves(run, folder):
+    run("load", write_mapping(folder / "old" / "m.csv", [flow("a.x", "b.x")]), "--store", "old/l.db")
+    shutil.move("old", "new")
+    run("load", write_mapping(folder / "new" / "m.csv", [flow("a.y", "b.y")]), "--store", "new/l.db")
+    assert [each["source"]["column"] for each in exported(run, "--store", "new/l.db")] == ["y"]
+
+
+def test_a_broken_file_leaves_the_store_as_it_was(example, folder):
+    before = (folder / "lineage.db").read_bytes()
+    (folder / "bad.csv").write_text(EXAMPLE.read_text() + "Finance,JDE\n")
+    result = example("load", "bad.csv", "--feed", "finance-hr")
+    assert result.code == 1 and "bad.csv, line 40" in result.err
+    assert (folder / "lineage.db").read_bytes() == before
+
+
+def test_a_dry_run_creates_no_store(run, folder):
+    assert "Would load 38 flows" in run("load", EXAMPLE, "--dry-run").err
+    assert list(folder.iterdir()) == []
+
+
+def test_the_store_is_the_flag_else_the_variable_else_the_setting(run, folder, monkeypatch):
+    (folder / "lineage.toml").write_text('store = "set.db"')
+    assert "set.db" in run("load", EXAMPLE).err
+    monkeypatch.setenv("LINEAGE_STORE", "variable.db")
+    assert "variable.db" in run("load", EXAMPLE).err
+    assert "flag.db" in run("load", EXAMPLE, "--store", "flag.db").err
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["impact", "x", "--store", "none.db"], "is empty"),
+        (["render", "--all-levels", "--store", "none.db"], "is empty"),
+        (["export", "--store", EXAMPLE], "not a lineage store"),
+        (["export", "--output", "lineage.db"], "the store itself"),
+        (["export", "--format", "pdf"], "Unknown format 'pdf'"),
+        (["impact", "F0411.RPDIV"], "Did you mean"),
+        (["impact", "Tenure", "--depth", "two"], "--depth must be"),
+        (["render"], "--all-levels"),
+        (["render", "--level", "row"], "Unknown level 'row'"),
+        (["render", "--all-levels", "--process", "Load EPM"], "Load EMP"),
+        (["render", "--all-levels", "--output", "lineage.db/in"], "lineage.db"),
+        (["load", "none.csv"], "does not exist"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_a_failing_exit(example, words, message):
+    result = example(*words)
+    assert (result.code, result.out) == (1, "")
+    assert message in result.err and "Traceback" not in result.err
+
+
+def test_the_terminal_obeys_nothing_in_a_name(run, folder):
+    run("load", write_mapping(folder / "m.csv", [flow("a.x", "b.[red]\x1b[2Jy")]))
+    shown = run("impact", "a.x").out + run("impact", "b.[red]").err
+    assert "\x1b" not in shown and "\\x1b[2Jy" in shown and "[red]" in shown
+
+
+@pytest.mark.parametrize("task", collection().task_names)
+def test_every_task_and_flag_is_documented(task):
+    manual = resource("docs", "tasks.md").read_text(encoding="utf-8")
+    assert f"`{task}" in manual
+    for argument in collection()[task].get_arguments():
+        assert argument.positional or f"--{argument.name.replace('_', '-')}" in manual
