@@ -1,6 +1,8 @@
 """Tasks for work on the project itself. They exist in a checkout only, not in the wheel."""
 
+from invoke.collection import Collection
+
 from devtasks.lint import lint
 from devtasks.test import test
 
-TASKS = [test, lint]
+TASKS = Collection(test, lint).tasks.values()

@@ -6,12 +6,11 @@ assign_layers <- function(graph) {
   pair <- pair_rank(links$from, links$to)
   pairs <- take(links[c("from", "to")], first_of(pair))
   weight <- group_sum(links$count * ifelse(links$direct, 4, 1), pair, length(pairs$from))
-  network <- as_igraph(pairs, n)
-  back <- feedback_pairs(network, pairs, weight, n)
-  left <- ifelse(back, pairs$to, pairs$from)
-  right <- ifelse(back, pairs$from, pairs$to)
+  back <- feedback_pairs(pairs, weight, n)
+  left <- replace(pairs$from, back, pairs$to[back])
+  right <- replace(pairs$to, back, pairs$from[back])
   apart <- left != right
-  part <- igraph::components(network, mode = "weak")$membership
+  part <- igraph::components(as_igraph(pairs, n), mode = "weak")$membership
   part <- match(part, unique(part))
   layer <- pair_rank(part, shortest_layers(left[apart], right[apart], n))
   graph$boxes$part <- part
@@ -24,17 +23,23 @@ as_igraph <- function(pairs, n) {
   igraph::make_graph(as.numeric(rbind(pairs$from, pairs$to)), n = n, directed = TRUE)
 }
 
-# Only pairs that lie on a cycle are candidates, and light ones are turned before heavy ones.
-feedback_pairs <- function(network, pairs, weight, n) {
-  ring <- igraph::components(network, mode = "strong")$membership
-  cyclic <- which(ring[pairs$from] == ring[pairs$to] & pairs$from != pairs$to)
+# In each ring of cycles, the box that takes least and gives most goes first, and its inputs from
+# the ring run backwards. igraph 1.2 has no feedback_arc_set().
+feedback_pairs <- function(pairs, weight, n) {
   back <- logical(length(weight))
-  if (length(cyclic) > 0) {
-    rings <- as_igraph(take(pairs, cyclic), n)
-    arcs <- igraph::feedback_arc_set(rings, weights = weight[cyclic], algo = "approx_eades")
-    back[cyclic[as.integer(arcs)]] <- TRUE
+  open <- which(pairs$from != pairs$to)
+  repeat {
+    ring <- igraph::components(as_igraph(take(pairs, open), n), mode = "strong")$membership
+    open <- open[ring[pairs$from[open]] == ring[pairs$to[open]]]
+    if (length(open) == 0) {
+      return(back)
+    }
+    through <- function(end) group_sum(weight[open], end[open], n)
+    best <- order_by(through(pairs$to) / through(pairs$from))
+    turned <- pairs$to[open] %in% best[!duplicated(ring[best])]
+    back[open[turned]] <- TRUE
+    open <- open[!turned]
   }
-  back
 }
 
 # Each box starts as far left as it can, then moves right where that makes lines no longer in all.

@@ -25,6 +25,8 @@ build_net <- function(boxes, rows, links) {
     wires = list(link = link, layer = layer, from = from, to = to, first = first, last = last)
   )
   net$tiers <- net_tiers(net)
+  fed <- which(layer == 1)[!duplicated(pair_rank(net$item[from], net$item[to])[layer == 1])]
+  net$sources_follow <- !anyDuplicated(net$item[from[fed]])
   net
 }
 
@@ -41,7 +43,7 @@ net_tiers <- function(net) {
       c(side, list(start = start[beside], size = start[beside + 1] - start[beside]))
     }
     list(
-      items = items[[at]], slots = slots[[at]], owner = net$item[slots[[at]]],
+      layer = at, items = items[[at]], slots = slots[[at]], owner = net$item[slots[[at]]],
       places = start[at] + seq_along(slots[[at]]),
       left = side(gaps[[at]], "to", "from", max(at - 1, 1)),
       right = side(gaps[[at + 1]], "from", "to", at + 1)

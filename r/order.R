@@ -94,9 +94,14 @@ sort_rows <- function(place, net, side) {
 # Ties go to the side already swept, which lets a whole chain of items change places.
 sifting_sweep <- function(state, net, rightwards) {
   bias <- if (rightwards) c(1 + 1 / 64, 1) else c(1, 1 + 1 / 64)
-  for (tier in if (rightwards) net$tiers else rev(net$tiers)) {
+  # Where each source feeds one item, the sources can follow any order, so they go last.
+  follows <- net$sources_follow
+  layers <- seq_along(net$tiers)
+  sweep <- if (rightwards) c(layers[layers > follows], seq_len(follows)) else rev(layers)
+  for (tier in net$tiers[sweep]) {
     if (length(tier$items) > 1) {
-      cost <- bias[1] * pair_costs(state$place, tier$left) +
+      held <- !(follows && tier$layer == 2)
+      cost <- held * bias[1] * pair_costs(state$place, tier$left) +
         bias[2] * pair_costs(state$place, tier$right)
       sorted <- sift(order_by(state$rank[tier$items]), cost - t(cost), rightwards)
       state <- reorder_tier(state, tier, sorted)

@@ -63,7 +63,7 @@ def _job_strings(job: Job) -> Iterator[str]:
     options = job.picture.options() | {"output_dir": os.fspath(job.output.absolute())}
     wanted = job.picture.process
     # R cannot fold case beyond ASCII, so it gets the process in one spelling.
-    rows = [
+    rows: list[tuple[str, ...]] = [
         (
             *flow.source,
             *flow.target,
@@ -86,7 +86,13 @@ def _run_r(strings: list[str]) -> list[str]:
     with tempfile.TemporaryDirectory(prefix="mssql-lineage-") as folder:
         request, reply = Path(folder, "request"), Path(folder, "reply")
         request.write_bytes(text.encode("utf-8", "surrogateescape"))
-        command = [rscript.path, "--default-packages=methods", resource("r", "local.R"), request, reply]
+        command: list[str | Path] = [
+            rscript.path,
+            "--default-packages=methods",
+            resource("r", "local.R"),
+            request,
+            reply,
+        ]
         try:
             run = subprocess.run(command, env=rscript.env, stdin=subprocess.DEVNULL, capture_output=True)
         except OSError as error:
