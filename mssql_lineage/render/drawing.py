@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from mssql_lineage.errors import BadInput, one_of
 from mssql_lineage.model import Direction, Name
 from mssql_lineage.questions.names import require_flows
 from mssql_lineage.questions.trace import Walk
-from mssql_lineage.render import local
-from mssql_lineage.render.picture import Picture
+from mssql_lineage.render import in_database, local
+from mssql_lineage.render.picture import ENGINES, SERVER_FOLDER, Picture
 from mssql_lineage.stores.base import Record, Store
 
 
@@ -20,7 +21,15 @@ def needed_records(store: Store, picture: Picture) -> Iterable[Record]:
     return set().union(*(walk.records(picture.focus, picture.depth) for walk in walks))
 
 
-def draw(store: Store, picture: Picture, output: Path) -> list[Path]:
+def draw(
+    store: Store, picture: Picture, output: Path, engine: str = "auto", server_folder: str = SERVER_FOLDER
+) -> list[Path]:
+    one_of(engine, ENGINES, "engine")
     require_flows(store)
+    server = getattr(store, "server", None)
+    if server is not None and engine != "local":
+        return in_database.draw(server, picture, output, server_folder)
+    if engine == "server":
+        raise BadInput(f"--engine server needs an mssql:// store, and {store.location} is a file.")
     places = {Name(place.system, place.database) for place in store.places()}
     return local.draw([record.flow for record in needed_records(store, picture)], places, picture, output)

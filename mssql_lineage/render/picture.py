@@ -8,6 +8,9 @@ from mssql_lineage.model import Name
 LEVELS = ("system", "database", "table", "column")
 DIRECTIONS = ("up", "down", "both")
 FORMATS = ("png", "svg", "json")
+ENGINES = ("auto", "server", "local")
+#: Where the container mounts output/.
+SERVER_FOLDER = "/var/opt/mssql/images"
 #: Cairo refuses a side over 32,767 px.
 MAX_SIDES = range(1000, 32_001)
 

@@ -1,18 +1,33 @@
 """Tasks that draw."""
 
 from pathlib import Path
+from typing import Any
 
 from invoke.context import Context
 
 from mssql_lineage.api import Lineage
 from mssql_lineage.console import printable, say
-from mssql_lineage.errors import BadInput
-from mssql_lineage.render.picture import LEVELS
+from mssql_lineage.errors import BadInput, StoreError
+from mssql_lineage.model import Name
+from mssql_lineage.questions.names import split
+from mssql_lineage.render.picture import LEVELS, SERVER_FOLDER, Picture
 from mssql_lineage.resources import resource
 from mssql_lineage.tasks.feeding import report
 from mssql_lineage.tasks.support import command, whole_number
 
 _OUTPUT = "The folder to write to."
+_PICTURE_FLAGS = {
+    "all_levels": "Draw all four levels.",
+    "level": "system, database, table or column.",
+    "focus": "Draw only what leads to and from this name.",
+    "direction": "From the focus: up, down or both.",
+    "depth": "Steps from the focus.",
+    "process": "Draw only this process's flows.",
+    "indirect": "Also draw indirect flows, dashed.",
+    "format": "png, svg or json.",
+    "max_side": "The longest side of a page, in pixels.",
+    "server_folder": "The folder on the server that SQL Server writes to.",
+}
 
 
 def _list(files: list[Path]) -> None:
@@ -20,18 +35,34 @@ def _list(files: list[Path]) -> None:
         print(printable(str(file)))
 
 
-@command(
-    all_levels="Draw all four levels.",
-    level="system, database, table or column.",
-    focus="Draw only what leads to and from this name.",
-    direction="From the focus: up, down or both.",
-    depth="Steps from the focus.",
-    process="Draw only this process's flows.",
-    indirect="Also draw indirect flows, dashed.",
-    format="png, svg or json.",
-    max_side="The longest side of a page, in pixels.",
-    output=_OUTPUT,
-)
+def _options(all_levels: bool, level: str, depth: str, max_side: str, **rest: Any) -> dict[str, Any]:
+    if all_levels == bool(level):
+        raise BadInput(f"Give either --all-levels, or --level with one of: {', '.join(LEVELS)}.")
+    return rest | {
+        "levels": LEVELS if all_levels else (level.lower(),),
+        "depth": whole_number(depth, "--depth"),
+        "max_side": whole_number(max_side, "--max-side") or 0,
+    }
+
+
+def _full_name(typed: str) -> Name:
+    parts = split(typed)
+    if len(parts) > len(Name._fields) or not parts[-1]:
+        raise BadInput(f"'{typed}' is not a name. Write one such as System.Database.Schema.Table.Column.")
+    return Name(*parts)
+
+
+def _picture_for_script(store: str, focus: str, process: str, options: dict[str, Any]) -> Picture:
+    """A store only helps to complete names, so a script can be written without one."""
+    if focus or process:
+        try:
+            return Lineage(store).picture(focus=focus, process=process, **options)
+        except StoreError as error:
+            say(f"{error}\nNames are taken as typed, and a focus as System.Database.Schema.Table.Column.")
+    return Picture(focus=_full_name(focus) if focus else None, process=process.strip(), **options)
+
+
+@command(**_PICTURE_FLAGS, output=_OUTPUT, engine="Who draws: server, local, or auto for the store's own.")
 def render(
     c: Context,
     all_levels: bool = False,
@@ -44,26 +75,48 @@ def render(
     format: str = "png",
     max_side: str = "4000",
     output: str = "output",
+    engine: str = "auto",
+    server_folder: str = SERVER_FOLDER,
     store: str = "",
 ) -> None:
     """Draw the lineage.
 
     Example: render --level column --focus Staging.F0411 --direction down
     """
-    if all_levels == bool(level):
-        raise BadInput(f"Give either --all-levels, or --level with one of: {', '.join(LEVELS)}.")
-    lineage = Lineage(store)
-    picture = lineage.picture(
-        LEVELS if all_levels else (level.lower(),),
-        focus=focus,
-        direction=direction,
-        depth=whole_number(depth, "--depth"),
-        process=process,
-        indirect=indirect,
-        format=format,
-        max_side=whole_number(max_side, "--max-side") or 0,
+    options = _options(
+        all_levels, level, depth, max_side, direction=direction, indirect=indirect, format=format
     )
-    _list(lineage.render(picture, Path(output)))
+    lineage = Lineage(store)
+    picture = lineage.picture(focus=focus, process=process, **options)
+    _list(lineage.render(picture, Path(output), engine=engine.lower(), server_folder=server_folder))
+
+
+@command(**_PICTURE_FLAGS, database="The database that holds the lineage.")
+def sql(
+    c: Context,
+    all_levels: bool = False,
+    level: str = "",
+    focus: str = "",
+    direction: str = "both",
+    depth: str = "",
+    process: str = "",
+    indirect: bool = False,
+    format: str = "png",
+    max_side: str = "4000",
+    server_folder: str = SERVER_FOLDER,
+    database: str = "DataLineage",
+    store: str = "",
+) -> None:
+    """Print a T-SQL script that draws the lineage inside SQL Server.
+
+    Example: sql --all-levels > draw.sql
+    """
+    from mssql_lineage.render.in_database import script
+
+    options = _options(
+        all_levels, level, depth, max_side, direction=direction, indirect=indirect, format=format
+    )
+    print(script(_picture_for_script(store, focus, process, options), server_folder, database), end="")
 
 
 @command(output=_OUTPUT)

@@ -1,0 +1,102 @@
+"""Has SQL Server draw, by sending it r/ in a call to sp_execute_external_script."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from mssql_lineage.console import say
+from mssql_lineage.errors import BadInput, RenderError, StoreError
+from mssql_lineage.files import replacing
+from mssql_lineage.render.local import definition_files
+from mssql_lineage.render.picture import MAX_SIDES, SERVER_FOLDER, Picture
+from mssql_lineage.resources import resource
+from mssql_lineage.templating import fill, nvarchar
+
+if TYPE_CHECKING:
+    from mssql_lineage.server.connection import Server
+
+_PLAIN_FILE = re.compile(r"[\w-]+(\.[\w-]+)+", re.ASCII)
+
+
+class Parameter(NamedTuple):
+    """A value on its way to R, where it is called `name`."""
+
+    name: str
+    value: str | int
+
+    @property
+    def variable(self) -> str:
+        return "@" + self.name.title().replace("_", "")
+
+    @property
+    def type(self) -> str:
+        return "nvarchar(max)" if isinstance(self.value, str) else "int"
+
+    @property
+    def literal(self) -> str:
+        return nvarchar(self.value) if isinstance(self.value, str) else str(self.value)
+
+    @property
+    def blank(self) -> str:
+        """What stands for NULL, which is never sent to R."""
+        return "N''" if isinstance(self.value, str) else "0"
+
+
+def script(picture: Picture, server_folder: str = SERVER_FOLDER, database: str = "DataLineage") -> str:
+    """A complete script for SSMS or sqlcmd."""
+    if not (database.strip() and database.isprintable()):
+        raise BadInput(f"'{database}' is not the name of a database.")
+    return _fill("script", _parameters(picture, server_folder), database=database)
+
+
+def procedure_script() -> str:
+    """One batch that creates or alters dbo.Render_Data_Lineage."""
+    return _fill("procedure", _parameters(Picture(), SERVER_FOLDER))
+
+
+def batch(picture: Picture, server_folder: str = SERVER_FOLDER) -> tuple[str, list[str | int]]:
+    """What `draw` sends, and the values of its parameters."""
+    parameters = _parameters(picture, server_folder, return_bytes=True)
+    return _fill("batch", parameters), [parameter.value for parameter in parameters]
+
+
+def draw(server: "Server", picture: Picture, output: Path, server_folder: str = SERVER_FOLDER) -> list[Path]:
+    """Draw into the server's folder if R may write there, and into `output` in any case."""
+    sql, values = batch(picture, server_folder)
+    try:
+        rows = server.rows(sql, *values)
+    except StoreError as error:
+        hint = "To draw on this machine, which needs no Machine Learning Services, add --engine local."
+        raise RenderError(f"{error}\n{hint}") from error
+    files = save(rows, output)
+    if server_folder and (problem := rows[0][2]):
+        say(f"{problem} The pictures are in {output} only.")
+    return files
+
+
+def save(rows: Sequence[Sequence[Any]], output: Path) -> list[Path]:
+    """Write rows of FileName, Content and Problem into a folder."""
+    for name, content, problem in rows:
+        if not name:
+            raise RenderError(problem)
+        if not (content and _PLAIN_FILE.fullmatch(name)):
+            raise RenderError(f"The server's answer for '{name}' is not a picture.")
+    for name, content, _ in rows:
+        # When `output` is the mounted folder, the file is there already and belongs to the server.
+        if not ((output / name).is_file() and (output / name).read_bytes() == content):
+            with replacing(output / name) as draft:
+                draft.write_bytes(content)
+    return [output / name for name, _, _ in rows]
+
+
+def _parameters(picture: Picture, server_folder: str, return_bytes: bool = False) -> list[Parameter]:
+    options = [Parameter(*each) for each in picture.options().items()]
+    return [*options, Parameter("output_dir", server_folder), Parameter("return_bytes", int(return_bytes))]
+
+
+def _fill(template: str, parameters: list[Parameter], **more: str) -> str:
+    files = [*definition_files(), resource("r", "server", "entry.R")]
+    sources = [file.read_text(encoding="ascii") for file in files]
+    r_script = fill("sql/call.R.j2", options=parameters[:-1], sources=sources)
+    return fill(f"sql/{template}.sql.j2", parameters=parameters, script=r_script, max_sides=MAX_SIDES, **more)
