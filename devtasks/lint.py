@@ -16,7 +16,7 @@ _LINTR = "found = lintr::lint_dir('r'); print(found); quit(status = as.integer(l
 
 @task
 def lint(context: Context) -> None:
-    """Check the Python, the R, the shell scripts and the GitHub workflow.
+    """Check the Python, the R, the shell scripts, the Dockerfile and the GitHub workflow.
 
     Example: python bootstrap.py lint
     """
@@ -27,6 +27,7 @@ def lint(context: Context) -> None:
             "mypy": _mypy,
             "lintr": _lintr,
             "shellcheck": lambda: passes([program("shellcheck"), *filter(_is_shell, _project_files())]),
+            "hadolint": _hadolint,
             "actionlint": lambda: passes([program("actionlint"), "-shellcheck", program("shellcheck")]),
         }
     )
@@ -39,6 +40,10 @@ def _module(*arguments: str) -> bool:
 def _mypy() -> bool:
     with_python = {path.parts[0] for path in _project_files() if path.suffix == ".py"}
     return _module("mypy", "--strict", *(name for name in _TYPED if name in with_python))
+
+
+def _hadolint() -> bool:
+    return passes([Path(sys.executable).with_name("hadolint"), "docker/Dockerfile"])
 
 
 def _lintr() -> bool:

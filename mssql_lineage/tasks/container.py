@@ -1,0 +1,124 @@
+"""Tasks that run SQL Server in Docker."""
+
+import getpass
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from invoke.context import Context
+
+from mssql_lineage.config import CONFIG_FILE
+from mssql_lineage.console import say
+from mssql_lineage.errors import BadInput, StoreError, one_of
+from mssql_lineage.server import container
+from mssql_lineage.server.docker import require_docker
+from mssql_lineage.tasks.support import command, whole_number
+
+_YEAR = "The version of SQL Server: 2025 or 2022."
+
+
+@command(year=_YEAR)
+def build_image(c: Context, year: str = "2025") -> None:
+    """Build the Docker image of SQL Server with R."""
+    one_of(year, container.YEARS, "SQL Server version")
+    require_docker()
+    say(f"Built {container.build(year)}.")
+
+
+@command(
+    accept_eula="You accept Microsoft's licence for SQL Server. Or set ACCEPT_EULA=Y.",
+    accept_ml_eula="You accept Microsoft's licence for Machine Learning Services. Or set ACCEPT_EULA_ML=Y.",
+    year=_YEAR,
+    port="The port on 127.0.0.1.",
+    output="The folder that SQL Server writes pictures to.",
+)
+def up(
+    c: Context,
+    accept_eula: bool = False,
+    accept_ml_eula: bool = False,
+    year: str = "2025",
+    port: str = "1433",
+    output: str = "output",
+) -> None:
+    """Start SQL Server in Docker, install the lineage database, and make it the store.
+
+    The password of `sa` is LINEAGE_PASSWORD, else MSSQL_SA_PASSWORD, else asked for.
+
+    Example: up --accept-eula --accept-ml-eula
+    """
+    from mssql_lineage.server import connection, install, setting, startup, url
+
+    settings = container.Settings(year, whole_number(port, "--port") or 0, Path(output))
+    _require_licences(accept_eula, accept_ml_eula)
+    # A fault in the file should show now, and not after minutes of waiting.
+    setting.read_settings()
+    require_docker()
+    connection.require_driver()
+    location = container.local_url(settings.port)
+    given = url.parse(location)
+    address = replace(given, password=given.password or _ask_password())
+    container.check_password(address.password)
+
+    container.start(settings, address.password)
+    say(f"Waiting for SQL Server {year} in the container {container.NAME}.")
+    runs_r = startup.make_ready(container.NAME, address)
+    install.install(address)
+    _report_store(location, setting.set_store(location))
+    if not given.password:
+        say("The password is not saved. Set LINEAGE_PASSWORD for the next tasks.")
+    if not runs_r:
+        raise StoreError(
+            "SQL Server is up and can store lineage, but R does not run in it. "
+            "The task `doctor` says why, and `render --engine local` draws meanwhile."
+        )
+    say(f"SQL Server is ready. Its data is in the volume {settings.volume}, and pictures go to {output}.")
+
+
+@command()
+def down(c: Context) -> None:
+    """Stop and remove the SQL Server container. Its data stays for the next `up`."""
+    require_docker()
+    if container.stop():
+        say(f"Stopped. The data stays in its volume, and {CONFIG_FILE} is unchanged: `up` brings it back.")
+    else:
+        say(f"There is no container called {container.NAME}.")
+
+
+def _require_licences(server: bool, machine_learning: bool) -> None:
+    given = {"--accept-eula": server, "--accept-ml-eula": machine_learning}
+    pairs = zip(given, container.LICENCES, strict=True)
+    if missing := [flag for flag, variable in pairs if not (given[flag] or container.accepted(variable))]:
+        raise BadInput(
+            "SQL Server and its Machine Learning Services each have a licence from Microsoft: see "
+            f"https://go.microsoft.com/fwlink/?linkid=857698. If you accept, add {' '.join(missing)}"
+        )
+
+
+def _ask_password() -> str:
+    if not sys.stdin.isatty():
+        raise BadInput("Set LINEAGE_PASSWORD to a password of your choice for the login sa.")
+    password = getpass.getpass("Password for sa: ")
+    if password != getpass.getpass("Again: "):
+        raise BadInput("The two passwords differ.")
+    return password
+
+
+def _report_store(location: str, before: str) -> None:
+    replaced = f", in place of {_without_password(before)}" if before not in ("", location) else ""
+    say(f"The store in {CONFIG_FILE} is {location}{replaced}.")
+    if not before and Path("lineage.db").exists():
+        say("lineage.db is no longer used. To move its flows, run `export --store lineage.db`, then `load`.")
+    if os.environ.get("LINEAGE_STORE", "") not in ("", location):
+        say(f"LINEAGE_STORE is set, and overrides {CONFIG_FILE}. Unset it to use this server.")
+
+
+def _without_password(location: str) -> str:
+    from mssql_lineage.server.url import parse
+
+    if not {"@", "="} & set(location):
+        return location
+    try:
+        return str(parse(location))
+    except BadInput:
+        return "a store that is not shown, as it may hold a password"
