@@ -16,8 +16,8 @@ from mssql_lineage.questions.names import require_flows, resolve
 from mssql_lineage.questions.processes import Process
 from mssql_lineage.questions.trace import Reached, Walk
 from mssql_lineage.readers.options import ReadOptions
-from mssql_lineage.render.picture import LEVELS, Picture
-from mssql_lineage.stores import open_store
+from mssql_lineage.render.picture import LEVELS, SERVER_FOLDER, Picture
+from mssql_lineage.stores import is_server, open_store, shown
 from mssql_lineage.stores.base import Store
 
 
@@ -25,10 +25,12 @@ class Lineage:
     """A store of lineage. Each call opens and closes it, so there is nothing to clean up."""
 
     def __init__(self, store: str | Path = "") -> None:
-        self.location = store_location(str(store))
+        self._location = store_location(str(store))
+        #: Where the store is, without any password.
+        self.location = shown(self._location)
 
     def _open(self, create: bool = False) -> Store:
-        return open_store(self.location, create)
+        return open_store(self._location, create)
 
     def load(
         self,
@@ -47,8 +49,8 @@ class Lineage:
         with loading.without_cycle_collection():
             reading = readers.read(Path(path), options)
             # A dry run must not leave a new store behind.
-            unborn = dry_run and not Path(self.location).exists()
-            with open_store(":memory:" if unborn else self.location, create=True) as store:
+            unborn = dry_run and not is_server(self._location) and not Path(self._location).exists()
+            with open_store(":memory:" if unborn else self._location, create=True) as store:
                 return loading.load(store, reading, Path(path), feed, force, dry_run)
 
     def flows(self) -> list[Flow]:
@@ -116,9 +118,16 @@ class Lineage:
                 max_side=max_side,
             )
 
-    def render(self, picture: Picture, output: str | Path = "output") -> list[Path]:
-        """Draw a picture into a folder, and list its files."""
+    def render(
+        self,
+        picture: Picture,
+        output: str | Path = "output",
+        *,
+        engine: str = "auto",
+        server_folder: str = SERVER_FOLDER,
+    ) -> list[Path]:
+        """Draw a picture into a folder, and list its files. A server draws unless `engine` is local."""
         from mssql_lineage.render.drawing import draw
 
         with self._open() as store:
-            return draw(store, picture, Path(output))
+            return draw(store, picture, Path(output), engine, server_folder)

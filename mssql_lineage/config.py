@@ -8,6 +8,7 @@ from mssql_lineage.errors import BadInput
 from mssql_lineage.files import read_text
 
 CONFIG_FILE = Path("lineage.toml")
+DEFAULT_STORE = "lineage.db"
 
 
 def store_location(given: str = "") -> str:
@@ -18,4 +19,4 @@ def store_location(given: str = "") -> str:
         settings = tomllib.loads(read_text(CONFIG_FILE)) if CONFIG_FILE.exists() else {}
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f"{CONFIG_FILE}: {error}") from error
-    return str(settings.get("store", "lineage.db"))
+    return str(settings.get("store", DEFAULT_STORE))

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from mssql_lineage.errors import BadInput
 from mssql_lineage.limits import MAX_NAME
 from mssql_lineage.model import Problem, Reading, fold
+from mssql_lineage.stores import is_server
 from mssql_lineage.stores.base import Feed, Store
 
 
@@ -43,7 +44,7 @@ def without_cycle_collection() -> Iterator[None]:
 def origin_of(path: Path, store: Store) -> str:
     """What tells this file from others. It survives moving a folder that holds both file and store."""
     path, home = path.resolve(), Path(store.location).resolve()
-    if not home.is_file():
+    if is_server(store.location):
         return f"{platform.node()}:{path}"
     return (path.relative_to(home.parent) if path.is_relative_to(home.parent) else path).as_posix()
 

@@ -53,6 +53,26 @@ class Name(NamedTuple):
         return self[:parts] == other[:parts]
 
 
+class Evidence(NamedTuple):
+    """Where a flow was seen. It can change while the flow stays the same."""
+
+    #: "code", "run" or "both"; empty for a flow that someone stated.
+    seen: str = ""
+    file: str = ""
+    line: int = 0
+    #: The rest describe the last run: its time in ISO form, and its statement without literals.
+    last_run: str = ""
+    statement_type: str = ""
+    query_hash: str = ""
+    text: str = ""
+
+    def merged(self, other: "Evidence") -> "Evidence":
+        seen = {self.seen, other.seen} - {""}
+        place = self if self.file else other
+        run = max(self, other, key=lambda each: each.last_run)
+        return Evidence("both" if len(seen) > 1 else "".join(seen), place.file, place.line, *run[3:])
+
+
 class Flow(NamedTuple):
     """A value moves from source to target (direct), or the source steers the target (indirect)."""
 
@@ -62,6 +82,7 @@ class Flow(NamedTuple):
     kind: Kind = "direct"
     transformation: str = ""
     notes: str = ""
+    evidence: Evidence = Evidence()
 
     def ends(self, direction: Direction) -> tuple[Name, Name]:
         """The near end and the far end, for a walk in that direction."""
@@ -80,7 +101,9 @@ def combine(first: Flow, again: Flow) -> Flow:
         return known if f"\n{other}\n" in f"\n{known}\n" else "\n".join(filter(None, (known, other)))
 
     return first._replace(
-        transformation=both(first.transformation, again.transformation), notes=both(first.notes, again.notes)
+        transformation=both(first.transformation, again.transformation),
+        notes=both(first.notes, again.notes),
+        evidence=first.evidence.merged(again.evidence),
     )
 
 
@@ -90,9 +113,13 @@ class Problem(NamedTuple):
     file: str
     place: str
     cause: str
+    #: The procedure, view or task that it is in.
+    process: str = ""
+    #: The names in the code that was not understood, folded. Any of them may be a table that it uses.
+    mentions: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        return ", ".join(filter(None, (self.file, self.place))) + f": {self.cause}"
+        return ", ".join(filter(None, (self.file, self.place, self.process))) + f": {self.cause}"
 
 
 @dataclass

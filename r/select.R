@@ -105,7 +105,7 @@ select_flows <- function(lineage, options) {
   options$indirect <- TRUE
   hidden <- length(filter_flows(lineage, options)$from) > 0
   found <- if (hidden) "only indirect flows" else "no flows"
-  hint <- if (hidden) " Add --indirect to see them."
+  hint <- if (hidden) " Add --indirect to see them." else ""
   what <- join_present(list(found, describe_filter(options)), " ")
   stop("Nothing to draw: there are ", what, ".", hint, call. = FALSE, domain = NA)
 }

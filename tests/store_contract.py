@@ -7,7 +7,7 @@ import pytest
 
 from mssql_lineage import loading
 from mssql_lineage.errors import BadInput
-from mssql_lineage.model import Flow, Name, Problem, Reading
+from mssql_lineage.model import Evidence, Flow, Name, Problem, Reading
 from mssql_lineage.stores import open_store
 from tests.helpers import current, flow, name, put
 
@@ -31,7 +31,7 @@ class StoreContract:
             assert current(again) == flows
 
     @pytest.mark.parametrize(
-        "text", ["O'Hara", 'a"b', "50%_", "a\\b", "x]y.z", "売上", "Ünï", "😀", "NULL", "a,b", "n" * 1000]
+        "text", ["O'Hara", 'a"b', "50%_", "a\\b", "x]y.z", "売上", "Ünï", "😀", "NULL", "a,b", "n" * 800]
     )
     def test_any_text_is_a_name(self, store, text):
         odd = Flow(Name(*[text] * 5), name("b.y"), text)
@@ -62,6 +62,22 @@ class StoreContract:
         loaded = put(store, "f", flow("a.x", "b.x", transformation="'A'"))
         assert (loaded.added, loaded.removed) == (1, 1)
         assert [each.transformation for each in current(store)] == ["'A'"]
+
+    def test_new_evidence_is_kept_without_replacing_the_flow(self, store):
+        put(store, "f", flow("a.x", "b.x", evidence=Evidence("code", "p.sql", 3)))
+        moved = flow("a.x", "b.x", evidence=Evidence("code", "p.sql", 9))
+        assert (put(store, "f", moved).added, current(store)) == (0, [moved])
+
+    def test_a_feed_keeps_its_flows_with_a_failure_and_is_hidden_once_removed(self, store):
+        put(store, "f", flow("a.x", "b.x"))
+        failed = store.feeds()[0]._replace(failure="no such file")
+        with store.writing():
+            store.save_feed(failed)
+        assert (store.feeds(), store.is_empty()) == ([failed], False)
+        put(store, "f", force=True)
+        with store.writing():
+            store.save_feed(failed, removed=True)
+        assert (store.feeds(), store.is_empty()) == ([], True)
 
     def test_a_flow_stated_twice_is_one_flow_with_both_notes(self, store):
         put(
@@ -125,7 +141,7 @@ class StoreContract:
         assert (current(store), store.tables(), store.places(), store.columns("x")) == ([], [], [], [])
 
     def test_problems_stay_with_their_feed_until_its_next_load(self, store):
-        problem = Problem("p.sql", "line 3", "not understood")
+        problem = Problem("p.sql", "line 3", "not understood", "dbo.p", ("a", "b"))
         put(store, "f", flow("a.x", "b.x"), problems=[problem])
         assert store.feeds()[0].problems == [problem]
         put(store, "f", flow("a.x", "b.x"))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from mssql_lineage import files, readers, writers
 from mssql_lineage.errors import BadInput
-from mssql_lineage.model import Flow, Name
+from mssql_lineage.model import Evidence, Flow, Name
 from mssql_lineage.readers.options import ReadOptions
 from tests.helpers import HEADER, flow
 
@@ -58,7 +58,7 @@ def test_a_file_as_people_save_it_gives_the_same_flows(tmp_path, form):
         ("S,D,a,x,S,D,dbo,b,y", "has 9 cells"),
         ("S,D,dbo,a,x,y,S,D,dbo,b,y", "has 11 cells"),
         ('S,D,dbo,"a,x,S,D,dbo,b,y', "quote is not closed"),
-        (f"S,D,dbo,{'a' * 1001},x,S,D,dbo,b,y", "limit of 1,000"),
+        (f"S,D,dbo,{'a' * 801},x,S,D,dbo,b,y", "limit of 800"),
     ],
 )
 def test_a_broken_row_names_its_file_line_and_cause(tmp_path, row, cause):
@@ -107,7 +107,10 @@ TEXT = st.one_of(
 MAYBE = st.one_of(st.just(""), TEXT)
 NAMES = st.builds(Name, TEXT, TEXT, MAYBE, TEXT, MAYBE)
 ANY_FLOWS = st.lists(
-    st.builds(Flow, NAMES, NAMES, TEXT, st.sampled_from(["direct", "indirect"]), MAYBE, MAYBE), max_size=4
+    st.builds(
+        Flow, NAMES, NAMES, TEXT, st.sampled_from(["direct", "indirect"]), MAYBE, MAYBE, st.just(Evidence())
+    ),
+    max_size=4,
 )
 
 

@@ -6,6 +6,7 @@ from devtasks.tsql import project_scripts
 from mssql_lineage.model import Name
 from mssql_lineage.render import in_database
 from mssql_lineage.render.picture import DIRECTIONS, FORMATS, LEVELS, Picture
+from mssql_lineage.server import statements
 from mssql_lineage.server.install import script_files
 from tests.tsql_check import findings
 
@@ -26,6 +27,12 @@ def test_every_installed_file_and_every_output_of_the_templates_passes():
     scripts["procedure"] = in_database.procedure_script()
     scripts["batch"] = in_database.batch(Picture())[0].replace(" = ?;", " = NULL;")
     assert findings(scripts) == []
+
+
+def test_every_statement_that_python_sends_passes():
+    sent = {name: text for name, text in vars(statements).items() if name.isupper() and name[0] != "_"}
+    assert len(sent) > 20
+    assert findings({name: text.replace("= ?", "= NULL") for name, text in sent.items()}) == []
 
 
 def test_bad_syntax_is_found_even_in_the_query_that_a_procedure_gives_to_r():

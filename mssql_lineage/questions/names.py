@@ -67,7 +67,7 @@ def _near(store: Store, typed: list[str]) -> list[Name]:
 
 
 def require_flows(store: Store) -> None:
-    if next(store.records(), None) is None:
+    if store.is_empty():
         raise StoreError(f"The store {store.location} is empty. Fill it with `load FILE`, or try `demo`.")
 
 

@@ -8,7 +8,7 @@ from operator import itemgetter
 from mssql_lineage import cells
 from mssql_lineage.errors import BadInput
 from mssql_lineage.limits import MAX_LISTED, MAX_NAME
-from mssql_lineage.model import Flow, Kind, Name, Problem, Reading
+from mssql_lineage.model import Evidence, Flow, Kind, Name, Problem, Reading
 from mssql_lineage.readers import headers
 from mssql_lineage.readers.options import ReadOptions
 
@@ -65,9 +65,9 @@ def _row_reader(at: dict[str, int], options: ReadOptions) -> Callable[[list[str]
     new = tuple.__new__
 
     @cache
-    def rest(raw: tuple[str, ...]) -> tuple[str, Kind, str, str]:
+    def rest(raw: tuple[str, ...]) -> tuple[str, Kind, str, str, Evidence]:
         process = _name(raw[0]) or options.process
-        return process, _kind(raw[1]), cells.read_text(raw[2]), cells.read_text(raw[3])
+        return process, _kind(raw[1]), cells.read_text(raw[2]), cells.read_text(raw[3]), Evidence()
 
     def read(row: list[str]) -> Flow:
         row.append("")

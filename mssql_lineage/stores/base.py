@@ -16,6 +16,8 @@ class Feed(NamedTuple):
     flows: int
     loaded: datetime
     problems: list[Problem]
+    #: Why the latest try to load it failed, if it did.
+    failure: str = ""
 
 
 class Record(NamedTuple):
@@ -59,7 +61,16 @@ class Store(ABC):
         """Make the reading all that the feed says. Call it inside `writing`."""
 
     @abstractmethod
-    def feeds(self) -> list[Feed]: ...
+    def save_feed(self, feed: Feed, removed: bool = False) -> int:
+        """Write all but a feed's flows and their count, inside `writing`. Gives the feed's number."""
+
+    @abstractmethod
+    def feeds(self) -> list[Feed]:
+        """Those that were not removed."""
+
+    @abstractmethod
+    def is_empty(self) -> bool:
+        """Whether there is no current flow."""
 
     @abstractmethod
     def records(self, feed: str = "", process: str = "") -> Iterator[Record]:

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from mssql_lineage.errors import StoreError
-from mssql_lineage.model import Direction, Flow, Name, Problem, Reading, fold
+from mssql_lineage.model import Direction, Flow, Name, Reading, fold
 from mssql_lineage.stores.base import Change, Feed, Record, Store
+from mssql_lineage.stores.encoding import read_evidence, read_problems
 from mssql_lineage.stores.sqlite_format import (
     NAME_ROOT,
     PROCESS_ROOT,
@@ -85,23 +86,41 @@ class SqliteStore(Store):
             self._db.execute("BEGIN IMMEDIATE")
             yield
 
-    def replace(self, feed: str, origin: str, reading: Reading, now: datetime) -> Change:
-        self._db.execute("INSERT OR IGNORE INTO feed VALUES (NULL, ?, '', '', 0, 0, '')", (fold(feed),))
-        (feed_id,) = self._db.execute("SELECT id FROM feed WHERE key = ?", (fold(feed),)).fetchone()
-        change = replace_flows(self._db, feed_id, reading, to_ticks(now))
+    def save_feed(self, feed: Feed, removed: bool = False) -> int:
+        key = fold(feed.name)
         self._db.execute(
-            "UPDATE feed SET name = ?, origin = ?, flows = ?, loaded = ?, problems = ? WHERE id = ?",
-            (feed, origin, change.flows, to_ticks(now), json.dumps(reading.problems), feed_id),
+            """INSERT INTO feed (key, name, origin, loaded, problems, failure, removed)
+               VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE
+               SET (name, origin, loaded, problems, failure, removed) = (excluded.name, excluded.origin,
+                   excluded.loaded, excluded.problems, excluded.failure, excluded.removed)""",
+            (
+                key,
+                feed.name,
+                feed.origin,
+                to_ticks(feed.loaded),
+                json.dumps(feed.problems),
+                feed.failure,
+                removed,
+            ),
         )
+        return int(self._db.execute("SELECT id FROM feed WHERE key = ?", (key,)).fetchone()[0])
+
+    def replace(self, feed: str, origin: str, reading: Reading, now: datetime) -> Change:
+        number = self.save_feed(Feed(feed, origin, 0, now, reading.problems))
+        change = replace_flows(self._db, number, reading, to_ticks(now))
+        self._db.execute("UPDATE feed SET flows = ? WHERE id = ?", (change.flows, number))
         return change
 
     def feeds(self) -> list[Feed]:
         return [
-            Feed(name, origin, flows, from_ticks(loaded), [Problem(*row) for row in json.loads(problems)])
-            for name, origin, flows, loaded, problems in self._rows(
-                "SELECT name, origin, flows, loaded, problems FROM feed"
+            Feed(name, origin, flows, from_ticks(loaded), read_problems(problems), failure)
+            for name, origin, flows, loaded, problems, failure in self._rows(
+                "SELECT name, origin, flows, loaded, problems, failure FROM feed WHERE NOT removed"
             )
         ]
+
+    def is_empty(self) -> bool:
+        return not any(self._rows("SELECT 1 FROM feed WHERE flows > 0"))
 
     def records(self, feed: str = "", process: str = "") -> Iterator[Record]:
         tests, values = [_CURRENT], []
@@ -160,10 +179,18 @@ class SqliteStore(Store):
 
         for row in self._rows(
             f"""SELECT s.parent, s.name, t.parent, t.name, p.name, iif(f.indirect, 'indirect', 'direct'),
-                       f.transformation, f.notes, e.name, f.since, f.until
+                       f.transformation, f.notes, f.evidence, e.name, f.since, f.until
                 FROM flow f CROSS JOIN node s ON s.id = f.source CROSS JOIN node t ON t.id = f.target
                 CROSS JOIN node p ON p.id = f.process CROSS JOIN feed e ON e.id = f.feed WHERE {where}""",
             *values,
         ):
-            flow = Flow(name(row[0], row[1]), name(row[2], row[3]), *row[4:8])
-            yield Record(flow, row[8], from_ticks(row[9]), row[10] and from_ticks(row[10]))
+            flow = Flow(
+                name(row[0], row[1]),
+                name(row[2], row[3]),
+                row[4],
+                row[5],
+                row[6],
+                row[7],
+                read_evidence(row[8]),
+            )
+            yield Record(flow, row[9], from_ticks(row[10]), row[11] and from_ticks(row[11]))

@@ -16,13 +16,14 @@ NAME_ROOT, PROCESS_ROOT = 0, -1
 _TABLES = (
     """CREATE TABLE feed (
         id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, name TEXT NOT NULL, origin TEXT NOT NULL,
-        flows INTEGER NOT NULL, loaded INTEGER NOT NULL, problems TEXT NOT NULL)""",
+        loaded INTEGER NOT NULL, problems TEXT NOT NULL, failure TEXT NOT NULL, removed INTEGER NOT NULL,
+        flows INTEGER NOT NULL DEFAULT 0)""",
     """CREATE TABLE node (
         id INTEGER PRIMARY KEY, parent INTEGER NOT NULL, level INTEGER NOT NULL, key TEXT NOT NULL,
         name TEXT NOT NULL, declared INTEGER NOT NULL, spelled_by INTEGER NOT NULL)""",
     """CREATE TABLE flow (
         id INTEGER PRIMARY KEY, source INTEGER NOT NULL, target INTEGER NOT NULL, process INTEGER NOT NULL,
-        indirect INTEGER NOT NULL, transformation TEXT NOT NULL, notes TEXT NOT NULL,
+        indirect INTEGER NOT NULL, transformation TEXT NOT NULL, notes TEXT NOT NULL, evidence TEXT NOT NULL,
         feed INTEGER NOT NULL, since INTEGER NOT NULL, until INTEGER)""",
     "CREATE UNIQUE INDEX node_child ON node (parent, key)",
     "CREATE INDEX node_table ON node (key) WHERE level = 4",

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from mssql_lineage.model import Flow, Name, Reading, combine, fold
 from mssql_lineage.stores.base import Change
+from mssql_lineage.stores.encoding import write_evidence
 from mssql_lineage.stores.sqlite_format import NAME_ROOT, PROCESS_ROOT
 
 Identity = tuple[int, int, int, bool]
@@ -93,20 +94,23 @@ def replace_flows(db: sqlite3.Connection, feed: int, reading: Reading, now: int)
     wanted = _identify(reading.flows, nodes)
     nodes.save()
     total = len(wanted)
-    ended = []
+    ended, revised = [], []
     for row in db.execute(
-        """SELECT source, target, process, indirect, transformation, notes, id
+        """SELECT source, target, process, indirect, transformation, notes, id, evidence
            FROM flow WHERE feed = ? AND until IS NULL""",
         (feed,),
     ):
         flow = wanted.get(row[:4])
         if flow and flow[4:6] == row[4:6]:
             del wanted[row[:4]]
+            if (evidence := write_evidence(flow.evidence)) != row[7]:
+                revised.append((evidence, row[6]))
         else:
             ended.append((now, row[6]))
     db.executemany("UPDATE flow SET until = ? WHERE id = ?", ended)
+    db.executemany("UPDATE flow SET evidence = ? WHERE id = ?", revised)
     db.executemany(
-        f"INSERT INTO flow VALUES (NULL, ?, ?, ?, ?, ?, ?, {feed}, {now}, NULL)",
-        (identity + flow[4:6] for identity, flow in wanted.items()),
+        f"INSERT INTO flow VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, {feed}, {now}, NULL)",
+        ((*identity, flow[4], flow[5], write_evidence(flow[6])) for identity, flow in wanted.items()),
     )
     return Change(total, len(wanted), len(ended))

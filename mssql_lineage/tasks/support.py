@@ -11,10 +11,18 @@ from typing import Any
 from invoke.exceptions import Exit
 from invoke.tasks import Task
 
-from mssql_lineage.console import printable
+from mssql_lineage.config import DEFAULT_STORE, store_location
+from mssql_lineage.console import printable, say
 from mssql_lineage.errors import BadInput, LineageError
+from mssql_lineage.stores import shown
 
 _STORE_HELP = "A file path or mssql:// URL. Default: LINEAGE_STORE, else lineage.toml, else lineage.db."
+
+
+def _say_store(flag: str) -> None:
+    """A setting can change the store unnoticed, as `up` does."""
+    if not flag and (location := store_location()) != DEFAULT_STORE:
+        say(f"Store: {shown(location)}")
 
 
 def command(**flags: str) -> Callable[[Callable[..., None]], Task[Any]]:
@@ -26,6 +34,8 @@ def command(**flags: str) -> Callable[[Callable[..., None]], Task[Any]]:
             if isinstance(sys.stdout, io.TextIOWrapper):
                 sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
             try:
+                if "store" in names:
+                    _say_store(kwargs.get("store", ""))
                 body(*args, **kwargs)
                 sys.stdout.flush()
             except LineageError as error:

@@ -12,7 +12,8 @@ Json = dict[str, Any]
 
 
 def flow_json(flow: Flow) -> Json:
-    return flow._asdict() | {"source": flow.source._asdict(), "target": flow.target._asdict()}
+    parts: Json = {"source": flow.source, "target": flow.target, "evidence": flow.evidence}
+    return flow._asdict() | {key: part._asdict() for key, part in parts.items()}
 
 
 def record_json(record: Record) -> Json:

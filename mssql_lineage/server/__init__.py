@@ -1,0 +1,1 @@
+"""The SQL Server side: connecting, installing, the container, and checking a set-up."""

@@ -1,0 +1,68 @@
+"""Turns what the driver and the server say into one message with a cure."""
+
+import re
+from collections.abc import Iterable
+
+from mssql_lineage.errors import StoreError
+
+INSTALL_DRIVER = (
+    "Install Microsoft's ODBC Driver 18 for SQL Server "
+    "(https://learn.microsoft.com/sql/connect/odbc/download-odbc-driver-for-sql-server)."
+)
+_DRAW_HERE = "`render --engine local` draws on this machine instead."
+_BY_NUMBER = {
+    229: "Ask for membership of the role lineage_reader, or lineage_writer to load.",
+    297: "To run R, the login needs: GRANT EXECUTE ANY EXTERNAL SCRIPT.",
+    4060: "Run `install` to create the database, or give the login access to it.",
+    18456: "Check the user in the URL, and the password in LINEAGE_PASSWORD.",
+    39004: "R failed on the server. `doctor` checks its igraph, cairo and folder.",
+    39011: f"Start the Launchpad service (launchpadd on Linux). {_DRAW_HERE}",
+    39012: f"The server's R runtime is missing or broken: see the Launchpad log. {_DRAW_HERE}",
+    39020: f"Machine Learning Services is not installed on this server. {_DRAW_HERE}",
+    39021: f"The server cannot start R: see the Launchpad log. {_DRAW_HERE}",
+    39023: f"Run `enable-scripts`. {_DRAW_HERE}",
+    39025: "External scripts are still starting. Try again in a minute.",
+    39111: "Accept the Machine Learning Services licence on the server (ACCEPT_EULA_ML=Y), and restart it.",
+    39127: "Give R more memory with an external resource pool, or draw less with --focus.",
+}
+_BY_STATE = {
+    "08": "Check the host and port, and that the server is running.",
+    "HYT": "It did not answer in time. Check the host and port, and that the server is running.",
+    "28": _BY_NUMBER[18456],
+    "IM": INSTALL_DRIVER,
+}
+_UNTRUSTED = "Install the server's certificate, or add ?trust_server_certificate=yes to the URL."
+
+
+class NoDriver(StoreError):
+    """pyodbc, the ODBC manager or the SQL Server driver is missing."""
+
+
+class ServerFault(StoreError):
+    """The server could not be reached, or refused a statement."""
+
+    def __init__(self, message: str, numbers: Iterable[int] = ()) -> None:
+        super().__init__(message)
+        self.numbers = frozenset(numbers)
+
+
+def plain(text: str) -> str:
+    """A driver's message without its state, its vendors' prefixes and the call that failed."""
+    text = re.sub(
+        r"\[[0-9A-Z]{5}\] |(\[(unixODBC|Microsoft|FreeTDS|[^\[\]]*(Driver|SQL Server)[^\[\]]*)\])", "", text
+    )
+    return " ".join(re.sub(r" \((0|SQL[A-Z]\w+)\)", "", text).split())
+
+
+def explain(place: str, state: str, texts: Iterable[str], password: str) -> StoreError:
+    said = " ".join(dict.fromkeys(map(plain, texts)))
+    numbers = [int(number) for number in re.findall(r"\((\d{3,5})\)", said)]
+    if password:
+        said = said.replace(password, "***")
+    if "Can't open lib" in said or state.startswith("IM"):
+        return NoDriver(f"Cannot use {place}: {said}\n{INSTALL_DRIVER}")
+    # A missing database also fails the login, and its cure is the more exact one.
+    cures = [cure for number, cure in _BY_NUMBER.items() if number in numbers]
+    cures += [_UNTRUSTED] if "certificate" in said.lower() else []
+    cures += [cure for start, cure in _BY_STATE.items() if state.startswith(start)]
+    return ServerFault("\n".join([f"Cannot use {place}: {said}", *cures[:1]]), numbers)

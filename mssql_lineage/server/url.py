@@ -1,0 +1,119 @@
+"""Reads `mssql://user@host:port/database`, and turns it into an ODBC connection string."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
+
+from mssql_lineage.errors import BadInput, one_of
+
+_FORM = "Write it as mssql://user@host:port/database, with the password in LINEAGE_PASSWORD."
+_OPTIONS = ("driver", "instance", "encrypt", "trust_server_certificate")
+_PAIR = re.compile(r"\s*([^=;]+?)\s*=\s*(?:\{((?:[^}]|\}\})*)\}\s*|([^;]*))(?:;|\Z)")
+
+
+@dataclass(frozen=True)
+class Address:
+    host: str
+    port: int | None = None
+    database: str = "DataLineage"
+    #: Empty for Windows integrated authentication.
+    user: str = ""
+    password: str = field(default="", repr=False)
+    trust: bool = False
+    encrypt: str = "yes"
+    instance: str = ""
+    driver: str = ""
+    #: The user's own connection string, which stands for all the rest.
+    raw: str = field(default="", repr=False)
+
+    def __str__(self) -> str:
+        """The address without its password."""
+        if self.raw:
+            return f"odbc:Server={self.host};Database={self.database}"
+        options = {
+            "driver": self.driver,
+            "instance": self.instance,
+            "encrypt": "" if self.encrypt == "yes" else self.encrypt,
+            "trust_server_certificate": "yes" if self.trust else "",
+        }
+        query = urlencode({key: value for key, value in options.items() if value})
+        user = f"{quote(self.user, safe='')}@" if self.user else ""
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        place = f"{host}:{self.port}" if self.port else host
+        return f"mssql://{user}{place}/{quote(self.database, safe='')}" + (f"?{query}" if query else "")
+
+    def connection_string(self, driver: str, database: str = "") -> str:
+        if self.raw:
+            pairs = [found for found in _PAIR.finditer(self.raw) if found[1].lower() != "database"]
+            kept = "".join(found[0].rstrip(";") + ";" for found in pairs)
+            return f"{kept}Database={_braced(database or self.database)}"
+        server = self.host + (f"\\{self.instance}" if self.instance else "")
+        login = f"UID={_braced(self.user)};PWD={_braced(self.password)}"
+        return ";".join(
+            [
+                f"Driver={_braced(driver)}",
+                f"Server={_braced(f'{server},{self.port}' if self.port else server)}",
+                f"Database={_braced(database or self.database)}",
+                login if self.user else "Trusted_Connection=yes",
+                f"Encrypt={self.encrypt}",
+                f"TrustServerCertificate={'yes' if self.trust else 'no'}",
+                "APP=mssql-lineage",
+            ]
+        )
+
+
+def _braced(value: str) -> str:
+    return "{" + value.replace("}", "}}") + "}"
+
+
+def is_server(location: str) -> bool:
+    """Any URL counts, so that a mistyped one, with its password, never becomes a file's name."""
+    return re.match(r"\s*(odbc:|[a-z][a-z0-9+]+://)", location, re.IGNORECASE) is not None
+
+
+def odbc_values(text: str) -> dict[str, str]:
+    """A connection string's values, by keyword in lower case."""
+    return {
+        found[1].lower(): found[3].strip() if found[2] is None else found[2].replace("}}", "}")
+        for found in _PAIR.finditer(text)
+    }
+
+
+def _from_odbc(text: str) -> Address:
+    values = odbc_values(text)
+    return Address(
+        host=values.get("server") or values.get("dsn", ""),
+        database=values.get("database") or "DataLineage",
+        password=values.get("pwd") or values.get("password", ""),
+        raw=text,
+    )
+
+
+def parse(location: str) -> Address:
+    """No message repeats the location, which may hold a password."""
+    location = location.strip()
+    if location.lower().startswith("odbc:"):
+        return _from_odbc(location[5:])
+    try:
+        url = urlsplit(location)
+        port = url.port
+    except ValueError:
+        raise BadInput(f"The server's URL has a bad host or port. {_FORM}") from None
+    if url.scheme != "mssql" or not url.hostname or "@" in url.path + url.query + url.fragment:
+        raise BadInput(f"The store is not a server's URL that can be read. {_FORM}")
+    options = {one_of(key, _OPTIONS, "URL option"): value for key, value in parse_qsl(url.query)}
+    trust = options.get("trust_server_certificate", "no").lower()
+    host, _, instance = unquote(url.hostname).partition("\\")
+    password = os.environ.get("LINEAGE_PASSWORD") or os.environ.get("MSSQL_SA_PASSWORD", "")
+    return Address(
+        host=host,
+        port=port,
+        database=unquote(url.path.strip("/")) or "DataLineage",
+        user=unquote(url.username or ""),
+        password=unquote(url.password or "") or password,
+        trust=one_of(trust, ("yes", "no"), "trust_server_certificate") == "yes",
+        encrypt=one_of(options.get("encrypt", "yes").lower(), ("yes", "no", "strict"), "encrypt"),
+        instance=options.get("instance", instance),
+        driver=options.get("driver", ""),
+    )

@@ -1,0 +1,120 @@
+"""What can be run of the SQL Server side with no server. tests/live/ has the rest."""
+
+import socket
+import subprocess
+
+import pytest
+
+from mssql_lineage.errors import BadInput, StoreError
+from mssql_lineage.render.rscript import find_rscript
+from mssql_lineage.server import connection, doctor, install
+from mssql_lineage.server.faults import explain
+from mssql_lineage.server.url import Address, odbc_values, parse
+
+SECRET = "s3cr}t;Pw"
+IN_URL = "s3cr%7Dt%3BPw"
+
+
+def test_a_url_becomes_a_connection_string_whose_values_stay_values():
+    address = parse(f"mssql://etl:{IN_URL}@sql01:1444/Data%20Lineage")
+    values = odbc_values(address.connection_string("D"))
+    assert (values["server"], values["database"], values["pwd"]) == ("sql01,1444", "Data Lineage", SECRET)
+    assert (values["encrypt"], values["trustservercertificate"]) == ("yes", "no")
+    assert str(address) == "mssql://etl@sql01:1444/Data%20Lineage" and SECRET not in repr(address)
+
+
+def test_no_user_is_integrated_security_and_trust_is_asked_for():
+    address = parse("mssql://sql01\\dw?trust_server_certificate=yes")
+    values = odbc_values(address.connection_string("D", "master"))
+    assert (values["server"], values["database"]) == ("sql01\\dw", "master")
+    assert (values["trusted_connection"], values["trustservercertificate"]) == ("yes", "yes")
+    assert parse(str(address)) == address
+
+
+def test_a_raw_odbc_string_is_kept_and_its_password_hidden():
+    address = parse("odbc:Driver={X};Server=a;Database=L;PWD={s3cr}}t;Pw};Authentication=Y")
+    values = odbc_values(address.connection_string("", "master"))
+    assert values == {
+        "driver": "X",
+        "server": "a",
+        "pwd": SECRET,
+        "authentication": "Y",
+        "database": "master",
+    }
+    assert str(address) == "odbc:Server=a;Database=L"
+
+
+@pytest.mark.parametrize(
+    "url", ["mssql://u:hunter2@h:port/d", "mssql://u:hunter2/x@h/d", "pg://u:hunter2@h/d"]
+)
+def test_a_bad_url_is_refused_without_its_password(url):
+    with pytest.raises(BadInput) as refusal:
+        parse(url)
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.fixture
+def closed_port():
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
+
+
+@pytest.fixture
+def drivers():
+    try:
+        return connection.odbc().drivers()
+    except connection.NoDriver as error:
+        pytest.skip(str(error))
+
+
+def test_a_missing_driver_says_what_to_install(run, closed_port, drivers):
+    result = run("impact", "x", "--store", f"mssql://u:{IN_URL}@127.0.0.1:{closed_port}/d?driver=None+Such")
+    assert result.code == 1 and "ODBC Driver 18" in result.err and "s3cr" not in result.err
+
+
+@pytest.mark.parametrize("task", ["export", "install", "enable-scripts", "doctor"])
+def test_a_closed_port_says_what_to_check(run, closed_port, drivers, task):
+    real = [name for name in drivers if name == "FreeTDS" or name.endswith("for SQL Server")]
+    if not real:
+        pytest.skip("No ODBC driver for SQL Server is installed; Debian's tdsodbc will do.")
+    result = run(task, "--store", f"mssql://u:{IN_URL}@127.0.0.1:{closed_port}/d?driver={real[0]}")
+    said = result.out + result.err
+    assert result.code == 1 and "Check the host and port" in said and "s3cr" not in said
+
+
+def test_an_r_failure_comes_with_its_own_text_and_a_cure():
+    prefix = "[42000] [Microsoft][ODBC Driver 18 for SQL Server][SQL Server]"
+    error = explain(
+        "there", "42000", [f"{prefix}A script error (39004) (SQLExecDirectW)", "no [x] (39019)"], ""
+    )
+    assert str(error).startswith("Cannot use there: A script error (39004) no [x] (39019)\nR failed")
+    assert error.numbers == {39004, 39019}
+
+
+def test_install_stops_at_objects_that_it_did_not_make():
+    install.refuse_others_objects(["Invoices"], Address("h"))
+    with pytest.raises(StoreError, match=r"dbo\.dataentity, which `install` did not create"):
+        install.refuse_others_objects(["Invoices", "dataentity"], Address("h"))
+
+
+def test_an_old_server_is_refused_and_azure_is_not():
+    assert install.require_version("12.0.2000.8", 5, 160) == "12.0.2000.8"
+    with pytest.raises(StoreError, match="2019 or later"):
+        install.require_version("14.0.1000.169", 3, 140)
+
+
+def answer_of(probe, sample, folder):
+    given = f"InputDataSet <- data.frame(x = intToUtf8({sample})); folder <- commandArgs(TRUE)\n"
+    script = folder.parent / "probe.R"
+    script.write_text(f"{given}{probe.script()}cat(OutputDataSet$answer)\n")
+    rscript = find_rscript()
+    return subprocess.check_output([rscript.path, script, folder], env=rscript.env, text=True)
+
+
+def test_the_doctors_probes_pass_and_fail_in_a_real_r(tmp_path):
+    folder = tmp_path / "images"
+    assert answer_of(doctor.PROBES[0], "c(63, 63)", folder) == "R did not get its input as UTF-8"
+    assert answer_of(doctor.PROBES[-1], "63", folder) == "R cannot write there"
+    folder.mkdir()
+    assert [answer_of(probe, "c(233, 22770)", folder)[:3] for probe in doctor.PROBES] == ["ok "] * 4
