@@ -92,6 +92,12 @@ def test_an_r_failure_comes_with_its_own_text_and_a_cure():
     assert error.numbers == {39004, 39019}
 
 
+@pytest.mark.parametrize(("number", "expected"), [(4060, True), (18456, True), (258, False)])
+def test_either_error_of_a_missing_database_is_enough_to_try_master(number, expected):
+    fault = explain("there", "28000", [f"Refused. ({number}) (SQLDriverConnect)"], "")
+    assert fault.may_lack_database is expected
+
+
 def test_install_stops_at_objects_that_it_did_not_make():
     install.refuse_others_objects(["Invoices"], Address("h"))
     with pytest.raises(StoreError, match=r"dbo\.dataentity, which `install` did not create"):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mssql_lineage.errors import StoreError
 from mssql_lineage.server import statements
-from mssql_lineage.server.connection import Server, require_driver
+from mssql_lineage.server.connection import Server, ServerFault, require_driver
 from mssql_lineage.server.install import is_installed, require_version
 from mssql_lineage.server.url import Address
 
@@ -99,8 +99,8 @@ def _connect(address: Address) -> Server:
     """Before `install`, the other checks can still run in master."""
     try:
         return Server(address)
-    except StoreError as error:
-        if 4060 not in getattr(error, "numbers", ()):
+    except ServerFault as fault:
+        if not fault.may_lack_database:
             raise
     return Server(address, "master")
 

@@ -12,9 +12,10 @@ INSTALL_DRIVER = (
 _DRAW_HERE = "`render --engine local` draws on this machine instead."
 _BY_NUMBER = {
     229: "Ask for membership of the role lineage_reader, or lineage_writer to load.",
+    262: "`install` needs the role db_owner in the database, or dbcreator to create it.",
     297: "To run R, the login needs: GRANT EXECUTE ANY EXTERNAL SCRIPT.",
     4060: "Run `install` to create the database, or give the login access to it.",
-    18456: "Check the user in the URL, and the password in LINEAGE_PASSWORD.",
+    18456: "Check the user in the URL, the password in LINEAGE_PASSWORD, and that `install` has been run.",
     39004: "R failed on the server. `doctor` checks its igraph, cairo and folder.",
     39011: f"Start the Launchpad service (launchpadd on Linux). {_DRAW_HERE}",
     39012: f"The server's R runtime is missing or broken: see the Launchpad log. {_DRAW_HERE}",
@@ -44,6 +45,11 @@ class ServerFault(StoreError):
     def __init__(self, message: str, numbers: Iterable[int] = ()) -> None:
         super().__init__(message)
         self.numbers = frozenset(numbers)
+
+    @property
+    def may_lack_database(self) -> bool:
+        """A missing database raises both 4060 and 18456, and off Windows pyodbc reads only the first."""
+        return not self.numbers.isdisjoint((4060, 18456))
 
 
 def plain(text: str) -> str:

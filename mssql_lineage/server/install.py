@@ -11,7 +11,6 @@ from mssql_lineage.server.url import Address
 
 FORMAT_VERSION = 1
 
-_CANNOT_OPEN_DATABASE = 4060
 _AZURE_EDITIONS = (5, 8)
 _RENDER_PROCEDURE = "Render_Data_Lineage"
 _TABLES = ("LineageVersion", "LineageFeed", "DataEntity", "DataFlowsTo", "DataFlowHistory")
@@ -69,7 +68,7 @@ def _connect_or_create(address: Address) -> Server:
     try:
         return Server(address)
     except ServerFault as fault:
-        if _CANNOT_OPEN_DATABASE not in fault.numbers:
+        if not fault.may_lack_database:
             raise
     with Server(address, "master") as master:
         require_version(*master.rows(statements.VERSION)[0])

@@ -1,6 +1,8 @@
 -- A name without the spaces, tabs, line ends or [brackets] around it. NULL is the empty name.
 CREATE OR ALTER FUNCTION dbo.Clean_Lineage_Name (@Name nvarchar(max))
 RETURNS nvarchar(max)
+-- Inlined, the SUBSTRING could be worked out before its IF, and fail on a name of one letter.
+WITH INLINE = OFF
 AS
 BEGIN
     DECLARE @Blanks nvarchar(4) = N' ' + NCHAR(9) + NCHAR(10) + NCHAR(13);
