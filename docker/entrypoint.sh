@@ -34,18 +34,15 @@ clear_old_sessions() {
     done
 }
 
-# The folder is the user's. An access list lets R in without a change of owner, and its defaults let
-# each of the two replace the other's pictures. Docker Desktop's shares have no such lists, and need none.
+# The folder is the user's. An access list lets R in without a change of owner, and its default keeps
+# R's pictures open to the user. Docker Desktop's shares have no such lists, and need none.
 share_images() {
     local images=$data/images owner
     mkdir -p "$images"
     chmod o+x "$data"
     owner=$(stat -c %u "$images")
-    if setfacl -m "u:$r_user:rwx,d:u:$r_user:rwx,d:u:$owner:rwx" "$images"; then
-        find "$images" -maxdepth 1 -type f -name '*DataFlow*' -exec setfacl -m "u:$r_user:rw" {} +
-    else
+    setfacl -m "u:$r_user:rwx,d:u:$owner:rwx" "$images" ||
         echo "Could not give R access to $images. It can write there only if everyone can." >&2
-    fi
 }
 
 # Not runuser, which kills its child two seconds after a stop signal: too soon for a checkpoint.

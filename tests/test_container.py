@@ -258,3 +258,11 @@ def test_waiting_ends_with_the_cause(docker, server, fault, running, message):
     server.faults = iter([fault] * 99)
     with pytest.raises(LineageError, match=message):
         startup.wait_for_login("box", None)
+
+
+@pytest.mark.parametrize("edition, passed", [(None, False), ("", False), ("Express", True)])
+def test_the_images_edition_stays_unless_the_user_names_one(docker, folder, monkeypatch, edition, passed):
+    if edition is not None:
+        monkeypatch.setenv("MSSQL_PID", edition)
+    container.start(container.Settings("2025", 1433, folder / "output"), PASSWORD)
+    assert ("--env=MSSQL_PID" in docker.words("run")) == passed

@@ -131,14 +131,12 @@ def test_nothing_starts_if_the_settings_cannot_be_written(box):
     assert "started" not in log
 
 
-def test_r_is_let_into_the_images_folder_and_old_pictures_but_no_other_file(box):
+def test_r_is_let_into_the_images_folder_but_not_into_the_users_files(box):
     picture = box.write("var/opt/mssql/images/TableDataFlow.png")
-    box.write("var/opt/mssql/images/demo.db")
     picture.parent.parent.chmod(0o770)
     box.start_both()
-    assert f"d:u:mssql_launchpadd:rwx,d:u:{os.getuid()}:rwx {picture.parent}\n" in box.log()
-    assert f"u:mssql_launchpadd:rw {picture}\n" in box.log()
-    assert "demo.db" not in box.log()
+    assert f"-m u:mssql_launchpadd:rwx,d:u:{os.getuid()}:rwx {picture.parent}\n" in box.log()
+    assert picture.name not in box.log()
     assert picture.parent.parent.stat().st_mode & 0o777 == 0o771
 
 

@@ -107,6 +107,8 @@ def _state() -> tuple[str, str] | None:
 def _run_options(settings: Settings) -> list[str]:
     # --mount is read as a line of CSV, and a folder's name may hold commas and quotes.
     source = str(settings.output.resolve()).replace('"', '""')
+    # Naming a variable that is not set here would remove the image's own value.
+    edition = ["MSSQL_PID"] if os.environ.get("MSSQL_PID") else []
     return [
         f"--name={NAME}",
         # SQL Server records the name of the host that made its files.
@@ -116,7 +118,7 @@ def _run_options(settings: Settings) -> list[str]:
         f"--publish=127.0.0.1:{settings.port}:1433",
         f"--mount=type=volume,source={settings.volume},target=/var/opt/mssql",
         f'--mount=type=bind,"source={source}",target={IMAGES_FOLDER}',
-        *(f"--env={name}" for name in (*LICENCES, "MSSQL_SA_PASSWORD", "MSSQL_PID")),
+        *(f"--env={name}" for name in (*LICENCES, "MSSQL_SA_PASSWORD", *edition)),
         *(f"--cap-add={name}" for name in CAPABILITIES),
         *(f"--security-opt={option}" for option in SECURITY_OPTIONS),
         f"{IMAGE}:{settings.year}",
