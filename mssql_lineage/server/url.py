@@ -105,13 +105,14 @@ def parse(location: str) -> Address:
     options = {one_of(key, _OPTIONS, "URL option"): value for key, value in parse_qsl(url.query)}
     trust = options.get("trust_server_certificate", "no").lower()
     host, _, instance = unquote(url.hostname).partition("\\")
-    password = os.environ.get("LINEAGE_PASSWORD") or os.environ.get("MSSQL_SA_PASSWORD", "")
+    user = unquote(url.username or "")
+    for_sa = os.environ.get("MSSQL_SA_PASSWORD", "") if user.lower() == "sa" else ""
     return Address(
         host=host,
         port=port,
         database=unquote(url.path.strip("/")) or "DataLineage",
-        user=unquote(url.username or ""),
-        password=unquote(url.password or "") or password,
+        user=user,
+        password=unquote(url.password or "") or os.environ.get("LINEAGE_PASSWORD") or for_sa,
         trust=one_of(trust, ("yes", "no"), "trust_server_certificate") == "yes",
         encrypt=one_of(options.get("encrypt", "yes").lower(), ("yes", "no", "strict"), "encrypt"),
         instance=options.get("instance", instance),

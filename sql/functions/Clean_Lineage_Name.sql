@@ -9,7 +9,7 @@ BEGIN
 
     SET @Name = REPLACE(COALESCE(@Name, N'') COLLATE Latin1_General_100_BIN2, NCHAR(160), N' ');
     SET @Name = TRIM(@Blanks FROM @Name COLLATE Latin1_General_100_BIN2);
-    IF @Name COLLATE Latin1_General_100_BIN2 LIKE N'[[]%]'
+    IF @Name COLLATE Latin1_General_100_BIN2 LIKE N'[[]%]' AND CHARINDEX(N'].[', @Name) = 0
         SET @Name = TRIM(REPLACE(SUBSTRING(@Name, 2, LEN(@Name) - 2) COLLATE Latin1_General_100_BIN2, N']]', N']'));
     RETURN @Name;
 END;
