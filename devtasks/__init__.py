@@ -2,7 +2,8 @@
 
 from invoke.collection import Collection
 
+from devtasks.bench import bench
 from devtasks.lint import lint
 from devtasks.test import test
 
-TASKS = Collection(test, lint).tasks.values()
+TASKS = Collection(test, lint, bench).tasks.values()

@@ -159,7 +159,8 @@ class StoreContract:
         assert store.tables("B") == [name("b")]
         assert sorted(store.columns("X")) == [name("a.x"), name("b.x")]
         assert store.columns("x", "A") == [name("a.x")]
-        assert store.places() == [Name("S", "D", "dbo")]
+        assert store.places() == store.places("d") == [Name("S", "D", "dbo")]
+        assert store.places("a") == []
 
     def test_loads_at_the_same_time_all_arrive(self, store, location):
         def load(number):

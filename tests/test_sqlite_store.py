@@ -7,6 +7,7 @@ import pytest
 
 from mssql_lineage.errors import StoreError
 from mssql_lineage.stores import open_store
+from mssql_lineage.stores.sqlite_format import INDEXES
 from tests.helpers import current, flow, put
 from tests.store_contract import StoreContract
 
@@ -23,6 +24,21 @@ class TestSqliteStore(StoreContract):
 def execute(location, statement):
     with closing(sqlite3.connect(location)) as db:
         db.execute(statement)
+
+
+def test_the_revision_changes_with_the_flows_or_their_spelling_and_not_otherwise(store):
+    revisions = []
+    for source in ("a.x", "a.x", "A.x", "a.y"):
+        put(store, "f", flow(source, "b.x"))
+        revisions.append(store.revision())
+    assert revisions[0] == revisions[1] and len(set(revisions)) == 3
+
+
+def test_a_load_big_enough_to_rebuild_the_indexes_keeps_them(store, location):
+    put(store, "f", *(flow(f"a.c{i}", f"b.c{i}") for i in range(10_050)))
+    with closing(sqlite3.connect(location)) as db:
+        assert {name for (name,) in db.execute("SELECT name FROM sqlite_master")} >= set(INDEXES)
+    assert len(current(store)) == 10_050
 
 
 def test_a_newer_format_is_refused(store, location):

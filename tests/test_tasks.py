@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from mssql_lineage.render import local
 from mssql_lineage.resources import resource
 from mssql_lineage.tasks import collection
 from tests.helpers import EXAMPLE, flow, write_mapping
@@ -56,6 +57,24 @@ def test_demo_draws_four_pictures_and_leaves_the_users_store_alone(run, folder, 
     for level in ("System", "Database", "Table", "Column"):
         assert (folder / "output" / f"{level}DataFlow.png").read_bytes().startswith(b"\x89PNG")
     assert not (folder / "mine.db").exists()
+
+
+def test_r_starts_only_when_the_store_or_a_picture_has_changed(example, folder, monkeypatch):
+    starts, draw = [], local.draw
+    monkeypatch.setattr(local, "draw", lambda *job: starts.append(1) or draw(*job))
+
+    def starts_r():
+        starts.clear()
+        assert example("render", "--level", "system").out.strip().endswith("SystemDataFlow.png")
+        return bool(starts)
+
+    assert starts_r()
+    example("load", EXAMPLE)
+    assert not starts_r()
+    (folder / "output" / "SystemDataFlow.png").unlink()
+    assert starts_r()
+    example("load", write_mapping(folder / "more.csv", [flow("a.x", "b.x")]))
+    assert starts_r()
 
 
 def test_a_focused_picture_has_its_own_file_and_only_its_own_path(example, folder):

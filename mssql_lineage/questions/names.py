@@ -39,8 +39,8 @@ def _fit(typed: list[str], name: Name) -> int:
     return int(any(form[-len(typed) :] == typed for form in forms))
 
 
-def _containers(store: Store) -> set[Name]:
-    return {Name(*place[:size]) for place in store.places() for size in (1, 2, 3)}
+def _containers(store: Store, named: str = "") -> set[Name]:
+    return {Name(*place[:size]) for place in store.places(named) for size in (1, 2, 3)}
 
 
 def _listed(names: list[Name]) -> str:
@@ -78,7 +78,7 @@ def resolve(store: Store, typed: str) -> Name:
         raise BadInput(f"'{typed}' is not a name. Write one such as Database.Schema.Table.Column.")
     candidates = {*store.tables(parts[-1]), *store.columns(parts[-1], parts[-2] if parts[1:] else "")}
     if len(parts) <= 3:
-        candidates |= _containers(store)
+        candidates |= _containers(store, parts[-1])
     fits = {name: _fit(parts, name) for name in candidates}
     best = max(fits.values(), default=0)
     if not best:

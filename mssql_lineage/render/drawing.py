@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from mssql_lineage.errors import BadInput, one_of
+from mssql_lineage.loading import without_cycle_collection
 from mssql_lineage.model import Direction, Name
 from mssql_lineage.questions.names import require_flows
 from mssql_lineage.questions.trace import Walk
 from mssql_lineage.render import in_database, local
+from mssql_lineage.render.memo import unless_drawn
 from mssql_lineage.render.picture import ENGINES, SERVER_FOLDER, Picture
 from mssql_lineage.stores.base import Record, Store
 
@@ -21,6 +23,13 @@ def needed_records(store: Store, picture: Picture) -> Iterable[Record]:
     return set().union(*(walk.records(picture.focus, picture.depth) for walk in walks))
 
 
+def coloured_places(store: Store) -> set[Name]:
+    """What colours follow: the systems, or the databases of the only one."""
+    places = store.places()
+    systems = {Name(place.system) for place in places}
+    return systems if len(systems) > 1 else {Name(place.system, place.database) for place in places}
+
+
 def draw(
     store: Store, picture: Picture, output: Path, engine: str = "auto", server_folder: str = SERVER_FOLDER
 ) -> list[Path]:
@@ -31,5 +40,10 @@ def draw(
         return in_database.draw(server, picture, output, server_folder)
     if engine == "server":
         raise BadInput(f"--engine server needs an mssql:// store, and {store.location} is a file.")
-    places = {Name(place.system, place.database) for place in store.places()}
-    return local.draw([record.flow for record in needed_records(store, picture)], places, picture, output)
+
+    def draw_here() -> list[Path]:
+        with without_cycle_collection():
+            flows = [record.flow for record in needed_records(store, picture)]
+            return local.draw(flows, coloured_places(store), picture, output)
+
+    return unless_drawn(store.revision(), picture, output, draw_here)

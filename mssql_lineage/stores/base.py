@@ -72,6 +72,10 @@ class Store(ABC):
     def is_empty(self) -> bool:
         """Whether there is no current flow."""
 
+    def revision(self) -> str:
+        """Text that changes whenever the current flows do; empty if the store cannot tell."""
+        return ""
+
     @abstractmethod
     def records(self, feed: str = "", process: str = "") -> Iterator[Record]:
         """The current flows: all, or those of one feed or process."""
@@ -85,8 +89,8 @@ class Store(ABC):
         """The current flows out of (down) or into (up) these tables and their columns."""
 
     @abstractmethod
-    def places(self) -> list[Name]:
-        """Each system, database and schema that holds a current flow's table."""
+    def places(self, named: str = "") -> list[Name]:
+        """The schemas that hold a current flow's table: all, or those with a part of one name."""
 
     @abstractmethod
     def tables(self, named: str = "") -> list[Name]:

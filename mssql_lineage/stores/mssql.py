@@ -114,8 +114,8 @@ class MssqlStore(Store):
         found = self._records(query, names)
         return (record for record in found if record.flow.ends(direction)[0].whole_table.key in wanted)
 
-    def places(self) -> list[Name]:
-        return self._names(statements.PLACES)
+    def places(self, named: str = "") -> list[Name]:
+        return [place for place in self._names(statements.PLACES) if not named or fold(named) in place.key]
 
     def tables(self, named: str = "") -> list[Name]:
         if not named:

@@ -122,6 +122,9 @@ class SqliteStore(Store):
     def is_empty(self) -> bool:
         return not any(self._rows("SELECT 1 FROM feed WHERE flows > 0"))
 
+    def revision(self) -> str:
+        return str(next(self._rows("SELECT token FROM revision"))[0])
+
     def records(self, feed: str = "", process: str = "") -> Iterator[Record]:
         tests, values = [_CURRENT], []
         if feed:
@@ -141,11 +144,13 @@ class SqliteStore(Store):
         columns = "SELECT c.id FROM json_each(?) j CROSS JOIN node c ON c.parent = j.value"
         return self._records(f"f.{end} IN ({columns}) AND {_CURRENT}", json.dumps(ids))
 
-    def places(self) -> list[Name]:
+    def places(self, named: str = "") -> list[Name]:
         return self._names(
             f"""SELECT y.name, d.name, h.name FROM {_DOWN_TO_SCHEMA} WHERE y.parent = {NAME_ROOT}
+                AND ? IN ('', y.key, d.key, h.key)
                 AND EXISTS (SELECT 1 FROM node t CROSS JOIN node c ON c.parent = t.id
-                            WHERE t.parent = h.id AND {_IN_USE})"""
+                            WHERE t.parent = h.id AND {_IN_USE})""",
+            fold(named),
         )
 
     def tables(self, named: str = "") -> list[Name]:

@@ -25,13 +25,17 @@ _TABLES = (
         id INTEGER PRIMARY KEY, source INTEGER NOT NULL, target INTEGER NOT NULL, process INTEGER NOT NULL,
         indirect INTEGER NOT NULL, transformation TEXT NOT NULL, notes TEXT NOT NULL, evidence TEXT NOT NULL,
         feed INTEGER NOT NULL, since INTEGER NOT NULL, until INTEGER)""",
-    "CREATE UNIQUE INDEX node_child ON node (parent, key)",
-    "CREATE INDEX node_table ON node (key) WHERE level = 4",
-    "CREATE INDEX flow_source ON flow (source)",
-    "CREATE INDEX flow_target ON flow (target)",
-    "CREATE INDEX flow_process ON flow (process)",
-    "CREATE INDEX flow_feed ON flow (feed)",
+    "CREATE TABLE revision (token TEXT NOT NULL)",
+    "INSERT INTO revision VALUES ('')",
 )
+INDEXES = {
+    "node_child": "CREATE UNIQUE INDEX node_child ON node (parent, key)",
+    "node_table": "CREATE INDEX node_table ON node (key) WHERE level = 4",
+    **{
+        f"flow_{on}": f"CREATE INDEX flow_{on} ON flow ({on})"
+        for on in ("source", "target", "process", "feed")
+    },
+}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
 
@@ -55,7 +59,7 @@ def is_blank(db: sqlite3.Connection, location: str) -> bool:
 
 
 def create_tables(db: sqlite3.Connection) -> None:
-    for statement in _TABLES:
+    for statement in (*_TABLES, *INDEXES.values()):
         db.execute(statement)
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")

@@ -2,13 +2,30 @@
 
 import sqlite3
 from collections.abc import Iterable
+from itertools import chain, islice
 
 from mssql_lineage.model import Flow, Name, Reading, combine, fold
 from mssql_lineage.stores.base import Change
 from mssql_lineage.stores.encoding import write_evidence
-from mssql_lineage.stores.sqlite_format import NAME_ROOT, PROCESS_ROOT
+from mssql_lineage.stores.sqlite_format import INDEXES, NAME_ROOT, PROCESS_ROOT
 
-Identity = tuple[int, int, int, bool]
+# Flags are 0 or 1 throughout, as sqlite3 binds a bool several times more slowly.
+Identity = tuple[int, int, int, int]
+
+
+def _insert(
+    db: sqlite3.Connection, table: str, row: str, rows: Iterable[Iterable[object]], count: int
+) -> None:
+    """Many rows to a statement. Indexes are quicker built afresh when the table more than doubles."""
+    (before,) = db.execute(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()
+    rebuilt = [name for name in INDEXES if name.startswith(table) and count > max(before, 10_000)]
+    for name in rebuilt:
+        db.execute(f"DROP INDEX {name}")
+    rows = iter(rows)
+    while batch := list(islice(rows, 100)):
+        db.execute(f"INSERT INTO {table} VALUES {','.join([row] * len(batch))}", [*chain(*batch)])
+    for name in rebuilt:
+        db.execute(INDEXES[name])
 
 
 class _Nodes:
@@ -21,12 +38,12 @@ class _Nodes:
         self._db = db
         self._feed = feed
         self._last_old: int = db.execute("SELECT coalesce(max(id), 0) FROM node").fetchone()[0]
-        self._new: list[tuple[int, int, int, str, str, bool]] = []
-        self._respelled: list[tuple[str, bool, int, int]] = []
+        self._new: list[tuple[int, int, int, str, str, int]] = []
+        self._respelled: list[tuple[str, int, int, int]] = []
         self._children: dict[int, dict[str, int]] = {}
-        self._unsettled: dict[int, tuple[str, bool, int]] = {}
+        self._unsettled: dict[int, tuple[str, int, int]] = {}
         self._tables: dict[tuple[str, ...], int] = {}
-        self.declaring = False
+        self.declaring = 0
 
     def child(self, parent: int, level: int, name: str) -> int:
         children = self._children.get(parent)
@@ -51,11 +68,13 @@ class _Nodes:
             self._tables[path] = table
         return self.child(table, 5, name[4])
 
-    def save(self) -> None:
-        self._db.executemany(f"INSERT INTO node VALUES (?, ?, ?, ?, ?, ?, {self._feed})", self._new)
+    def save(self) -> bool:
+        """Whether a name is now spelled differently."""
+        _insert(self._db, "node", f"(?, ?, ?, ?, ?, ?, {self._feed})", self._new, len(self._new))
         self._db.executemany(
             "UPDATE node SET name = ?, declared = ?, spelled_by = ? WHERE id = ?", self._respelled
         )
+        return bool(self._respelled)
 
     def _stored_children(self, parent: int) -> dict[str, int]:
         children: dict[str, int] = {}
@@ -78,7 +97,7 @@ def _identify(flows: Iterable[Flow], nodes: _Nodes) -> dict[Identity, Flow]:
     column, child = nodes.column, nodes.child
     for flow in flows:
         source, target, process, kind = flow[:4]
-        identity = (column(source), column(target), child(PROCESS_ROOT, 0, process), kind == "indirect")
+        identity = (column(source), column(target), child(PROCESS_ROOT, 0, process), int(kind == "indirect"))
         first = found.setdefault(identity, flow)
         if first is not flow:
             found[identity] = combine(first, flow)
@@ -87,12 +106,12 @@ def _identify(flows: Iterable[Flow], nodes: _Nodes) -> dict[Identity, Flow]:
 
 def replace_flows(db: sqlite3.Connection, feed: int, reading: Reading, now: int) -> Change:
     nodes = _Nodes(db, feed)
-    nodes.declaring = True
+    nodes.declaring = 1
     for name in reading.declared:
         nodes.column(name)
-    nodes.declaring = False
+    nodes.declaring = 0
     wanted = _identify(reading.flows, nodes)
-    nodes.save()
+    respelled = nodes.save()
     total = len(wanted)
     ended, revised = [], []
     for row in db.execute(
@@ -109,8 +128,8 @@ def replace_flows(db: sqlite3.Connection, feed: int, reading: Reading, now: int)
             ended.append((now, row[6]))
     db.executemany("UPDATE flow SET until = ? WHERE id = ?", ended)
     db.executemany("UPDATE flow SET evidence = ? WHERE id = ?", revised)
-    db.executemany(
-        f"INSERT INTO flow VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, {feed}, {now}, NULL)",
-        ((*identity, flow[4], flow[5], write_evidence(flow[6])) for identity, flow in wanted.items()),
-    )
+    rows = ((*identity, flow[4], flow[5], write_evidence(flow[6])) for identity, flow in wanted.items())
+    _insert(db, "flow", f"(NULL, ?, ?, ?, ?, ?, ?, ?, {feed}, {now}, NULL)", rows, len(wanted))
+    if respelled or ended or revised or wanted:
+        db.execute("UPDATE revision SET token = hex(randomblob(16))")
     return Change(total, len(wanted), len(ended))

@@ -11,7 +11,8 @@ from tests.helpers import flow, put
 CREATE = """
 EXEC dbo.Create_Data_Lineage
     @SourceSystem = N'S', @SourceDatabase = N'D', @SourceTable = ?, @SourceColumnList = ?,
-    @TargetSystem = N'S', @TargetDatabase = N'D', @TargetTable = ?, @TargetColumnList = ?, @ProcessName = ?;"""
+    @TargetSystem = N'S', @TargetDatabase = N'D', @TargetTable = ?, @TargetColumnList = ?,
+    @ProcessName = ?;"""
 PAIRS = """
 SELECT src.ColumnName, trgt.ColumnName FROM dbo.DataEntity src, dbo.DataFlowsTo df, dbo.DataEntity trgt
 WHERE MATCH(src-(df)->trgt);"""

@@ -1,0 +1,27 @@
+"""`python -m benchmarks RUNS [NAME...]`"""
+
+import os
+import platform
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import pictures, store
+from benchmarks.timing import Bench
+
+BENCHMARKS = {"pictures": pictures.speed, "legibility": pictures.legibility, "store": store.speed}
+
+
+def main(runs: str, *names: str) -> None:
+    if unknown := set(names) - set(BENCHMARKS):
+        sys.exit(f"Unknown benchmark {', '.join(unknown)}. Choose from: {', '.join(BENCHMARKS)}.")
+    print(
+        f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, best of {runs}\n"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        for name in names or BENCHMARKS:
+            print(f"## {name}\n", flush=True)
+            BENCHMARKS[name](Bench(Path(folder), int(runs)))
+
+
+main(*sys.argv[1:])

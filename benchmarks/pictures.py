@@ -1,0 +1,64 @@
+"""Our pictures beside Graphviz's."""
+
+import json
+import shutil
+import sys
+from collections import Counter
+from pathlib import Path
+
+from benchmarks.graphviz import dot_page, dot_source
+from benchmarks.legibility import measure
+from benchmarks.timing import Bench, Cost, cost_of, ours, print_table
+
+_LEVELS = ("table", "column")
+_MEASURES = ("pages", "longest_side", "crossings", "overlaps", "edges_through_boxes", "off_page")
+
+
+def _require_dot() -> None:
+    if not shutil.which("dot"):
+        sys.exit("This benchmark needs Graphviz's dot on PATH.")
+
+
+def speed(bench: Bench) -> None:
+    _require_dot()
+    output = bench.folder / "pictures"
+    dot = []
+    for level in _LEVELS:
+        source = bench.folder / f"{level}.dot"
+        source.write_text(dot_source(level, bench.mapping(1000)), encoding="utf-8")
+        dot.append(bench.best(["dot", "-Tpng", "-O", source]))
+    peer = Cost(sum(cost.seconds for cost in dot), max(cost.megabytes for cost in dot))
+    rows = [["1,000", "`dot -Tpng`, table and column pictures", *peer.cells()]]
+    for tables in (1000, 10_000):
+        store = bench.store(bench.mapping(tables))
+        render = ours("render", "--all-levels", "--store", store, "--output", output)
+        first = bench.best(render, lambda: shutil.rmtree(output, ignore_errors=True))
+        rows.append([f"{tables:,}", "`render --all-levels`, empty folder", *first.cells()])
+        rows.append([f"{tables:,}", "the same again", *bench.best(render).cells()])
+    print_table(("tables", "command", "time", "memory"), rows)
+
+
+def _our_measures(bench: Bench, mapping: Path, level: str, max_side: int) -> dict[str, int]:
+    output = bench.folder / "geometry"
+    flags = ("--format", "json", "--max-side", max_side, "--output", output)
+    cost_of(ours("render", "--level", level, "--store", bench.store(mapping), *flags))
+    return measure(json.loads((output / f"{level.title()}DataFlow.json").read_bytes())["pages"])
+
+
+def _total(measures: list[dict[str, int]]) -> list[str]:
+    total: Counter[str] = sum(map(Counter, measures), Counter())
+    total["longest_side"] = max(each["longest_side"] for each in measures)
+    return [f"{total[name]:,}" for name in _MEASURES]
+
+
+def legibility(bench: Bench) -> None:
+    _require_dot()
+    rows = []
+    for tables, seeds, max_side in ((50, (1, 2, 3), 30_000), (1000, (1,), 4000)):
+        mappings = [bench.mapping(tables, seed) for seed in seeds]
+        for level in _LEVELS:
+            peer = [measure([dot_page(dot_source(level, mapping))]) for mapping in mappings]
+            own = [_our_measures(bench, mapping, level, max_side) for mapping in mappings]
+            size = f"{len(seeds)} x {tables:,}"
+            rows += [[size, level, "Graphviz", *_total(peer)], [size, level, "ours", *_total(own)]]
+    print_table(("tables", "level", "tool", *(name.replace("_", " ") for name in _MEASURES)), rows)

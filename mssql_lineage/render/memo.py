@@ -1,0 +1,44 @@
+"""Remembers what was last drawn, so that R need not start when nothing has changed."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from mssql_lineage.files import replacing
+from mssql_lineage.render.picture import Picture
+from mssql_lineage.render.rinstall import cache_folder
+from mssql_lineage.render.rscript import find_rscript
+from mssql_lineage.resources import resource
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
+
+
+def renderer_digest() -> str:
+    """Changes when the same lineage might be drawn differently."""
+    return digest(str(find_rscript().path), [file.read_bytes() for file in sorted(resource("r").glob("*.R"))])
+
+
+def _states(files: Iterable[Path]) -> list[list[int]]:
+    return [[state.st_size, state.st_mtime_ns] for state in map(Path.stat, files)]
+
+
+def unless_drawn(revision: str, picture: Picture, output: Path, draw: Callable[[], list[Path]]) -> list[Path]:
+    """The files that `draw` gave for this revision of the store, if nobody has touched them; else it runs."""
+    memo = cache_folder() / "drawn" / f"{digest(str(output.resolve()), picture)}.json"
+    inputs = digest(revision, renderer_digest())
+    with suppress(OSError, ValueError):
+        known, names, states = json.loads(memo.read_bytes())
+        files = [output / name for name in names]
+        if revision and known == inputs and _states(files) == states:
+            return files
+    files = draw()
+    # A cache that cannot be written costs only time.
+    with suppress(OSError), replacing(memo) as draft:
+        draft.write_text(
+            json.dumps([inputs, [file.name for file in files], _states(files)]), encoding="ascii"
+        )
+    return files
