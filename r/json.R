@@ -59,6 +59,7 @@ json_page <- function(scene, file) {
       focus = json_flag(boxes$focus), inside = number_text(boxes$inside),
       rows = json_arrays(row_text, rows$box, length(boxes$name))
     )),
+    containers = json_containers(graph, framed, pixels),
     labels = json_array(framed(labels, text = json_string(graph$links$label[labels$link]))),
     edges = json_array(json_edges(graph$links, graph$points, pixels))
   )

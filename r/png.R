@@ -19,6 +19,7 @@ png_bytes <- function(scene) {
   file <- tempfile(fileext = ".png")
   on.exit(unlink(file))
   with_canvas(file, scene$width, scene$height, scene$zoom, function() {
+    paint_ground(scene)
     paint_lines(scene$lines)
     paint_arrows(scene$arrows)
     paint_rects(scene$rects)

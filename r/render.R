@@ -15,6 +15,9 @@ render_lineage <- function(flows, options) {
   scenes <- with_canvas(scratch, 100, 100, 1, function() {
     ruler <- new_ruler()
     lapply(options$levels, function(level) {
+      if (level == "drill") {
+        return(list(drill_scene(lineage, selected, colours, ruler, options)))
+      }
       graph <- level_graph(lineage$nodes, selected, level, colours, options)
       lapply(graph_pages(graph), page_scene, ruler, options)
     })
@@ -28,7 +31,7 @@ read_options <- function(given) {
   options <- lapply(given[text], as_utf8)
   levels <- unique(trimws(strsplit(options$level, ",", fixed = TRUE)[[1]]))
   options$levels <- if (identical(levels, "all")) names(level_parts) else levels
-  check_choice("level", options$levels, names(level_parts))
+  check_choice("level", options$levels, c(names(level_parts), "drill"))
   check_choice("direction", options$direction, c("up", "down", "both"))
   check_choice("format", options$format, c("png", "svg", "json"))
   c(options, list(

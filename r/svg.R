@@ -12,6 +12,7 @@ svg_text <- function(scene) {
     ),
     sprintf("<title>%s</title>", scene$title),
     sprintf('<rect width="100%%" height="100%%" fill="%s"/>', ink$paper),
+    svg_ground(scene),
     svg_lines(scene$lines, scene$arrows, scene$graph$links),
     svg_boxes(scene), "</svg>", ""
   ))

@@ -6,6 +6,8 @@ from mssql_lineage.errors import BadInput, one_of
 from mssql_lineage.model import Name
 
 LEVELS = ("system", "database", "table", "column")
+#: The drill-down picture mixes three levels, and is drawn only when named.
+LEVEL_CHOICES = (*LEVELS, "drill")
 DIRECTIONS = ("up", "down", "both")
 FORMATS = ("png", "svg", "json")
 ENGINES = ("auto", "server", "local")
@@ -30,7 +32,7 @@ class Picture:
 
     def __post_init__(self) -> None:
         for level in self.levels:
-            one_of(level, LEVELS, "level")
+            one_of(level, LEVEL_CHOICES, "level")
         one_of(self.direction, DIRECTIONS, "direction")
         one_of(self.format, FORMATS, "format")
         if self.depth is not None and self.depth < 1:

@@ -10,7 +10,7 @@ from mssql_lineage.console import printable, say
 from mssql_lineage.errors import BadInput, StoreError
 from mssql_lineage.model import Name
 from mssql_lineage.questions.names import split
-from mssql_lineage.render.picture import LEVELS, SERVER_FOLDER, Picture
+from mssql_lineage.render.picture import LEVEL_CHOICES, LEVELS, SERVER_FOLDER, Picture
 from mssql_lineage.resources import resource
 from mssql_lineage.tasks.feeding import report
 from mssql_lineage.tasks.support import command, whole_number
@@ -18,7 +18,7 @@ from mssql_lineage.tasks.support import command, whole_number
 _OUTPUT = "The folder to write to."
 _PICTURE_FLAGS = {
     "all_levels": "Draw all four levels.",
-    "level": "system, database, table or column.",
+    "level": "system, database, table, column, or drill for nested containers.",
     "focus": "Draw only what leads to and from this name.",
     "direction": "From the focus: up, down or both.",
     "depth": "Steps from the focus.",
@@ -37,7 +37,7 @@ def _list(files: list[Path]) -> None:
 
 def _options(all_levels: bool, level: str, depth: str, max_side: str, **rest: Any) -> dict[str, Any]:
     if all_levels == bool(level):
-        raise BadInput(f"Give either --all-levels, or --level with one of: {', '.join(LEVELS)}.")
+        raise BadInput(f"Give either --all-levels, or --level with one of: {', '.join(LEVEL_CHOICES)}.")
     return rest | {
         "levels": LEVELS if all_levels else (level.lower(),),
         "depth": whole_number(depth, "--depth"),
