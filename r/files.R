@@ -8,11 +8,21 @@ file_stem <- function(level, options) {
   }
   focus <- unlist(focus_parts(options))
   words <- c(utils::tail(focus[nzchar(focus)], 2), options$process)
-  slug <- gsub("[^A-Za-z0-9]+", "-", paste(words, collapse = " "), perl = TRUE)
-  slug <- gsub("^-|-$", "", substr(slug, 1, 60))
+  slug <- slug_of(paste(words, collapse = " "), 60)
   filter <- c(focus, options$process, options$direction, options$depth, options$indirect)
   hash <- hash_text(paste0(nchar(filter, "bytes"), ":", filter, collapse = ""))
   join_present(list(stem, slug, sprintf("%08x", as.integer(hash))), "-")
+}
+
+slug_of <- function(text, most) {
+  gsub("^-|-$", "", substr(gsub("[^A-Za-z0-9]+", "-", text, perl = TRUE), 1, most))
+}
+
+# A name that its slug does not spell out gets a hash too.
+name_slug <- function(name) {
+  slug <- slug_of(name, 40)
+  hash <- sprintf("%08x", as.integer(hash_text(name)))
+  ifelse(nzchar(slug) & chartr("-", " ", slug) == name, slug, paste0(slug, "_", hash))
 }
 
 # Outside Windows a path is bytes, which R must not try to translate to the locale.

@@ -4,6 +4,10 @@ page_frame <- function(graph, ruler, options) {
   margin <- spacing$margin
   inner <- max(graph$width, 520)
   title <- paste(capitalise(graph$level), "data flow")
+  if (is_overview(graph) || !is.null(graph$heading)) {
+    title <- paste0(title, ": ", c(graph$heading, "overview")[1])
+  }
+  heading <- text_blocks(title, "heading", ruler, inner, 1)
   caption <- text_blocks(page_caption(graph, options), "caption", ruler, inner, 4)
   caption_top <- margin - 8 + text_styles$heading$leading
   top <- caption_top + caption$height + 26
@@ -12,7 +16,7 @@ page_frame <- function(graph, ruler, options) {
   marks <- legend$marks
   marks$rects <- bind_tables(list(marks$rects, rect_marks(margin, rule, inner, 1, ink$rule)))
   marks$texts <- bind_tables(list(
-    text_marks(list(title), margin, margin - 8, "heading"),
+    text_marks(heading$lines, margin, margin - 8, "heading"),
     text_marks(caption$lines, margin, caption_top, "caption"), marks$texts
   ))
   list(
@@ -26,9 +30,13 @@ capitalise <- function(word) {
 }
 
 page_caption <- function(graph, options) {
-  cards <- graph$level == "column"
+  if (is_overview(graph)) {
+    return(graph$caption)
+  }
+  stubs <- sum(graph$boxes$stub)
   counts <- c(
-    count_of(length(graph$boxes$name), if (cards) "table" else graph$level),
+    count_of(length(unique(graph$boxes$name[!is_stub(graph$boxes)])), box_noun(graph)),
+    if (stubs > 0) paste(stubs, "from other pages"),
     if (length(graph$rows$name) > 0) count_of(length(graph$rows$name), "column"),
     count_of(sum(graph$links$count, graph$boxes$inside), "flow")
   )
@@ -42,18 +50,22 @@ legend_entries <- function(graph) {
     table_of(text = text, mark = mark, colour = colour, weight = weight)
   }
   key <- first_of(dense_rank(boxes$key))
+  key <- key[nzchar(boxes$key[key]) | !is_overview(graph)]
   shown <- utils::head(key, length(unlist(box_palette)))
   hidden <- length(key) - length(shown)
   counts <- if (length(links$count) > 0) unique(range(links$count))
-  flow <- if (graph$level == "column") "Direct flow" else count_of(counts, "column")
+  single <- graph$level == "column" && !is_overview(graph)
+  flow <- if (single) "Direct flow" else count_of(counts, "column")
   bind_tables(list(
     entry(boxes$key[shown], "swatch", boxes$colour[shown]),
+    if (is_overview(graph)) entry("Subject area, with its pages", "swatch", ink$line),
+    if (any(boxes$stub)) entry("On another page", "stub", ink$line),
     if (hidden > 0) entry(paste("and", hidden, "more"), "none", NA),
     if (any(boxes$focus)) entry("Focus", "focus", ink$focus),
     if (any(links$direct)) entry(flow, "line", ink$line, line_weight(counts)),
     if (!all(links$direct)) entry("Indirect flow", "dashed", ink$line),
     if (any(links$back)) entry("Way back in a cycle", "back", ink$back),
-    if (length(graph$labels$link) > 0) entry("Process", "label", ink$label, 1)
+    if (any(links$label_height > 0)) entry("Process", "label", ink$label, 1)
   ))
 }
 
@@ -70,6 +82,7 @@ legend_marks <- function(entries, ruler, width, top) {
   fill[swatch] <- tint(entries$colour[swatch], 0.2)
   pill <- entries$mark == "label"
   rects <- rect_marks(x, y + 1, 20, 14, fill, entries$colour, 2 - pill, 3 + 4 * pill)
+  rects$dashed <- entries$mark == "stub"
   lines <- take(c(entries, list(x = x, y = y + 8)), is_line)
   back <- lines$mark == "back"
   points <- list(

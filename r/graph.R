@@ -35,11 +35,13 @@ graph_boxes <- function(nodes, box, level, colours, options) {
   key <- if (level == "system") first$system else first[[colours$by]]
   colour <- colours$colour[match(key, colours$key)]
   if (level == "system" && colours$by != "system") {
-    colour <- box_palette[[1]][1]
+    colour[] <- box_palette[[1]][1]
   }
   list(
     name = dotted_name(first[name_parts[seq_len(parts)]]), title = words[[1]], place = words[[2]],
-    key = key, colour = colour, focus = in_focus(first, options, parts)
+    key = key, colour = colour, focus = in_focus(first, options, parts),
+    system = first$system, database = if (parts > 1) first$database else character(max(box)),
+    schema = if (parts > 2) first$schema else character(max(box)), page = character(max(box))
   )
 }
 

@@ -48,15 +48,22 @@ json_page <- function(scene, file) {
   boxes <- graph$boxes
   rows <- take(graph$rows, order_by(graph$rows$y))
   rows[c("x", "width")] <- take(boxes[c("x", "width")], rows$box)
-  row_text <- framed(rows, name = json_string(rows$name), focus = json_flag(rows$focus))
+  row_text <- framed(
+    rows,
+    name = json_string(rows$name), focus = json_flag(rows$focus),
+    page = json_string(page_files(rows, ".png"))
+  )
   labels <- label_boxes(graph)
   json_objects(
-    file = json_string(file), width = pixels(scene$width), height = pixels(scene$height),
+    file = json_string(file), title = json_string(scene$title),
+    kind = json_string(c(graph[["kind"]], "whole")[1]),
+    width = pixels(scene$width), height = pixels(scene$height),
     font_px = pixels(min(scene$texts$size)),
     boxes = json_array(framed(
       boxes,
       name = json_string(boxes$name), colour = json_string(boxes$colour),
       focus = json_flag(boxes$focus), inside = number_text(boxes$inside),
+      stub = json_flag(is_stub(boxes)), page = json_string(page_files(boxes, ".png")),
       rows = json_arrays(row_text, rows$box, length(boxes$name))
     )),
     containers = json_containers(graph, framed, pixels),

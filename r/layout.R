@@ -4,8 +4,8 @@
 # (a link's passage through one gap), `labels` and `grid` (where each layer and gap lies).
 
 lay_out <- function(graph) {
-  parts <- lapply(split_parts(graph), arrange_part, graph$level == "column")
-  parts <- pack_parts(parts)
+  parts <- Map(arrange_part, split_parts(graph), graph$parts$limit, has_cards(graph))
+  parts <- pack_parts(parts, graph)
   gather <- function(name) bind_tables(lapply(parts, `[[`, name))
   boxes <- gather("boxes")
   rows <- gather("rows")
@@ -20,18 +20,6 @@ lay_out <- function(graph) {
   graph$width <- max(graph$grid$end)
   graph$height <- max(vapply(parts, `[[`, 0, "bottom"))
   graph
-}
-
-# No layout can be smaller than this, and it is known before the costly passes.
-least_side <- function(graph) {
-  boxes <- graph$boxes
-  height <- boxes$head + group_sum(graph$rows$height, graph$rows$box, length(boxes$head))
-  tier <- pair_rank(boxes$part, boxes$layer)
-  width <- group_max(boxes$width, tier, max(tier))
-  max(
-    group_sum(height, tier, max(tier)), sqrt(sum(height * boxes$width)),
-    group_sum(width, boxes$part[first_of(tier)], max(boxes$part))
-  )
 }
 
 # Within a part, boxes and rows are numbered afresh, and links run from left to right.
@@ -63,7 +51,7 @@ split_parts <- function(graph) {
   )
 }
 
-arrange_part <- function(part, cards) {
+arrange_part <- function(part, limit, cards) {
   boxes <- part$boxes
   links <- part$links
   net <- build_net(boxes, part$rows, links)
@@ -73,7 +61,7 @@ arrange_part <- function(part, cards) {
   } else {
     box_ports(net, state$place, boxes, links)
   }
-  top <- place_items(net, state$rank, ports)
+  top <- place_items(net, state$rank, ports, limit)
   own <- seq_len(net$boxes)
   wires <- net$wires
   labels <- ports$labels
@@ -88,26 +76,17 @@ arrange_part <- function(part, cards) {
       link = links$id[labels$link], layer = boxes$layer[labels$box],
       y = top[labels$box] + labels$top, height = labels$height
     ),
-    bottom = max(top + ports$height), depth = max(boxes$layer),
-    width = max(boxes$layer) * (max(boxes$width) + 70) +
-      (max(boxes$layer) - 1) * max(links$label_width, 0)
+    bottom = max(top + ports$height), depth = max(boxes$layer)
   )
 }
 
-# Parts go one below another, the deepest first, in as many stacks as best fill a slide.
-pack_parts <- function(parts) {
+# Parts go one below another, in the stacks that fit_graph() chose.
+pack_parts <- function(parts, graph) {
   figure <- function(name) vapply(parts, `[[`, 0, name)
-  parts <- parts[order_by(-figure("depth"), -figure("bottom"))]
+  sorted <- part_order(graph, figure("depth"), figure("bottom"))
+  parts <- parts[sorted]
+  stack <- graph$parts$stack[sorted]
   height <- figure("bottom") + spacing$part_gap
-  width <- figure("width")
-  choices <- lapply(seq_len(ceiling(sqrt(length(parts)))), function(stacks) {
-    dense_rank(floor((cumsum(height) - height / 2) / sum(height) * stacks))
-  })
-  extent <- vapply(choices, function(stack) {
-    n <- max(stack)
-    max(sum(group_max(width, stack, n)) / 1.3, group_sum(height, stack, n), 700)
-  }, 0)
-  stack <- choices[[which.min(extent)]]
   layers_before <- cumsum(c(0, group_max(figure("depth"), stack, max(stack))))
   Map(move_part, parts, stack, layers_before[stack], stack_offsets(height, stack))
 }
@@ -131,16 +110,26 @@ layer_grid <- function(graph) {
   links <- graph$links
   hops <- graph$hops
   n <- max(boxes$layer)
-  width <- group_max(boxes$width, boxes$layer, n)
   label <- group_max(links$label_width[graph$labels$link], graph$labels$layer, n)
   climb <- abs(hops$y_end - hops$y)
   wired <- tabulate(hops$layer, n) > 0
   bend <- 0.16 * group_max(climb, hops$layer, n) + 0.55 * sqrt(group_sum(climb, hops$layer, n))
-  bend <- round(clamp(bend + 16, ifelse(c(label[-1], 0) > 0, 16, 50), 420))
-  loops <- spacing$loop * (tabulate(boxes$layer[links$from[links$from == links$to]], n) > 0)
+  spaced <- function(bend) spaced_grid(graph, boxes$layer, label, wired, bend)
+  tight <- spaced(0)
+  extra <- spaced(round(pmin(bend + 16, 420)))$behind - tight$behind
+  share <- clamp((graph$room - max(tight$end)) / max(sum(extra), 1), 0, 1)
+  spaced(tight$behind - spacing$lead + floor(extra * share))
+}
+
+spaced_grid <- function(graph, layer, label, wired, bend) {
+  links <- graph$links
+  n <- length(label)
+  width <- group_max(graph$boxes$width, layer, n)
+  bend <- pmax.int(bend, ifelse(c(label[-1], 0) > 0, 32, 50))
+  loops <- spacing$loop * (tabulate(layer[links$from[links$from == links$to]], n) > 0)
   front <- c(0, spacing$lead * wired[-n]) + label + 8 * (label > 0)
-  behind <- ifelse(wired, spacing$lead + pmax(bend, loops), loops + 64 * (seq_len(n) < n))
+  behind <- ifelse(wired, spacing$lead + pmax.int(bend, loops), loops + 64 * (seq_len(n) < n))
   end <- cumsum(front + width + behind)
   x <- end - behind - width
-  list(start = x - front, label = label, x = x, width = width, end = end)
+  list(start = x - front, label = label, x = x, width = width, end = end, behind = behind)
 }

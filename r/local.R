@@ -1,10 +1,12 @@
-# The entry for Rscript: local.R REQUEST REPLY. The other files in this folder hold only
+# The entry for Rscript: local.R FOLDER REPLY. The other files in this folder hold only
 # definitions, and are what runs inside SQL Server too.
 #
-# Both files hold UTF-8 strings that each end in NUL, and a list starts with its length. The
-# request has the list of files to source, then the list of jobs. A job is the list of option
-# names, their values, the list of column names, the number of rows, and the cells row by row.
-# The reply has two strings for each job: its error, and its files, one a line.
+# Each line of standard input is a command, and its answer goes to the file REPLY:
+#   plan JOB LEVELS NAME   saves the tasks of a job as NAME-1, ..., and gives each file and plan
+#   draw TASK              draws one task, which any process may have saved
+# An answer starts with its error, or "". Files hold UTF-8 strings that each end in NUL, and a
+# list starts with its length. FOLDER/sources lists the files to source. A job is the list of
+# option names, their values, the list of column names, the number of rows, and the cells by row.
 
 string_reader <- function(path) {
   bytes <- readBin(path, "raw", file.size(path))
@@ -26,18 +28,38 @@ read_job <- function(read) {
   list(flows = as.data.frame(flows), options = options)
 }
 
-run_job <- function(job) {
-  tryCatch(
-    c("", paste(render_lineage(job$flows, job$options)$file, collapse = "\n")),
-    error = function(error) c(conditionMessage(error), "")
-  )
+plan_job <- function(path, levels, name, ruler) {
+  job <- read_job(string_reader(path))
+  job$options$level <- levels
+  tasks <- renderer$plan_tasks(job$flows, job$options, edition, ruler)
+  Map(saveRDS, tasks, sprintf("%s-%d", name, seq_along(tasks)), compress = FALSE)
+  unlist(lapply(tasks, `[`, c("file", "plan")), use.names = FALSE)
+}
+
+obey <- function(words, ruler) {
+  inside <- function(name) paste0(paths[1], "/", name)
+  if (words[1] == "plan") {
+    return(plan_job(inside(words[2]), words[3], inside(words[4]), ruler))
+  }
+  renderer$draw_task(readRDS(inside(words[2])), ruler)
+  character()
 }
 
 invisible(compiler::enableJIT(0))
 paths <- commandArgs(trailingOnly = TRUE)
-read <- string_reader(paths[1])
+read <- string_reader(paste0(paths[1], "/sources"))
+renderer <- new.env()
 for (file in read(as.numeric(read()))) {
-  source(file)
+  sys.source(file, renderer, keep.source = FALSE)
 }
-replies <- lapply(seq_len(as.numeric(read())), function(i) run_job(read_job(read)))
-writeBin(unlist(replies), paths[2], useBytes = TRUE)
+edition <- renderer$renderer_edition()
+input <- file("stdin", "r")
+invisible(renderer$with_ruler(function(ruler) {
+  while (length(command <- readLines(input, 1)) > 0) {
+    words <- strsplit(command, " ", fixed = TRUE)[[1]]
+    reply <- tryCatch(c("", obey(words, ruler)), error = conditionMessage)
+    writeBin(reply, paths[2], useBytes = TRUE)
+    cat("\nlineage-done\n")
+    flush(stdout())
+  }
+}))

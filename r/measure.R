@@ -16,7 +16,7 @@ measure_graph <- function(graph, ruler) {
     width = pmax(title$width, place$width, note$width, widest_row, 90) + 2 * spacing$pad + 2
   ))
   graph$rows <- c(graph$rows, list(lines = row$lines, height = row$height + 2 * spacing$row_pad))
-  graph$links <- c(graph$links, measure_links(graph$links, graph$level == "column", ruler))
+  graph$links <- c(graph$links, measure_links(graph$links, has_cards(graph), ruler))
   graph
 }
 

@@ -1,9 +1,9 @@
 # Vertical positions within one part: as straight as the order of each layer allows.
 
-place_items <- function(net, rank, ports) {
+place_items <- function(net, rank, ports, room = Inf) {
   stacks <- lapply(net$tiers, tier_stack, net, rank, ports)
   tallest <- max(vapply(stacks, `[[`, 0, "height"))
-  limit <- tallest * 1.08 + 80
+  limit <- max(tallest, min(tallest * 1.08 + 80, room))
   top <- numeric(length(net$layer))
   for (stack in stacks) {
     top[stack$items] <- stack$packed + (limit - stack$height) / 2

@@ -75,7 +75,8 @@ paint_rounded <- function(rects) {
   graphics::polygon(
     outline(rects$x, rects$width, corner %in% c(0, 3), cos(angle)),
     outline(rects$y, rects$height, corner < 2, sin(angle)),
-    col = rects$fill, border = rects$stroke, lwd = line_width(rects$weight[1])
+    col = rects$fill, border = rects$stroke, lwd = line_width(rects$weight[1]),
+    lty = ifelse(rects$dashed, "32", "solid")
   )
 }
 

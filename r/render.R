@@ -3,27 +3,63 @@
 render_lineage <- function(flows, options) {
   # Compiling these functions takes longer than running them.
   jit <- compiler::enableJIT(0)
-  scratch <- tempfile(fileext = ".png")
-  on.exit({
-    compiler::enableJIT(jit)
-    unlink(scratch)
+  on.exit(compiler::enableJIT(jit))
+  with_ruler(function(ruler) {
+    tasks <- plan_tasks(flows, options, renderer_edition(), ruler)
+    update_folder(native_path(options$output_dir), tasks, function(task) draw_task(task, ruler))
+    column <- function(name) vapply(tasks, `[[`, "", name)
+    data.frame(file = column("file"), level = column("level"), stringsAsFactors = FALSE)
   })
+}
+
+with_ruler <- function(use) {
+  scratch <- tempfile(fileext = ".png")
+  on.exit(unlink(scratch))
+  with_canvas(scratch, 100, 100, 1, function() use(new_ruler()))
+}
+
+# A task is all that is needed to draw one file. Its `plan` is a digest of that, so a file whose
+# plan has not changed need not be laid out or painted again.
+plan_tasks <- function(flows, options, edition, ruler) {
   options <- read_options(options)
   lineage <- index_lineage(flows)
   selected <- select_flows(lineage, options)
   colours <- assign_colours(lineage$places)
-  scenes <- with_canvas(scratch, 100, 100, 1, function() {
-    ruler <- new_ruler()
-    lapply(options$levels, function(level) {
-      if (level == "drill") {
-        return(list(drill_scene(lineage, selected, colours, ruler, options)))
-      }
+  tasks <- lapply(options$levels, function(level) {
+    stem <- file_stem(level, options)
+    pages <- if (level == "drill") {
+      list(list(file = stem, scene = drill_scene(lineage, selected, colours, ruler, options)))
+    } else {
       graph <- level_graph(lineage$nodes, selected, level, colours, options)
-      lapply(graph_pages(graph), page_scene, ruler, options)
-    })
+      graph_pages(measure_graph(graph, ruler), stem, ruler, options)
+    }
+    files <- if (options$format == "json") list(pages) else lapply(pages, list)
+    lapply(files, file_task, level, options, edition)
   })
-  files <- bind_tables(Map(write_level, options$levels, scenes, list(options)))
-  data.frame(files, stringsAsFactors = FALSE)
+  unlist(tasks, recursive = FALSE)
+}
+
+file_task <- function(pages, level, options, edition) {
+  look <- options[setdiff(names(options), c("level", "levels", "output_dir"))]
+  list(
+    file = paste0(pages[[1]]$file, ".", options$format), level = level, pages = pages,
+    options = options, plan = digest_of(list(edition, look, pages))
+  )
+}
+
+# Changes with this code and with R, either of which may change a picture.
+renderer_edition <- function() {
+  home <- environment(renderer_edition)
+  definitions <- mget(sort(ls(home), method = "radix"), home)
+  parts <- lapply(definitions, function(x) if (is.function(x)) list(formals(x), body(x)) else x)
+  digest_of(list(R.version.string, parts))
+}
+
+digest_of <- function(value) {
+  file <- tempfile()
+  on.exit(unlink(file))
+  writeBin(serialize(value, NULL, xdr = FALSE, version = 2), file)
+  unname(tools::md5sum(file))
 }
 
 read_options <- function(given) {
@@ -52,38 +88,17 @@ check_choice <- function(what, given, allowed) {
   }
 }
 
-# A level is one page.
-graph_pages <- function(graph) {
-  list(graph)
+page_scene <- function(page, ruler, options) {
+  if (is.null(page[["scene"]])) build_scene(lay_out(page), ruler, options) else page$scene
 }
 
-page_scene <- function(graph, ruler, options) {
-  graph <- assign_layers(measure_graph(graph, ruler))
-  check_side(least_side(graph), graph$level, options$max_side)
-  scene <- build_scene(lay_out(graph), ruler, options)
-  check_side(max(scene$width, scene$height), graph$level, options$max_side)
-  scene
-}
-
-check_side <- function(side, level, max_side) {
-  if (side > max_side) {
-    stop(
-      "The ", level, " picture needs a side of at least ", count_of(side, "pixel"),
-      ", but the limit is ", max_side, ". Raise --max-side, or draw less with --focus.",
-      call. = FALSE
-    )
-  }
-}
-
-write_level <- function(level, scenes, options) {
-  stem <- file_stem(level, options)
-  pages <- paste0(stem, c("", sprintf("-%d", seq_along(scenes)[-1])))
-  contents <- switch(options$format,
-    png = lapply(scenes, png_bytes),
-    svg = lapply(scenes, function(scene) charToRaw(svg_text(scene))),
-    json = list(charToRaw(json_text(level, scenes, paste0(pages, ".png"))))
+draw_task <- function(task, ruler) {
+  scenes <- lapply(task$pages, page_scene, ruler, task$options)
+  files <- paste0(vapply(task$pages, `[[`, "", "file"), ".png")
+  bytes <- switch(task$options$format,
+    png = png_bytes(scenes[[1]]),
+    svg = charToRaw(svg_text(scenes[[1]])),
+    json = charToRaw(json_text(task$level, scenes, files))
   )
-  files <- paste0(pages[seq_along(contents)], ".", options$format)
-  Map(write_whole, contents, options$output_dir, files)
-  table_of(file = files, level = level)
+  write_whole(bytes, task$options$output_dir, task$file)
 }

@@ -10,8 +10,8 @@ build_scene <- function(graph, ruler, options) {
   side <- max(frame$width, frame$height)
   list(
     graph = graph, title = frame$title, width = frame$width, height = frame$height,
-    # A small picture is drawn at twice the size, to stay sharp on a slide.
-    zoom = if (2 * side <= min(options$max_side, 3600)) 2 else 1,
+    # A small picture is drawn at twice the size, to stay sharp on a slide. Pages are many.
+    zoom = if (2 * side <= min(options$max_side, 3600) && is.null(graph$heading)) 2 else 1,
     lines = gather("lines"), arrows = gather("arrows"), rects = gather("rects"),
     texts = gather("texts")
   )
@@ -29,10 +29,11 @@ move_graph <- function(graph, right, down) {
 }
 
 rect_marks <- function(x, y, width, height, fill = NA, stroke = NA, weight = 1, radius = 0,
-                       box = 0, row = 0) {
+                       box = 0, row = 0, dashed = FALSE) {
   table_of(
     x = x, y = y, width = width, height = height, fill = as.character(fill),
-    stroke = as.character(stroke), weight = weight, radius = radius, box = box, row = row
+    stroke = as.character(stroke), weight = weight, radius = radius, box = box, row = row,
+    dashed = dashed
   )
 }
 
@@ -62,25 +63,37 @@ link_marks <- function(graph) {
   line_marks(graph$points, links$weight, colour, !links$direct, seq_along(colour))
 }
 
+is_stub <- function(boxes) {
+  seq_along(boxes$name) %in% which(as.logical(boxes$stub))
+}
+
+# The file that each box or row refers to, or "".
+page_files <- function(table, extension) {
+  page <- if (is.null(table[["page"]])) character(length(table$name)) else table[["page"]]
+  sprintf("%s%s", page, c("", extension)[1 + nzchar(page)])
+}
+
 box_marks <- function(graph) {
   boxes <- graph$boxes
   box <- seq_along(boxes$x)
-  cards <- graph$level == "column"
+  cards <- has_cards(graph)
   head <- if (cards) boxes$head else boxes$height
   top <- boxes$y + (head - boxes$text_height) %/% 2
   x <- boxes$x + spacing$pad
   shape <- function(...) rect_marks(boxes$x, boxes$y, boxes$width, ..., radius = 6, box = box)
   rows <- row_marks(graph$rows, take(boxes[c("x", "y", "width", "height")], graph$rows$box))
+  stub <- is_stub(boxes)
+  fill <- ifelse(stub, ink$paper, tint(boxes$colour, 0.2))
   halo <- rect_marks(
     boxes$x - 4, boxes$y - 4, boxes$width + 8, boxes$height + 8,
     stroke = ink$highlight, weight = 6, radius = 10, box = box
   )
   list(
     rects = bind_tables(list(
-      take(halo, boxes$focus), shape(boxes$height, fill = tint(boxes$colour, 0.2)), rows$rects,
+      take(halo, boxes$focus), shape(boxes$height, fill = fill), rows$rects,
       shape(
         boxes$height,
-        stroke = ifelse(boxes$focus, ink$focus, boxes$colour), weight = 2
+        stroke = ifelse(boxes$focus, ink$focus, boxes$colour), weight = 2, dashed = stub
       )
     )),
     texts = bind_tables(list(

@@ -1,5 +1,5 @@
 # Writes a scene as SVG with real text. Boxes and rows carry data-name; links carry data-source
-# and data-target.
+# and data-target. Stubs, and the boxes and rows of an overview, carry data-page.
 
 svg_text <- function(scene) {
   paste(collapse = "\n", c(
@@ -10,7 +10,7 @@ svg_text <- function(scene) {
       ),
       number_text(scene$width), number_text(scene$height), paste(font_families, collapse = ", ")
     ),
-    sprintf("<title>%s</title>", scene$title),
+    sprintf("<title>%s</title>", xml_escape(scene$title)),
     sprintf('<rect width="100%%" height="100%%" fill="%s"/>', ink$paper),
     svg_ground(scene),
     svg_lines(scene$lines, scene$arrows, scene$graph$links),
@@ -64,10 +64,11 @@ svg_marks <- function(rects, texts) {
     sprintf(
       paste(
         '<rect x="%s" y="%s" width="%s" height="%s" rx="%g"',
-        'fill="%s" stroke="%s" stroke-width="%g"/>'
+        'fill="%s" stroke="%s" stroke-width="%g"%s/>'
       ),
       number_text(rects$x), number_text(rects$y), number_text(rects$width),
-      number_text(rects$height), rects$radius, paint(rects$fill), paint(rects$stroke), rects$weight
+      number_text(rects$height), rects$radius, paint(rects$fill), paint(rects$stroke),
+      rects$weight, c("", ' stroke-dasharray="6 4"')[1 + rects$dashed]
     ),
     sprintf(
       '<text x="%s" y="%s" font-size="%g" fill="%s"%s%s>%s</text>',
@@ -83,13 +84,15 @@ svg_boxes <- function(scene) {
   marks <- svg_marks(scene$rects, scene$texts)
   box <- c(scene$rects$box, scene$texts$box)
   row <- c(scene$rects$row, scene$texts$row)
-  group <- function(class, name, owner, among) {
-    inner <- join_groups(marks[among], owner[among], length(name), "")
-    template <- '<g class="%1$s" data-name="%2$s"><title>%2$s</title>%3$s</g>'
-    sprintf(template, class, xml_escape(name), inner)
+  group <- function(class, table, owner, among) {
+    inner <- join_groups(marks[among], owner[among], length(table$name), "")
+    page <- sub("(.+)", ' data-page="\\1"', page_files(table, ".svg"))
+    template <- '<g class="%1$s" data-name="%2$s"%4$s><title>%2$s</title>%3$s</g>'
+    class <- sprintf("%s%s", class, c("", " stub")[1 + is_stub(table)])
+    sprintf(template, class, xml_escape(table$name), inner, page)
   }
   first <- first_of(row)
-  marks[first] <- group("row", scene$graph$rows$name, row, row > 0)
+  marks[first] <- group("row", scene$graph$rows, row, row > 0)
   kept <- row == 0 | seq_along(row) %in% first
-  c(group("box", scene$graph$boxes$name, box, box > 0 & kept), marks[box == 0])
+  c(group("box", scene$graph$boxes, box, box > 0 & kept), marks[box == 0])
 }

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from mssql_lineage.console import say
 from mssql_lineage.errors import BadInput, RenderError, StoreError
 from mssql_lineage.files import replacing
+from mssql_lineage.render import record
 from mssql_lineage.render.local import definition_files
 from mssql_lineage.render.picture import MAX_SIDES, SERVER_FOLDER, Picture
 from mssql_lineage.resources import resource
@@ -76,17 +77,20 @@ def draw(server: "Server", picture: Picture, output: Path, server_folder: str = 
 
 
 def save(rows: Sequence[Sequence[Any]], output: Path) -> list[Path]:
-    """Write rows of FileName, Content and Problem into a folder."""
+    """Write rows of FileName, Content and Problem into a folder, and remove our outdated pages."""
     for name, content, problem in rows:
         if not name:
             raise RenderError(problem)
         if not (content and _PLAIN_FILE.fullmatch(name)):
             raise RenderError(f"The server's answer for '{name}' is not a picture.")
-    for name, content, _ in rows:
+    contents = {name: content for name, content, _ in rows}
+    record.expect(output, contents)
+    for name, content in contents.items():
         # When `output` is the mounted folder, the file is there already and belongs to the server.
         if not ((output / name).is_file() and (output / name).read_bytes() == content):
             with replacing(output / name) as draft:
                 draft.write_bytes(content)
+    record.finish(output, contents)
     return [output / name for name, _, _ in rows]
 
 

@@ -1,19 +1,24 @@
 """Draws pictures on this machine, by running r/ through Rscript."""
 
 import os
-import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from mssql_lineage.console import progress
 from mssql_lineage.errors import RenderError
 from mssql_lineage.model import Flow, Name, fold
+from mssql_lineage.render import record
 from mssql_lineage.render.picture import Picture
-from mssql_lineage.render.rscript import find_rscript
+from mssql_lineage.render.workers import Run, workers
 from mssql_lineage.resources import resource
 
 COLUMNS = (*(f"{end}_{part}" for end in ("source", "target") for part in Name._fields), "process", "kind")
+#: From this size of a job's request on, more starts of R pay for themselves.
+_LARGE_BYTES = 50_000
+#: Each worker takes a few hundred MB.
+_MOST_WORKERS = 8
 
 
 class Job(NamedTuple):
@@ -34,24 +39,77 @@ def draw(flows: Iterable[Flow], places: Iterable[Name], picture: Picture, output
     return draw_many([Job(flows, places, picture, output)])[0]
 
 
+class _Task(NamedTuple):
+    """One file to draw. `saved` is the name under which R keeps its pages."""
+
+    job: int
+    path: Path
+    plan: str
+    saved: str
+
+
 def draw_many(jobs: Sequence[Job]) -> list[list[Path]]:
-    """Like `draw` for each job, with one start of R."""
-    for job in jobs:
+    """Like `draw` for each job, with at most one start of R for each core."""
+    files: list[list[Path]] = [[] for _ in jobs]
+    try:
+        with tempfile.TemporaryDirectory(prefix="mssql-lineage-") as scratch:
+            steps = _write_requests(jobs, Path(scratch))
+            large = any(Path(scratch, f"job-{job}").stat().st_size > _LARGE_BYTES for job, _ in steps)
+            count = min(_cores(), _MOST_WORKERS if large else (len(steps) + 3) // 4)
+            with workers(Path(scratch), max(count, 1)) as run:
+                tasks = _plan(jobs, steps, run)
+                _draw_changed(tasks, run)
+    except OSError as error:
+        raise RenderError(f"Cannot write to {error.filename or 'the disk'}: {error.strerror}.") from error
+    for task in tasks:
+        files[task.job].append(task.path)
+    return files
+
+
+def _cores() -> int:
+    usable = getattr(os, "sched_getaffinity", None)
+    return min(len(usable(0)) if usable else os.cpu_count() or 1, _MOST_WORKERS)
+
+
+def _write_requests(jobs: Sequence[Job], scratch: Path) -> list[tuple[int, str]]:
+    """Return the steps of planning: a job, and its levels. A large job has a step for each level."""
+    sources = definition_files()
+    _write_strings(scratch / "sources", [str(len(sources)), *map(str, sources)])
+    steps = []
+    for number, job in enumerate(jobs):
         try:
             job.output.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise RenderError(f"Cannot write to the folder {job.output}: {error.strerror}.") from error
-    sources = definition_files()
-    request = [str(len(sources)), *map(str, sources), str(len(jobs))]
-    for job in jobs:
-        request += _job_strings(job)
-    reply = _run_r(request)
-    if failure := next(filter(None, reply[::2]), None):
-        raise RenderError(failure)
+        size = _write_strings(scratch / f"job-{number}", _job_strings(job))
+        levels = list(dict.fromkeys(job.picture.levels))
+        steps += [(number, some) for some in (levels if size > _LARGE_BYTES else [",".join(levels)])]
+    return steps
+
+
+def _plan(jobs: Sequence[Job], steps: list[tuple[int, str]], run: Run) -> list[_Task]:
+    commands = [f"plan job-{job} {levels} task-{step}" for step, (job, levels) in enumerate(steps)]
+    with progress("Planning pages") as report:
+        # The finest level takes longest, so it starts first.
+        replies = run(commands[::-1], lambda done: report(done, len(steps)))[::-1]
     return [
-        [job.output / name for name in names.splitlines()]
-        for job, names in zip(jobs, reply[1::2], strict=True)
+        _Task(job, jobs[job].output / name, plan, f"task-{step}-{number}")
+        for step, ((job, _), reply) in enumerate(zip(steps, replies, strict=True))
+        for number, (name, plan) in enumerate(zip(reply[::2], reply[1::2], strict=True), 1)
     ]
+
+
+def _draw_changed(tasks: list[_Task], run: Run) -> None:
+    latest = {task.path: task for task in tasks}
+    plans: dict[Path, dict[str, str]] = {}
+    for path, task in latest.items():
+        plans.setdefault(path.parent, {})[path.name] = task.plan
+    stale = {folder / name for folder in plans for name in record.begin(folder, plans[folder])}
+    commands = [f"draw {task.saved}" for path, task in reversed(latest.items()) if path in stale]
+    with progress("Drawing pages") as report:
+        run(commands, lambda done: report(done, len(commands)))
+    for folder, names in plans.items():
+        record.finish(folder, names)
 
 
 def definition_files() -> list[Path]:
@@ -79,25 +137,7 @@ def _job_strings(job: Job) -> Iterator[str]:
         yield from row
 
 
-def _run_r(strings: list[str]) -> list[str]:
-    rscript = find_rscript()
+def _write_strings(path: Path, strings: Iterable[str]) -> int:
     # No R string can hold NUL.
-    text = "".join(string.replace("\0", "\ufffd") + "\0" for string in strings)
-    with tempfile.TemporaryDirectory(prefix="mssql-lineage-") as folder:
-        request, reply = Path(folder, "request"), Path(folder, "reply")
-        request.write_bytes(text.encode("utf-8", "surrogateescape"))
-        command: list[str | Path] = [
-            rscript.path,
-            "--default-packages=methods",
-            resource("r", "local.R"),
-            request,
-            reply,
-        ]
-        try:
-            run = subprocess.run(command, env=rscript.env, stdin=subprocess.DEVNULL, capture_output=True)
-        except OSError as error:
-            raise RenderError(f"Cannot run {rscript.path}: {error.strerror}.") from error
-        if run.returncode != 0 or not reply.exists():
-            said = " ".join(run.stderr.decode(errors="replace").split())[-500:]
-            raise RenderError(f"R stopped with exit code {run.returncode}. {said}".strip())
-        return reply.read_bytes().decode(errors="replace").split("\0")[:-1]
+    text = "\0".join([string.replace("\0", "\ufffd") for string in strings]) + "\0"
+    return path.write_bytes(text.encode("utf-8", "surrogateescape"))

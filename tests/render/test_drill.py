@@ -9,9 +9,11 @@ from benchmarks import estate
 from benchmarks.legibility import measure
 from mssql_lineage.model import Flow, Name
 from mssql_lineage.render import local
+from mssql_lineage.render.picture import Picture
 from tests.helpers import EXAMPLE, flow
 from tests.render.drawn import assert_legible, draw, geometry, job, pages_of, read_flows
 from tests.render.test_geometry import ODD, random_flows
+from tests.render.test_in_database import run_batch
 
 BI = "Business Intelligence System"
 
@@ -142,3 +144,10 @@ def test_the_order_of_loading_does_not_change_a_byte(tmp_path):
     jobs = [job(order, tmp_path / str(n), ["drill"], focus=focus) for n, order in enumerate(orders)]
     (first,), (second,) = local.draw_many(jobs)
     assert first.name.startswith("DrillDataFlow-") and first.read_bytes() == second.read_bytes()
+
+
+def test_the_r_sent_to_sql_server_draws_the_same_picture(tmp_path):
+    flows, focus = read_flows(EXAMPLE), Name(BI, "Staging")
+    (file,) = draw(flows, tmp_path / "local", ["drill"], focus=focus)
+    ((name, content, _),) = run_batch(Picture(("drill",), focus=focus), flows, tmp_path, "")
+    assert (name, content) == (file.name, file.read_bytes())

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from mssql_lineage.errors import RenderError
+from mssql_lineage.render.record import RECORD_NAME
 from mssql_lineage.resources import resource
 from tests.helpers import EXAMPLE, flow, name
 from tests.render.drawn import draw, geometry, read_flows
@@ -64,7 +65,7 @@ def test_a_picture_that_cannot_be_replaced_leaves_no_draft(tmp_path):
     (tmp_path / "TableDataFlow.png" / "kept").mkdir(parents=True)
     with pytest.raises(RenderError, match=r"Cannot write TableDataFlow\.png"):
         draw([flow("a.x", "b.x")], tmp_path, ["table"])
-    assert [file.name for file in tmp_path.iterdir()] == ["TableDataFlow.png"]
+    assert {file.name for file in tmp_path.iterdir()} == {RECORD_NAME, "TableDataFlow.png"}
 
 
 @pytest.mark.parametrize("file", sorted(resource("r").glob("*.R")), ids=lambda file: file.name)

@@ -9,6 +9,7 @@ from mssql_lineage.errors import RenderError
 from mssql_lineage.model import Flow, Name
 from mssql_lineage.render import in_database
 from mssql_lineage.render.picture import Picture
+from mssql_lineage.render.record import RECORD_NAME
 from mssql_lineage.render.rscript import find_rscript
 from tests.helpers import EXAMPLE, flow
 from tests.literals import declared
@@ -73,7 +74,7 @@ def run_batch(picture, flows, folder, server_folder):
 
 
 def contents(files):
-    return {file.name: file.read_bytes() for file in files}
+    return {file.name: file.read_bytes() for file in files if file.name != RECORD_NAME}
 
 
 @pytest.fixture

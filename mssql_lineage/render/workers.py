@@ -1,0 +1,83 @@
+"""Rscript processes that take commands on standard input. r/local.R is the other side."""
+
+import subprocess
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from queue import SimpleQueue
+
+from mssql_lineage.errors import RenderError
+from mssql_lineage.render.rscript import Rscript, find_rscript
+from mssql_lineage.resources import resource
+
+#: Runs commands, reports how many are done, and returns their replies in order.
+Run = Callable[[Sequence[str], Callable[[int], None]], list[list[str]]]
+# R starts with a small heap, and would spend much of a short run collecting garbage.
+_HEAP = {"R_NSIZE": "1500k", "R_VSIZE": "128M"}
+
+
+class _Worker:
+    def __init__(self, rscript: Rscript, folder: Path, number: int) -> None:
+        self._reply, self._log = folder / f"reply-{number}", folder / f"log-{number}"
+        script = resource("r", "local.R")
+        try:
+            with self._log.open("wb") as log:
+                self._process = subprocess.Popen(
+                    [rscript.path, "--default-packages=methods", script, folder, self._reply],
+                    env=_HEAP | rscript.env,
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=log,
+                )
+        except OSError as error:
+            raise RenderError(f"Cannot run {rscript.path}: {error.strerror}.") from error
+
+    def ask(self, command: str) -> list[str]:
+        process = self._process
+        assert process.stdin and process.stdout
+        with suppress(OSError):
+            process.stdin.write(f"{command}\n".encode("ascii"))
+            process.stdin.flush()
+        # A user's R profile may print too.
+        if not any(line.strip() == b"lineage-done" for line in process.stdout):
+            code = process.wait()
+            said = " ".join(self._log.read_text("utf-8", "replace").split())[-500:]
+            raise RenderError(f"R stopped with exit code {code}. {said}".strip())
+        failure, *reply = self._reply.read_bytes().decode(errors="replace").split("\0")[:-1]
+        if failure:
+            raise RenderError(failure)
+        return reply
+
+    def close(self) -> None:
+        """R ends when its input does, so none outlives a killed run either."""
+        self._process.communicate()
+
+
+@contextmanager
+def workers(folder: Path, count: int) -> Iterator[Run]:
+    rscript = find_rscript()
+    idle: SimpleQueue[_Worker] = SimpleQueue()
+
+    def ask(command: str) -> list[str]:
+        worker = idle.get()
+        try:
+            return worker.ask(command)
+        finally:
+            idle.put(worker)
+
+    def run(commands: Sequence[str], report: Callable[[int], None]) -> list[list[str]]:
+        futures = [threads.submit(ask, command) for command in commands]
+        for done, future in enumerate(as_completed(futures), 1):
+            future.result()
+            report(done)
+        return [future.result() for future in futures]
+
+    with ExitStack() as stack:
+        for number in range(count):
+            worker = _Worker(rscript, folder, number)
+            stack.callback(worker.close)
+            idle.put(worker)
+        threads = ThreadPoolExecutor(count)
+        stack.callback(threads.shutdown, cancel_futures=True)
+        yield run

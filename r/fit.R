@@ -1,0 +1,87 @@
+# Whether a graph fits a page, known before the costly passes. The sizes here are upper bounds on
+# the tightest layout, and lay_out() keeps to the room that they allow it.
+
+# The graph with its layers, `room` and `parts` (each one's stack and greatest height), or NULL.
+fit_graph <- function(graph, ruler, options, force = FALSE) {
+  if (!force && sum(card_heights(graph) * graph$boxes$width) > options$max_side^2) {
+    return(NULL)
+  }
+  graph <- assign_layers(graph)
+  graph$room <- options$max_side - 2 * spacing$margin
+  height <- part_heights(graph) + spacing$part_gap
+  if (!force && max(height) > options$max_side) {
+    return(NULL)
+  }
+  for (packing in packings(graph, height)) {
+    stack <- packing$stack
+    tall <- group_sum(height, stack, max(stack))
+    bare <- c(graph, list(width = packing$width, height = 0))
+    if (!force && (packing$width > graph$room || max(tall) > options$max_side)) next
+    spare <- options$max_side - page_frame(bare, ruler, options)$height + spacing$part_gap - tall
+    if (force || min(spare) >= 0) {
+      limit <- height - spacing$part_gap + floor(pmax(spare, 0) / tabulate(stack))[stack]
+      graph$parts <- list(stack = stack, limit = limit)
+      return(graph)
+    }
+  }
+  NULL
+}
+
+card_heights <- function(graph) {
+  graph$boxes$head + group_sum(graph$rows$height, graph$rows$box, length(graph$boxes$head))
+}
+
+# The links between two boxes, from left to right.
+spans_of <- function(graph) {
+  links <- graph$links
+  spans <- c(links[c("back", "weight", "label_height", "label_width")], list(
+    left = replace(links$from, links$back, links$to[links$back]),
+    right = replace(links$to, links$back, links$from[links$back])
+  ))
+  take(spans, links$from != links$to)
+}
+
+part_heights <- function(graph) {
+  boxes <- graph$boxes
+  spans <- spans_of(graph)
+  n <- length(boxes$head)
+  height <- card_heights(graph)
+  lane <- rep(4, length(spans$left))
+  if (!has_cards(graph)) {
+    lane <- even(spans$weight + 7)
+    arriving <- pmax(lane, spans$label_height) + 4 * (spans$label_height > 0)
+    sides <- pmax(group_sum(lane, spans$left, n), group_sum(arriving, spans$right, n))
+    height <- pmax(height, sides + 8)
+  }
+  lane <- lane + 4 * !duplicated(pair_rank(spans$left, 2 * spans$right + spans$back))
+  tier <- pair_rank(boxes$part, boxes$layer)
+  passing <- cumsum(group_sum(c(lane, -lane), c(tier[spans$left] + 1, tier[spans$right]), n + 1))
+  total <- group_sum(height + spacing$box_gap, tier, max(tier)) + passing[seq_len(max(tier))]
+  group_max(total, boxes$part[first_of(tier)], max(boxes$part))
+}
+
+# Ways to put the parts in stacks, the deepest first. Those that best fill a slide come first.
+packings <- function(graph, height) {
+  boxes <- graph$boxes
+  spans <- spans_of(graph)
+  depth <- group_max(boxes$layer, boxes$part, length(height))
+  sorted <- part_order(graph, depth, height)
+  middle <- (cumsum(height[sorted]) - height[sorted] / 2)[order_by(sorted)] / sum(height)
+  choices <- lapply(seq_len(min(length(height), 40)), function(stacks) {
+    stack <- dense_rank(floor(middle * stacks))
+    before <- cumsum(c(0, group_max(depth, stack, max(stack))))
+    layer <- boxes$layer + before[stack[boxes$part]]
+    n <- max(layer)
+    wired <- cumsum(tabulate(layer[spans$left], n) - tabulate(layer[spans$right], n)) > 0
+    label <- group_max(spans$label_width, layer[spans$right], n)
+    width <- max(spaced_grid(graph, layer, label, wired, 0)$end)
+    extent <- max((width + 40 * sum(wired)) / 1.3, group_sum(height, stack, max(stack)), 700)
+    list(stack = stack, width = width, extent = extent)
+  })
+  choices[order_by(vapply(choices, `[[`, 0, "extent"))]
+}
+
+# An overview is a table of contents, so its parts stay in order of name.
+part_order <- function(graph, depth, height) {
+  if (is_overview(graph)) order_by(-depth) else order_by(-depth, -height)
+}

@@ -1,0 +1,76 @@
+# The overview of a paged picture: a card for each subject area, with a row for each of its pages.
+
+is_overview <- function(graph) {
+  identical(graph$kind, "overview")
+}
+
+has_cards <- function(graph) {
+  graph$level == "column" || is_overview(graph)
+}
+
+box_noun <- function(graph) {
+  if (graph$level == "column") "table" else graph$level
+}
+
+# Where the lines between areas do not fit, it is a plain table of contents.
+overview_graph <- function(graph, pages, index, home, ruler, options) {
+  area <- index$area[home]
+  links <- area_links(graph$links, area, index$name[first_of(index$area)])
+  caption <- graph$caption
+  if (!is_overview(graph)) {
+    sizes <- c(count_of(max(area), "subject area"), count_of(length(pages), "page"))
+    caption <- paste0(page_caption(graph, options), ": ", paste(sizes, collapse = " on "), ".")
+  }
+  overview <- measure_graph(list(
+    level = graph$level, kind = "overview", caption = caption,
+    boxes = area_boxes(graph, index, area), rows = page_rows(graph, pages, index), links = links
+  ), ruler)
+  if (length(links$from) > 0 && is.null(fit_graph(overview, ruler, options))) {
+    overview$links <- take(overview$links, FALSE)
+    overview$caption <- paste(caption, "The flows between areas are on their pages.")
+  }
+  overview
+}
+
+area_boxes <- function(graph, index, area) {
+  boxes <- graph$boxes
+  first <- first_of(index$area)
+  n <- length(first)
+  counted <- !duplicated(pair_rank(area, match(boxes$name, boxes$name)))
+  noun <- if (is_overview(graph)) "subject area" else box_noun(graph)
+  table_of(
+    name = index$name[first], title = index$name[first], page = index$file[first],
+    place = count_of(tabulate(area[counted], n), noun), key = "", colour = ink$line,
+    focus = tabulate(area[boxes$focus], n) > 0, inside = 0
+  )
+}
+
+# A row gives its page's busiest boxes; or the first and last, if that page is itself contents.
+page_rows <- function(graph, pages, index) {
+  holds <- vapply(pages, function(page) {
+    own <- !page$boxes$stub
+    title <- page$boxes$title[own]
+    if (is_overview(graph)) {
+      return(paste(unique(title[c(1, length(title))]), collapse = " to "))
+    }
+    busy <- tabulate(c(page$links$from, page$links$to), length(own))[own]
+    more <- if (length(title) > 1) paste(" and", length(title) - 1, "more")
+    paste0(title[which.max(busy)], more)
+  }, "")
+  number <- sequence(tabulate(index$area))
+  rows <- list(
+    box = index$area, name = index$title, title = paste0(number, ": ", holds), page = index$file,
+    focus = vapply(pages, function(page) any(page$boxes$focus & !page$boxes$stub), NA)
+  )
+  take(rows, tabulate(index$area)[index$area] > 1)
+}
+
+area_links <- function(links, area, names) {
+  pairs <- joined_pairs(area[links$from], area[links$to], links$count)
+  direct <- joined_pairs(area[links$from], area[links$to], as.numeric(links$direct))$weight > 0
+  table_of(
+    from = pairs$from, to = pairs$to, from_row = 0, to_row = 0, source = names[pairs$from],
+    target = names[pairs$to], direct = direct, count = pairs$weight, label = "",
+    processes = list(character())
+  )
+}
