@@ -4,7 +4,9 @@
 # (a link's passage through one gap), `labels` and `grid` (where each layer and gap lies).
 
 lay_out <- function(graph) {
-  parts <- Map(arrange_part, split_parts(graph), graph$parts$limit, has_cards(graph))
+  # Pages are many, so each gets less of a search for its best order.
+  starts <- if (is.null(graph$heading)) 8 else 2
+  parts <- Map(arrange_part, split_parts(graph), graph$parts$limit, has_cards(graph), starts)
   parts <- pack_parts(parts, graph)
   gather <- function(name) bind_tables(lapply(parts, `[[`, name))
   boxes <- gather("boxes")
@@ -51,11 +53,11 @@ split_parts <- function(graph) {
   )
 }
 
-arrange_part <- function(part, limit, cards) {
+arrange_part <- function(part, limit, cards, starts) {
   boxes <- part$boxes
   links <- part$links
   net <- build_net(boxes, part$rows, links)
-  state <- order_net(net)
+  state <- order_net(net, starts)
   ports <- if (cards) {
     card_ports(net, state$place, boxes, part$rows, links)
   } else {
@@ -113,10 +115,10 @@ layer_grid <- function(graph) {
   label <- group_max(links$label_width[graph$labels$link], graph$labels$layer, n)
   climb <- abs(hops$y_end - hops$y)
   wired <- tabulate(hops$layer, n) > 0
-  bend <- 0.16 * group_max(climb, hops$layer, n) + 0.55 * sqrt(group_sum(climb, hops$layer, n))
+  bend <- 0.13 * group_max(climb, hops$layer, n) + 0.45 * sqrt(group_sum(climb, hops$layer, n))
   spaced <- function(bend) spaced_grid(graph, boxes$layer, label, wired, bend)
   tight <- spaced(0)
-  extra <- spaced(round(pmin(bend + 16, 420)))$behind - tight$behind
+  extra <- spaced(round(pmin(bend + 16, 320)))$behind - tight$behind
   share <- clamp((graph$room - max(tight$end)) / max(sum(extra), 1), 0, 1)
   spaced(tight$behind - spacing$lead + floor(extra * share))
 }

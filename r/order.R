@@ -2,9 +2,9 @@
 #
 # A state has each item's `rank` in its layer, and each slot's `place`, counted through all layers.
 
-order_net <- function(net) {
+order_net <- function(net, most_starts = 8) {
   best <- list(crossings = Inf)
-  for (start in seq_len(start_count(net))) {
+  for (start in seq_len(min(start_count(net), most_starts))) {
     state <- improve_order(net, starting_order(net, start))
     if (state$crossings < best$crossings) {
       best <- state
@@ -141,18 +141,18 @@ with_crossings <- function(state, net) {
   state
 }
 
-# An inverted pair agrees in its high bits, and then has a 1 before a 0.
+# An inverted pair agrees in its high bits, and then has a 1 before a 0. One sort serves all bits.
 count_inversions <- function(x) {
-  x <- as.integer(x)
-  total <- 0
-  while (is.unsorted(x)) {
-    high <- x %/% 2L
-    sorted <- order_by(high)
-    odd <- x[sorted] %% 2L
-    before <- cumsum(odd) - odd
-    group <- high[sorted]
-    total <- total + sum(as.numeric(before - before[match(group, group)])[odd == 0L])
-    x <- high
+  if (!is.unsorted(x)) {
+    return(0)
   }
-  total
+  x <- as.integer(x - min(x))
+  bit <- rep(0:floor(log2(max(x))), each = length(x))
+  high <- bitwShiftR(x, bit)
+  group <- bit * max(x) + high %/% 2L
+  sorted <- order_by(group)
+  odd <- high[sorted] %% 2L
+  before <- cumsum(odd) - odd
+  starts <- group[sorted] != c(-1L, group[sorted])[seq_along(sorted)]
+  sum(as.numeric(before - cummax(before * starts))[odd == 0L])
 }

@@ -13,6 +13,7 @@ graph_pages <- function(graph, stem, ruler, options, tier = 1) {
   } else {
     subject_areas(graph$boxes, graph$links, graph$hubs)
   }
+  graph$pointer_width <- text_blocks(pointer(short_names(area, ruler), 88), "small", ruler)$width
   areas <- members_of(dense_rank(area), length(unique(area)))
   by_area <- lapply(areas, fit_sheets, graph, ruler, options)
   sheets <- unlist(by_area, recursive = FALSE)
@@ -81,7 +82,7 @@ fit_sheets <- function(home, graph, ruler, options, link = links_around(graph, h
   least <- length(home) == 1 && length(link) <= 1 && !all_rows
   sheet <- fit_graph(cut_out(graph, home, link, all_rows, ruler), ruler, options, least)
   if (!is.null(sheet)) {
-    return(list(list(graph = sheet, home = home, link = link)))
+    return(list(list(graph = sheet, home = home, all_rows = all_rows)))
   }
   ends <- take(graph$links[c("from", "to", "count")], link)
   if (length(home) > 1) {
@@ -90,7 +91,7 @@ fit_sheets <- function(home, graph, ruler, options, link = links_around(graph, h
     ties <- take(ties, !is.na(ties$from + ties$to) & !hub)
     first <- bisect(graph$load[home], joined_pairs(ties$from, ties$to, ties$weight))
     halves <- list(home[first == first[1]], home[first != first[1]])
-    return(unlist(lapply(halves, fit_sheets, graph, ruler, options), recursive = FALSE))
+    return(join_halves(lapply(halves, fit_sheets, graph, ruler, options), graph, ruler, options))
   }
   link <- link[order_by(ends$from, ends$to)]
   halves <- if (all_rows) list(link) else split(link, seq_along(link) > length(link) / 2)
@@ -98,6 +99,24 @@ fit_sheets <- function(home, graph, ruler, options, link = links_around(graph, h
     fit_sheets(home, graph, ruler, options, some, FALSE)
   })
   unlist(sheets, recursive = FALSE)
+}
+
+# Halving leaves thin pages, so the lightest of each half share one if they can.
+join_halves <- function(halves, graph, ruler, options) {
+  sheets <- unlist(halves, recursive = FALSE)
+  load <- vapply(sheets, function(one) if (one$all_rows) sum(graph$load[one$home]) else Inf, 0)
+  first <- seq_along(halves[[1]])
+  pair <- c(which.min(load[first]), length(first) + which.min(load[-first]))
+  if (length(sheets) == 2 || any(is.infinite(load[pair]))) {
+    return(sheets)
+  }
+  home <- sort(c(sheets[[pair[1]]]$home, sheets[[pair[2]]]$home))
+  joined <- fit_graph(cut_out(graph, home, links_around(graph, home), TRUE, ruler), ruler, options)
+  if (is.null(joined)) {
+    return(sheets)
+  }
+  sheets[[pair[1]]] <- list(graph = joined, home = home, all_rows = TRUE)
+  sheets[-pair[2]]
 }
 
 # The boxes of `home` and the given links, with a stub for each other end. A stub keeps a line
@@ -116,23 +135,33 @@ cut_out <- function(graph, home, link, all_rows, ruler) {
     tabulate(c(links$from, links$to), length(box))
   more <- ifelse(unseen > 0, paste(count_of(unseen, "more line"), "on other pages"), "")
   note <- text_blocks(ifelse(boxes$stub, "?", more), "small", ruler)
-  note$width[boxes$stub] <- spacing$page_text + 90
+  note$width[boxes$stub] <- graph$pointer_width[box[boxes$stub]]
   c(
     graph[intersect(c("level", "kind", "caption"), names(graph))],
     list(boxes = add_note(boxes, note), rows = rows, links = links)
   )
 }
 
+short_names <- function(names, ruler) {
+  vapply(text_blocks(names, "small", ruler, spacing$page_text, 1)$lines, paste, "", collapse = "")
+}
+
+numbered <- function(name, number, format = " (%d)") {
+  paste0(name, ifelse(number > 1, sprintf(format, number), ""))
+}
+
+pointer <- function(short_name, number) {
+  paste("See page", numbered(short_name, number))
+}
+
 # An area's first page has its plain name, which so outlasts the area's growth.
 page_index <- function(names, counts, prefix, ruler) {
   area <- rep(seq_along(names), counts)
   number <- sequence(counts)
-  suffix <- function(format) ifelse(number > 1, sprintf(format, number), "")
-  short <- text_blocks(names, "small", ruler, spacing$page_text, 1)$lines
   list(
-    area = area, name = names[area], title = paste0(names[area], suffix(" (%d)")),
-    short = paste0(vapply(short, paste, "", collapse = "")[area], suffix(" (%d)")),
-    file = paste0(prefix, ".", name_slug(names)[area], suffix(".%d"))
+    area = area, name = names[area], title = numbered(names[area], number),
+    pointer = pointer(short_names(names, ruler)[area], number),
+    file = paste0(prefix, ".", numbered(name_slug(names)[area], number, ".%d"))
   )
 }
 
@@ -143,8 +172,8 @@ name_page <- function(sheet, number, index, home) {
   page$boxes$origin <- NULL
   page$boxes$page[stub] <- index$file[there[stub]]
   page$boxes$detail_lines[stub] <- Map(
-    function(lines, title) c(lines[-length(lines)], paste("See page", title)),
-    page$boxes$detail_lines[stub], index$short[there[stub]]
+    function(lines, last) c(lines[-length(lines)], last),
+    page$boxes$detail_lines[stub], index$pointer[there[stub]]
   )
   if (!is_overview(page)) page$kind <- "page"
   c(page, list(file = index$file[number], heading = index$title[number]))
