@@ -51,8 +51,7 @@ door_plan <- function(nests, layer, links, member, middle) {
   doors <- unique(side[is.na(left) | is.na(right)])
   layer <- c(layer, ifelse(doors < 0, 0, max(layer) + 1))
   links$label_height[is.na(right) | !is.na(links$arrive)] <- 0
-  processes <- vapply(links$processes, paste, "", collapse = "\n")
-  links$label_id <- 2 * dense_rank(processes) + links$back
+  links$label_id <- label_ids(links)
   links$left <- ifelse(is.na(left), n + match(side, doors), left)
   links$right <- ifelse(is.na(right), n + match(side, doors), right)
   ends <- c(links$left, links$right)

@@ -41,7 +41,7 @@ split_parts <- function(graph) {
     links[c("back", "weight", "label_height", "label_width")],
     list(
       id = seq_along(links$from), part = part[links$from],
-      label_id = 2 * dense_rank(links$label) + links$back,
+      label_id = label_ids(links),
       left = box_number[either("from", "to")], right = box_number[either("to", "from")],
       left_row = row_number[either("from_row", "to_row") + 1],
       right_row = row_number[either("to_row", "from_row") + 1]

@@ -54,8 +54,12 @@ page_rows <- function(graph, pages, index) {
       return(paste(unique(title[c(1, length(title))]), collapse = " to "))
     }
     busy <- tabulate(c(page$links$from, page$links$to), length(own))[own]
-    more <- if (length(title) > 1) paste(" and", length(title) - 1, "more")
-    paste0(title[which.max(busy)], more)
+    name <- page$boxes$name[own]
+    lead <- which(own)[match(name[which.max(busy)], name)]
+    column <- page$rows$title[match(lead, page$rows$box)]
+    from <- if (isTRUE(page$boxes$piece[lead]) && !is.na(column)) paste0(" (from ", column, ")")
+    others <- length(unique(name)) - 1
+    paste0(page$boxes$title[lead], from, if (others > 0) paste(" and", others, "more"))
   }, "")
   number <- sequence(tabulate(index$area))
   rows <- list(

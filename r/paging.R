@@ -40,6 +40,7 @@ split_cards <- function(graph, ruler, options) {
   box <- rep(seq_len(n), pieces)
   note <- ifelse(tall[box], sprintf("Part %d of %d", sequence(pieces), pieces[box]), "")
   graph$boxes <- add_note(take(graph$boxes, box), text_blocks(note, "small", ruler))
+  graph$boxes$piece <- tall[box]
   graph$rows$box <- first[rows$box] + run
   piece <- function(box, row) first[box] + c(0, run)[row + 1]
   graph$links$from <- piece(graph$links$from, graph$links$from_row)

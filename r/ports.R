@@ -41,6 +41,11 @@ box_ports <- function(net, place, boxes, links) {
   )
 }
 
+# Lines share a label only if they have the same processes, not merely as many.
+label_ids <- function(links) {
+  2 * dense_rank(vapply(links$processes, paste, "", collapse = "\n")) + links$back
+}
+
 # Labels stand in front of the right-hand box, within its height, so nothing else can be there.
 # Neighbouring wires of one process pass through one label.
 arrival_ports <- function(net, place, links, pitch) {

@@ -94,3 +94,10 @@ def test_a_line_counts_its_columns_and_processes_and_a_box_its_inner_flows(tmp_p
     (page,) = geometry(flows, tmp_path, ["table"])["table"]
     assert [(edge["count"], edge["label"]) for edge in page["edges"]] == [(2, "2 processes"), (1, "P")]
     assert [box["inside"] for box in page["boxes"]] == [0, 1, 0]
+
+
+@pytest.mark.parametrize(("processes", "labels"), [("ABAB", 1), ("ABCD", 2)])
+def test_lines_share_a_label_only_for_the_same_processes(tmp_path, processes, labels):
+    flows = [flow(f"{table}.x", "c.x", process) for table, process in zip("aabb", processes, strict=True)]
+    (page,) = geometry(flows, tmp_path, ["table"])["table"]
+    assert [label["text"] for label in page["labels"]] == ["2 processes"] * labels

@@ -17,7 +17,9 @@ PARTS = {"system": 1, "database": 2, "table": 4, "column": 5}
 WIDE = [flow(f"wide.c{n}", f"copy.c{n}") for n in range(1000)]
 DIMENSION = [flow("dim.key", f"fact{n}.key", f"Load {n}") for n in range(500)]
 GATHERED = [flow(f"part{n}.key", "all.key") for n in range(300)]
+RENAMED = [flow(f"wide.c{n}", f"copy.c{n * 373 % 1000}") for n in range(1000)]
 CHAIN = [flow(f"t{n}.x", f"t{n + 1}.x") for n in range(100)]
+SHAPES = {"wide": WIDE, "renamed": RENAMED, "dimension": DIMENSION, "gathered": GATHERED, "chain": CHAIN}
 
 
 def assert_paged_well(pages, flows, level, max_side):
@@ -63,8 +65,9 @@ def test_a_warehouse_is_cut_along_its_subject_areas(tmp_path, warehouse):
 
 
 @pytest.mark.parametrize("max_side", [1000, 4000])
-@pytest.mark.parametrize("flows", [WIDE, DIMENSION, GATHERED, CHAIN], ids=["wide", "dim", "gather", "chain"])
-def test_extreme_shapes_are_paged(tmp_path, flows, max_side):
+@pytest.mark.parametrize("shape", SHAPES)
+def test_extreme_shapes_are_paged(tmp_path, shape, max_side):
+    flows = SHAPES[shape]
     levels = geometry(flows, tmp_path, ["table", "column"], max_side=max_side)
     assert len(levels["column"]) > 1
     for level, pages in levels.items():
@@ -132,3 +135,9 @@ def test_a_stub_in_svg_names_its_table_and_leads_to_its_page(tmp_path):
         assert texts[-1] == there.findtext("{*}title").replace("Table data flow:", "See page")
     listed = {each.get("data-page") for each in trees[files[0].name].iterfind(".//*[@data-page]")}
     assert listed == {file.name for file in files[1:]}
+
+
+def test_the_overview_says_where_each_page_of_a_wide_table_starts(tmp_path):
+    flows = [flow(f"wide.c{n:03}", f"copy.c{n:03}") for n in range(100)]
+    overview = draw(flows, tmp_path, ["column"], format="svg", max_side=1000)[0]
+    assert ">1: dbo.copy (from c000) and 1 more<" in overview.read_text(encoding="utf-8")
