@@ -3,7 +3,8 @@
 #
 # Each line of standard input is a command, and its answer goes to the file REPLY:
 #   plan JOB LEVELS NAME   saves the tasks of a job as NAME-1, ..., and gives each file and plan
-#   draw TASK              draws one task, which any process may have saved
+#   draw TASK              draws one task, which any process may have saved; or paints it
+#                          as TASK.tiff, and gives its width and height
 # An answer starts with its error, or "". Files hold UTF-8 strings that each end in NUL, and a
 # list starts with its length. FOLDER/sources lists the files to source. A job is the list of
 # option names, their values, the list of column names, the number of rows, and the cells by row.
@@ -41,8 +42,20 @@ obey <- function(words, ruler) {
   if (words[1] == "plan") {
     return(plan_job(inside(words[2]), words[3], inside(words[4]), ruler))
   }
-  renderer$draw_task(readRDS(inside(words[2])), ruler)
-  character()
+  draw_saved(inside(words[2]), ruler)
+}
+
+# Pages are many, and the caller packs their pixels several times faster than R does.
+draw_saved <- function(path, ruler) {
+  task <- readRDS(path)
+  page <- task$pages[[1]]
+  if (task$options$format != "png" || is.null(page$heading) || !capabilities("tiff")) {
+    renderer$draw_task(task, ruler)
+    return(character())
+  }
+  scene <- renderer$page_scene(page, ruler, task$options)
+  renderer$paint_scene(scene, paste0(path, ".tiff"), grDevices::tiff)
+  sprintf("%d", as.integer(c(scene$width, scene$height) * scene$zoom))
 }
 
 invisible(compiler::enableJIT(0))

@@ -1,8 +1,8 @@
 # Paints a scene with cairo: one graphics call for each look of mark.
 
 # Runs `paint` on a new device whose unit is the scene's, with y downwards.
-with_canvas <- function(file, width, height, zoom, paint) {
-  grDevices::png(
+with_canvas <- function(file, width, height, zoom, paint, open = grDevices::png) {
+  open(
     gsub("%", "%%", file, fixed = TRUE), width * zoom, height * zoom,
     type = "cairo", res = 72 * zoom, pointsize = 12, bg = ink$paper, antialias = "gray",
     family = paste(font_families, collapse = ",")
@@ -18,14 +18,18 @@ with_canvas <- function(file, width, height, zoom, paint) {
 png_bytes <- function(scene) {
   file <- tempfile(fileext = ".png")
   on.exit(unlink(file))
-  with_canvas(file, scene$width, scene$height, scene$zoom, function() {
+  paint_scene(scene, file, grDevices::png)
+  readBin(file, "raw", file.size(file))
+}
+
+paint_scene <- function(scene, file, open) {
+  with_canvas(file, scene$width, scene$height, scene$zoom, open = open, paint = function() {
     paint_ground(scene)
     paint_lines(scene$lines)
     paint_arrows(scene$arrows)
     paint_rects(scene$rects)
     paint_texts(scene$texts)
   })
-  readBin(file, "raw", file.size(file))
 }
 
 # R's line width is 1/96 inch, and the scene's unit is 1/72.

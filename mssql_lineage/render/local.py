@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from mssql_lineage.console import progress
 from mssql_lineage.errors import RenderError
+from mssql_lineage.files import replacing
 from mssql_lineage.model import Flow, Name, fold
 from mssql_lineage.render import record
+from mssql_lineage.render.packing import png_of
 from mssql_lineage.render.picture import Picture
-from mssql_lineage.render.workers import Run, workers
+from mssql_lineage.render.workers import Workers, workers
 from mssql_lineage.resources import resource
 
 COLUMNS = (*(f"{end}_{part}" for end in ("source", "target") for part in Name._fields), "process", "kind")
@@ -56,9 +57,9 @@ def draw_many(jobs: Sequence[Job]) -> list[list[Path]]:
             steps = _write_requests(jobs, Path(scratch))
             large = any(Path(scratch, f"job-{job}").stat().st_size > _LARGE_BYTES for job, _ in steps)
             count = min(_cores(), _MOST_WORKERS if large else (len(steps) + 3) // 4)
-            with workers(Path(scratch), max(count, 1)) as run:
-                tasks = _plan(jobs, steps, run)
-                _draw_changed(tasks, run)
+            with workers(Path(scratch), max(count, 1)) as pool:
+                tasks = _plan(jobs, steps, pool)
+                _draw_changed(tasks, pool, Path(scratch))
     except OSError as error:
         raise RenderError(f"Cannot write to {error.filename or 'the disk'}: {error.strerror}.") from error
     for task in tasks:
@@ -87,11 +88,10 @@ def _write_requests(jobs: Sequence[Job], scratch: Path) -> list[tuple[int, str]]
     return steps
 
 
-def _plan(jobs: Sequence[Job], steps: list[tuple[int, str]], run: Run) -> list[_Task]:
+def _plan(jobs: Sequence[Job], steps: list[tuple[int, str]], pool: Workers) -> list[_Task]:
     commands = [f"plan job-{job} {levels} task-{step}" for step, (job, levels) in enumerate(steps)]
-    with progress("Planning pages") as report:
-        # The finest level takes longest, so it starts first.
-        replies = run(commands[::-1], lambda done: report(done, len(steps)))[::-1]
+    # The finest level takes longest, so it starts first.
+    replies = pool.each("Planning pages", pool.ask, commands[::-1])[::-1]
     return [
         _Task(job, jobs[job].output / name, plan, f"task-{step}-{number}")
         for step, ((job, _), reply) in enumerate(zip(steps, replies, strict=True))
@@ -99,17 +99,24 @@ def _plan(jobs: Sequence[Job], steps: list[tuple[int, str]], run: Run) -> list[_
     ]
 
 
-def _draw_changed(tasks: list[_Task], run: Run) -> None:
+def _draw_changed(tasks: list[_Task], pool: Workers, scratch: Path) -> None:
     latest = {task.path: task for task in tasks}
     plans: dict[Path, dict[str, str]] = {}
     for path, task in latest.items():
         plans.setdefault(path.parent, {})[path.name] = task.plan
     stale = {folder / name for folder in plans for name in record.begin(folder, plans[folder])}
-    commands = [f"draw {task.saved}" for path, task in reversed(latest.items()) if path in stale]
-    with progress("Drawing pages") as report:
-        run(commands, lambda done: report(done, len(commands)))
+    changed = [task for path, task in reversed(latest.items()) if path in stale]
+    pool.each("Drawing pages", lambda task: _draw_one(task, pool, scratch), changed)
     for folder, names in plans.items():
         record.finish(folder, names)
+
+
+def _draw_one(task: _Task, pool: Workers, scratch: Path) -> None:
+    if size := pool.ask(f"draw {task.saved}"):
+        pixels = scratch / f"{task.saved}.tiff"
+        with replacing(task.path) as draft:
+            draft.write_bytes(png_of(pixels, int(size[0]), int(size[1])))
+        pixels.unlink()
 
 
 def definition_files() -> list[Path]:

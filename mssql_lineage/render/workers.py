@@ -6,13 +6,15 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from queue import SimpleQueue
+from typing import TypeVar
 
+from mssql_lineage.console import progress
 from mssql_lineage.errors import RenderError
 from mssql_lineage.render.rscript import Rscript, find_rscript
 from mssql_lineage.resources import resource
 
-#: Runs commands, reports how many are done, and returns their replies in order.
-Run = Callable[[Sequence[str], Callable[[int], None]], list[list[str]]]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 # R starts with a small heap, and would spend much of a short run collecting garbage.
 _HEAP = {"R_NSIZE": "1500k", "R_VSIZE": "128M"}
 
@@ -54,25 +56,31 @@ class _Worker:
         self._process.communicate()
 
 
-@contextmanager
-def workers(folder: Path, count: int) -> Iterator[Run]:
-    rscript = find_rscript()
-    idle: SimpleQueue[_Worker] = SimpleQueue()
+class Workers:
+    def __init__(self, idle: SimpleQueue[_Worker], threads: ThreadPoolExecutor) -> None:
+        self._idle, self._threads = idle, threads
 
-    def ask(command: str) -> list[str]:
-        worker = idle.get()
+    def ask(self, command: str) -> list[str]:
+        worker = self._idle.get()
         try:
             return worker.ask(command)
         finally:
-            idle.put(worker)
+            self._idle.put(worker)
 
-    def run(commands: Sequence[str], report: Callable[[int], None]) -> list[list[str]]:
-        futures = [threads.submit(ask, command) for command in commands]
-        for done, future in enumerate(as_completed(futures), 1):
-            future.result()
-            report(done)
+    def each(self, label: str, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """Do `work` on as many items at once as there are workers, under a progress bar."""
+        futures = [self._threads.submit(work, item) for item in items]
+        with progress(label) as report:
+            for done, future in enumerate(as_completed(futures), 1):
+                future.result()
+                report(done, len(futures))
         return [future.result() for future in futures]
 
+
+@contextmanager
+def workers(folder: Path, count: int) -> Iterator[Workers]:
+    rscript = find_rscript()
+    idle: SimpleQueue[_Worker] = SimpleQueue()
     with ExitStack() as stack:
         for number in range(count):
             worker = _Worker(rscript, folder, number)
@@ -80,4 +88,4 @@ def workers(folder: Path, count: int) -> Iterator[Run]:
             idle.put(worker)
         threads = ThreadPoolExecutor(count)
         stack.callback(threads.shutdown, cancel_futures=True)
-        yield run
+        yield Workers(idle, threads)

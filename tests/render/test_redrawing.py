@@ -3,9 +3,12 @@
 import subprocess
 
 import pytest
+from PIL import Image
 
+from mssql_lineage.errors import RenderError
 from mssql_lineage.model import Flow, Name
 from mssql_lineage.render import in_database, local
+from mssql_lineage.render.packing import png_of
 from mssql_lineage.render.picture import Picture
 from mssql_lineage.render.record import RECORD_NAME
 from tests.helpers import flow, name
@@ -84,6 +87,22 @@ def test_pages_that_the_server_drew_are_removed_by_a_local_run(tmp_path, folder)
     assert len(states(folder)) == 5
     local.draw(area("Sales"), [], PICTURE, folder)
     assert set(states(folder)) == {"TableDataFlow.png"}
+
+
+def test_a_page_has_the_same_pixels_here_and_on_the_server(tmp_path, folder):
+    def pixels(file):
+        with Image.open(file) as image:
+            return image.size, image.convert("RGB").tobytes()
+
+    run_batch(PICTURE, ESTATE, tmp_path, folder)
+    files = local.draw(ESTATE, [], PICTURE, tmp_path / "local")
+    assert len(files) == 5 and all(pixels(file) == pixels(folder / file.name) for file in files)
+
+
+def test_pixels_that_were_cut_short_are_refused(tmp_path):
+    (tmp_path / "page.tiff").write_bytes(b"II*\0" + bytes(100))
+    with pytest.raises(RenderError, match="did not write a whole page"):
+        png_of(tmp_path / "page.tiff", 10, 10)
 
 
 def test_many_small_jobs_share_one_start_of_r_for_each_core(folder, monkeypatch):
