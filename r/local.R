@@ -66,7 +66,8 @@ for (file in read(as.numeric(read()))) {
   sys.source(file, renderer, keep.source = FALSE)
 }
 edition <- renderer$renderer_edition()
-input <- file("stdin", "r")
+# In text mode, R 3.5 would wait until it could fill a buffer.
+input <- file("stdin", "rb")
 invisible(renderer$with_ruler(function(ruler) {
   while (length(command <- readLines(input, 1)) > 0) {
     words <- strsplit(command, " ", fixed = TRUE)[[1]]

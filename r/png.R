@@ -44,7 +44,7 @@ paint_lines <- function(lines) {
     graphics::lines(
       unlist(lapply(lines$x[i], c, NA)), unlist(lapply(lines$y[i], c, NA)),
       col = lines$colour[i[1]], lwd = line_width(lines$weight[i[1]]),
-      lty = if (lines$dashed[i[1]]) "43" else "solid"
+      lty = if (lines$dashed[i[1]]) "43" else "solid", ljoin = "bevel"
     )
   }
 }
