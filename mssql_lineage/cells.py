@@ -1,6 +1,8 @@
 """The mapping sheet's columns, and how text goes into a cell and comes back unchanged."""
 
 import re
+from datetime import date, time, timedelta
+from decimal import Decimal
 
 PARTS = ("server", "database", "schema", "table", "column")
 NAME_HEADERS = tuple(f"{side}.{part}_name" for side in ("source", "target") for part in PARTS)
@@ -10,9 +12,32 @@ HEADERS = (*NAME_HEADERS, "process", "kind", "lineage_transformation", "lineage_
 EVERY_COLUMN = "*"
 #: As SSMS writes an empty cell.
 NULL = "NULL"
+#: These start a cell that held no text. Unicode keeps both characters for a program's own use.
+#: After the first comes why the cell cannot be read; after the second, a value that is fit for a note only.
+UNREADABLE, NOT_A_NAME = "\ufdd0", "\ufdd1"
 
 _BRACKETED = re.compile(r"\[((?:[^\]]|\]\])*)\]")
 _GUARDED = re.compile(r"'*([=+\-@\t\r]|NULL\Z)")
+
+
+def from_value(value: object) -> str:
+    """The cell for a value from a workbook or a query."""
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float) and not abs(value) < 1e15:
+        # Only 15 digits of what was typed are left.
+        return f"{NOT_A_NAME}{value}"
+    if isinstance(value, float):
+        return f"{Decimal(f'{value:.15g}'):f}"
+    if isinstance(value, date | time | timedelta):
+        return f"{NOT_A_NAME}{value}"
+    if isinstance(value, bytes):
+        return f"{UNREADABLE}a cell holds binary data; cast it to text"
+    return str(value)
 
 
 def guard(text: str) -> str:

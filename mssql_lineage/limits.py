@@ -5,3 +5,7 @@ MAX_FILE_BYTES = 500_000_000
 MAX_NAME = 800
 #: Bad rows listed in one message; the rest are counted.
 MAX_LISTED = 50
+#: All that a zip file (a workbook or a package) holds, once unpacked.
+MAX_UNPACKED_BYTES = 1_000_000_000
+#: Empty cells between A1 and a sheet's last filled row and column. Each takes memory.
+MAX_EMPTY_CELLS = 10_000_000

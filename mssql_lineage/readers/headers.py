@@ -16,6 +16,7 @@ def _simplify(header: str) -> str:
 
 
 _KNOWN = {_simplify(header): header for header in HEADERS} | {"note": "lineage_notes"}
+_NEAR = re.compile(r"(source|src|from|target|tgt|trgt|dest|destination|to)(tab|tbl|col|field|object)\w{0,4}")
 
 
 def recognise(row: Sequence[str], own: Mapping[str, str]) -> list[str]:
@@ -26,6 +27,12 @@ def recognise(row: Sequence[str], own: Mapping[str, str]) -> list[str]:
 
 def is_header(found: Sequence[str]) -> bool:
     return sum(header in NAME_HEADERS for header in found) >= 2
+
+
+def is_near_header(row: Sequence[str]) -> bool:
+    """Whether a row reads as a mapping's header in other words, such as `Src Table, Dest Table`."""
+    words = [_simplify(cell) for cell in row if len(cell) < 40]
+    return sum(bool(_NEAR.fullmatch(word)) for word in words) >= 2 or words.count("table") >= 2
 
 
 def positions(found: Sequence[str], where: str) -> dict[str, int]:

@@ -22,7 +22,18 @@ class _BadRow(Exception):
     pass
 
 
+def _text(cell: str) -> str:
+    if cell.startswith(cells.UNREADABLE):
+        raise _BadRow(cell[1:])
+    return cells.read_text(cell.removeprefix(cells.NOT_A_NAME))
+
+
 def _name(cell: str) -> str:
+    if cell.startswith((cells.UNREADABLE, cells.NOT_A_NAME)):
+        raise _BadRow(
+            f"a name is stored as a date, time or long number ({_text(cell)}), which loses its spelling; "
+            "store it as text"
+        )
     name = cells.read_name(cell)
     if len(name) > MAX_NAME:
         raise _BadRow(f"'{name[:30]}...' is over the limit of {MAX_NAME:,} characters for a name")
@@ -30,9 +41,9 @@ def _name(cell: str) -> str:
 
 
 def _kind(cell: str) -> Kind:
-    kind = cells.read_text(cell).casefold()
+    kind = _text(cell).casefold()
     if kind not in ("", "direct", "indirect"):
-        raise _BadRow(f"kind is '{cell[:30]}'; write direct or indirect, or leave it empty")
+        raise _BadRow(f"kind is '{_text(cell)[:30]}'; write direct or indirect, or leave it empty")
     return "indirect" if kind == "indirect" else "direct"
 
 
@@ -67,7 +78,7 @@ def _row_reader(at: dict[str, int], options: ReadOptions) -> Callable[[list[str]
     @cache
     def rest(raw: tuple[str, ...]) -> tuple[str, Kind, str, str, Evidence]:
         process = _name(raw[0]) or options.process
-        return process, _kind(raw[1]), cells.read_text(raw[2]), cells.read_text(raw[3]), Evidence()
+        return process, _kind(raw[1]), _text(raw[2]), _text(raw[3]), Evidence()
 
     def read(row: list[str]) -> Flow:
         row.append("")
@@ -129,7 +140,7 @@ def no_header(file: str) -> BadInput:
     )
 
 
-def refuse_bad_rows(problems: Iterable[Problem]) -> None:
+def refuse_bad_rows(problems: Iterable[Problem | BadInput]) -> None:
     """A mapping loads whole or not at all: without a row, its feed would silently lose a flow."""
     lines = [str(problem) for problem in problems]
     if len(lines) > MAX_LISTED:

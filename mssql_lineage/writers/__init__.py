@@ -5,9 +5,9 @@ from typing import BinaryIO
 
 from mssql_lineage.errors import one_of
 from mssql_lineage.model import Flow
-from mssql_lineage.writers import native, sheets
+from mssql_lineage.writers import native, sheets, workbook
 
-_WRITERS = {"csv": sheets.write_csv, "json": native.write_json}
+_WRITERS = {"csv": sheets.write_csv, "xlsx": workbook.write_xlsx, "json": native.write_json}
 FORMATS = tuple(_WRITERS)
 
 
