@@ -1,10 +1,11 @@
 """Finds the one thing that a typed name means."""
 
 import re
+from collections.abc import Callable
 from difflib import get_close_matches
 
 from mssql_lineage.errors import AmbiguousName, BadInput, StoreError, UnknownName
-from mssql_lineage.model import Name, fold
+from mssql_lineage.model import Name, fold, quote
 from mssql_lineage.stores.base import Store
 
 _PART = re.compile(r"\s*\[((?:[^\]]|\]\])*)\]\s*(\.|\Z)|([^.]*)(\.|\Z)")
@@ -71,7 +72,7 @@ def require_flows(store: Store) -> None:
         raise StoreError(f"The store {store.location} is empty. Fill it with `load FILE`, or try `demo`.")
 
 
-def resolve(store: Store, typed: str) -> Name:
+def resolve(store: Store, typed: str, system_of: Callable[[str], str] = str) -> Name:
     """The column, table, schema, database or system that was meant, as the store spells it."""
     parts = [fold(part) for part in split(typed)]
     if not parts[-1]:
@@ -81,6 +82,8 @@ def resolve(store: Store, typed: str) -> Name:
         candidates |= _containers(store, parts[-1])
     fits = {name: _fit(parts, name) for name in candidates}
     best = max(fits.values(), default=0)
+    if not best and fold(system := system_of(parts[0])) != parts[0]:
+        return resolve(store, ".".join(map(quote, [system, *split(typed)[1:]])))
     if not best:
         require_flows(store)
         near = _near(store, [part for part in parts if part])

@@ -3,10 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import NamedTuple, Self
 
 from mssql_lineage.model import Direction, Flow, Name, Problem, Reading
+
+#: When a feed that has only ever failed was loaded.
+NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class Feed(NamedTuple):

@@ -66,7 +66,7 @@ def processes(c: Context, format: str = "table", store: str = "") -> None:
 
 
 @command(
-    format="csv or json. Default: by the output's ending, else csv.",
+    format="csv, xlsx, json, openlineage or purview. Default: by the output's ending, else csv.",
     output="The file to write. Default: standard output.",
 )
 def export(c: Context, format: str = "", output: str = "", store: str = "") -> None:
@@ -75,3 +75,16 @@ def export(c: Context, format: str = "", output: str = "", store: str = "") -> N
     Example: export --format json --output flows.json
     """
     Lineage(store).export(Path(output) if output else sys.stdout.buffer, format)
+
+
+@command(
+    feed="Fill it with this feed's flows.",
+    format="xlsx or csv. Default: by the output's ending, else csv.",
+    output="The file to write. Default: standard output.",
+)
+def template(c: Context, feed: str = "", format: str = "", output: str = "", store: str = "") -> None:
+    """Write a mapping sheet to fill in: empty, or with a feed's last load.
+
+    Example: template --output mappings.xlsx
+    """
+    Lineage(store).template(Path(output) if output else sys.stdout.buffer, format, feed=feed)

@@ -62,7 +62,12 @@ def _picture_for_script(store: str, focus: str, process: str, options: dict[str,
     return Picture(focus=_full_name(focus) if focus else None, process=process.strip(), **options)
 
 
-@command(**_PICTURE_FLAGS, output=_OUTPUT, engine="Who draws: server, local, or auto for the store's own.")
+@command(
+    **_PICTURE_FLAGS,
+    picture="Draw this picture of lineage.toml, into a folder of its name.",
+    output=_OUTPUT,
+    engine="Who draws: server, local, or auto for the store's own.",
+)
 def render(
     c: Context,
     all_levels: bool = False,
@@ -74,6 +79,7 @@ def render(
     indirect: bool = False,
     format: str = "png",
     max_side: str = "4000",
+    picture: str = "",
     output: str = "output",
     engine: str = "auto",
     server_folder: str = SERVER_FOLDER,
@@ -83,12 +89,19 @@ def render(
 
     Example: render --level column --focus Staging.F0411 --direction down
     """
-    options = _options(
-        all_levels, level, depth, max_side, direction=direction, indirect=indirect, format=format
-    )
-    lineage = Lineage(store)
-    picture = lineage.picture(focus=focus, process=process, **options)
-    _list(lineage.render(picture, Path(output), engine=engine.lower(), server_folder=server_folder))
+    lineage, folder = Lineage(store), Path(output, picture)
+    if not picture:
+        options = _options(
+            all_levels, level, depth, max_side, direction=direction, indirect=indirect, format=format
+        )
+        chosen = lineage.picture(focus=focus, process=process, **options)
+    elif any((all_levels, level, focus, depth, process, indirect)) or (
+        (direction, format, max_side) != ("both", "png", "4000")
+    ):
+        raise BadInput("--picture takes its options from lineage.toml. Change them there.")
+    else:
+        chosen = lineage.named_picture(picture)
+    _list(lineage.render(chosen, folder, engine=engine.lower(), server_folder=server_folder))
 
 
 @command(**_PICTURE_FLAGS, database="The database that holds the lineage.")

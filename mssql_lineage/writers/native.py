@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 
 from mssql_lineage.model import Flow
 from mssql_lineage.questions.trace import Reached
-from mssql_lineage.stores.base import Record
+from mssql_lineage.stores.base import NEVER, Feed, Record
 
 Json = dict[str, Any]
 
@@ -18,6 +18,11 @@ def flow_json(flow: Flow) -> Json:
 
 def record_json(record: Record) -> Json:
     return flow_json(record.flow) | {"feed": record.feed, "since": record.since.isoformat(timespec="seconds")}
+
+
+def feed_json(feed: Feed) -> Json:
+    loaded = None if feed.loaded == NEVER else feed.loaded.isoformat(timespec="seconds")
+    return feed._asdict() | {"loaded": loaded, "problems": [each._asdict() for each in feed.problems]}
 
 
 def reached_json(row: Reached) -> Json:

@@ -1,0 +1,114 @@
+"""Finds what looks wrong in a store: names that may split one table, cycles, and stale feeds."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import Literal, NamedTuple
+
+from mssql_lineage.console import count
+from mssql_lineage.model import Flow, Name, fold
+from mssql_lineage.stores.base import NEVER, Feed
+
+_SHOWN = 8
+
+
+class Finding(NamedTuple):
+    check: Literal["lookalike", "cycle", "stale", "failed"]
+    message: str
+    names: list[Name]
+    feed: str = ""
+
+
+def _letters(part: str) -> str:
+    """The name without case, accents, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", fold(part))) or part
+
+
+def _host(system: str) -> str:
+    """A server's name without its domain and port. An instance's name stays."""
+    host, _, instance = re.sub(r"\Atcp:|[:,]\s*\d+\Z", "", fold(system)).partition("\\")
+    return host if re.fullmatch(r"[\d.]+", host) else _letters(host.split(".")[0] + instance)
+
+
+def _listed(names: Sequence[Name]) -> str:
+    more = f" and {len(names) - _SHOWN:,} more" if len(names) > _SHOWN else ""
+    return ", ".join(map(str, names[:_SHOWN])) + more
+
+
+def _split_tables(tables: Iterable[Name]) -> Iterator[list[Name]]:
+    """Tables alike but for punctuation, a server's domain or port, or a schema that one leaves out."""
+    groups: dict[tuple[str, ...], dict[str, list[Name]]] = defaultdict(lambda: defaultdict(list))
+    for name in tables:
+        schema, _, table = (name.schema, "", name.table) if name.schema else name.table.rpartition(".")
+        groups[_host(name.system), _letters(name.database), _letters(table)][_letters(schema)].append(name)
+    for schemas in groups.values():
+        if "" in schemas:
+            yield [name for names in schemas.values() for name in names]
+        else:
+            yield from schemas.values()
+
+
+def _broken_chains(written: set[Name], read: set[Name]) -> Iterator[list[Name]]:
+    """One name on two systems, where flows only end at one and only start at the other."""
+    ends: dict[tuple[str, ...], list[Name]] = defaultdict(list)
+    for name in written ^ read:
+        ends[name.key[1:]].append(name)
+    return (names for names in ends.values() if written.intersection(names) and read.intersection(names))
+
+
+def lookalikes(flows: Sequence[Flow]) -> Iterator[Finding]:
+    pairs = {(flow.source.whole_table, flow.target.whole_table) for flow in flows}
+    read, written = {source for source, _ in pairs}, {target for _, target in pairs}
+    groups = {frozenset(names) for names in (*_split_tables(read | written), *_broken_chains(written, read))}
+    for names in sorted(map(sorted, groups)):
+        # A flow from one to the other shows that there really are two.
+        if len(names) > 2 or (len(names) == 2 and not {tuple(names), tuple(names[::-1])} & pairs):
+            cure = "Add an alias" if len({name.system for name in names}) > 1 else "Spell them alike"
+            yield Finding("lookalike", f"{_listed(names)} may be one table. {cure} if so.", names)
+
+
+def _knots(onward: Mapping[Name, list[Name]], back: Mapping[Name, list[Name]]) -> Iterator[list[Name]]:
+    """The strongly connected parts of a graph, by Kosaraju's two searches."""
+    finished, seen = [], set()
+    path: list[tuple[Name | None, Iterator[Name]]] = [(None, iter(onward))]
+    while path:
+        name = next((each for each in path[-1][1] if each not in seen), None)
+        if name is None:
+            finished.append(path.pop()[0])
+        else:
+            seen.add(name)
+            path.append((name, iter(onward.get(name, ()))))
+    for start in filter(None, reversed(finished)):
+        if start in seen:
+            seen.remove(start)
+            knot = [start]
+            for member in knot:
+                found = seen.intersection(back.get(member, ()))
+                seen -= found
+                knot += found
+            yield knot
+
+
+def cycles(flows: Sequence[Flow]) -> Iterator[Finding]:
+    """Values that come back to where they were. A column updated from itself is no cycle."""
+    onward, back = defaultdict(list), defaultdict(list)
+    for flow in flows:
+        if flow.kind == "direct":
+            onward[flow.source].append(flow.target)
+            back[flow.target].append(flow.source)
+    for names in sorted(sorted(knot) for knot in _knots(onward, back) if len(knot) > 1):
+        yield Finding("cycle", f"Values go round {_listed(names)}.", names)
+
+
+def unwell(feeds: Iterable[Feed], configured: Iterable[str], days: int, now: datetime) -> Iterator[Finding]:
+    known = {fold(name): Feed(name, "", 0, NEVER, []) for name in configured}
+    for feed in sorted((known | {fold(feed.name): feed for feed in feeds}).values()):
+        if feed.failure:
+            yield Finding("failed", f"The feed '{feed.name}' failed: {feed.failure}", [], feed.name)
+        if feed.loaded == NEVER:
+            yield Finding("stale", f"The feed '{feed.name}' was never loaded.", [], feed.name)
+        elif now - feed.loaded > timedelta(days):
+            age = count((now - feed.loaded).days, "day")
+            yield Finding("stale", f"The feed '{feed.name}' was last loaded {age} ago.", [], feed.name)
