@@ -9,3 +9,5 @@ MAX_LISTED = 50
 MAX_UNPACKED_BYTES = 1_000_000_000
 #: Empty cells between A1 and a sheet's last filled row and column. Each takes memory.
 MAX_EMPTY_CELLS = 10_000_000
+#: Arrays and objects inside one another in a JSON file.
+MAX_JSON_NESTING = 200

@@ -30,7 +30,7 @@ def _read_results(results: Iterator[Any], label: str, options: ReadOptions) -> R
         seen = [column[0] for column in cursor.description]
         found = headers.recognise(seen, options.headers)
         if headers.is_header(found) or headers.is_near_header(seen):
-            headers.positions(found, label)
+            headers.positions(found, f"{label}, columns {', '.join(seen)}")
             rows = ([cells.from_value(value) for value in row] for row in cursor)
             reading = read_rows(enumerate(chain([seen], rows)), label, "row", options) or Reading()
             whole.flows += reading.flows

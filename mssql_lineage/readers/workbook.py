@@ -27,7 +27,17 @@ _CAUSES = {
     "or type the text",
     "merged": "is merged with the column to its left; unmerge it",
 }
-_DAMAGE = (CalamineError, XLRDError, CompDocError, ExpatError, LookupError, ValueError, struct.error)
+# xlrd checks much of a file's structure with assert.
+_DAMAGE = (
+    AssertionError,
+    CalamineError,
+    XLRDError,
+    CompDocError,
+    ExpatError,
+    LookupError,
+    ValueError,
+    struct.error,
+)
 
 
 def _layouts(path: Path) -> dict[str, Layout]:
@@ -37,7 +47,9 @@ def _layouts(path: Path) -> dict[str, Layout]:
     if not zipped:
         try:
             return sheet_layout.of_xls(path)
-        except XLRDError:
+        except XLRDError as error:
+            if "encrypted" in str(error):
+                raise PasswordError from error
             # An encrypted xlsx is no zip, and only calamine tells it from other files of this form.
             with path.open("rb") as file:
                 CalamineWorkbook.from_filelike(file)
