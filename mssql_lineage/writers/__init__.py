@@ -5,9 +5,15 @@ from typing import BinaryIO
 
 from mssql_lineage.errors import one_of
 from mssql_lineage.model import Flow
-from mssql_lineage.writers import native, sheets, workbook
+from mssql_lineage.writers import native, openlineage, purview, sheets, workbook
 
-_WRITERS = {"csv": sheets.write_csv, "xlsx": workbook.write_xlsx, "json": native.write_json}
+_WRITERS = {
+    "csv": sheets.write_csv,
+    "xlsx": workbook.write_xlsx,
+    "json": native.write_json,
+    "openlineage": openlineage.write_openlineage,
+    "purview": purview.write_purview,
+}
 FORMATS = tuple(_WRITERS)
 
 
