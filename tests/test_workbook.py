@@ -19,6 +19,7 @@ from tests.test_mapping import ANY_FLOWS
 HEAD = ["Source Table", "Source Column", "Target Table", "Target Column", "Notes"]
 ROW = ["a", "x", "b", "y"]
 OPTIONS = ReadOptions(system="S", database="D")
+# Saved by LibreOffice; locked.xlsx was encrypted by msoffcrypto-tool. The password is x.
 FIXTURES = Path(__file__).parent / "workbooks"
 
 
@@ -94,6 +95,16 @@ def test_older_and_open_workbooks_read_alike(form):
     assert read(FIXTURES / f"merged.{form}") == [["a", "2024", "b", "y"], ["a", "Größe", "b", "z"], ROW]
     with pytest.raises(BadInput, match="sheet 'One', row 2: cell B2 holds an error"):
         read(FIXTURES / f"error.{form}")
+
+
+def test_an_ods_formula_without_a_result_is_a_bad_row(tmp_path):
+    with zipfile.ZipFile(FIXTURES / "merged.ods") as old, zipfile.ZipFile(tmp_path / "m.ods", "w") as new:
+        for member in old.namelist():
+            new.writestr(
+                member, old.read(member).replace(b"<text:p/>", b"").replace(b"<text:p></text:p>", b"")
+            )
+    with pytest.raises(BadInput, match="F5 holds a formula with no saved result"):
+        read(tmp_path / "m.ods")
 
 
 def test_the_faults_of_all_sheets_come_together(tmp_path):

@@ -129,9 +129,10 @@ def of_ods(archive: ZipFile) -> dict[str, Layout]:
     layouts: dict[str, Layout] = {}
     layout = Layout()
     top = below = column = 0
+    untyped = False
 
     def start(tag: str, attributes: _Attributes) -> None:
-        nonlocal layout, top, below, column
+        nonlocal layout, top, below, column, untyped
         if tag == "table:table":
             layout, below = layouts.setdefault(attributes.get("table:name", ""), Layout()), 0
         elif tag == "table:table-row":
@@ -139,17 +140,21 @@ def of_ods(archive: ZipFile) -> dict[str, Layout]:
         elif tag in ("table:table-cell", "table:covered-table-cell"):
             left, column = column, column + int(attributes.get("table:number-columns-repeated", 1))
             kind, formula = attributes.get("office:value-type"), "table:formula" in attributes
+            untyped = formula and not kind
             if kind or formula:
                 layout.fill(below - 1, column - 1)
             if attributes.get("calcext:value-type") == "error":
                 layout.areas.append(Area(top, left, below - 1, column - 1, "error"))
-            # LibreOffice gives no type to a formula whose result is empty text.
-            elif formula and kind not in (None, "string"):
+            elif formula and kind != "string":
                 layout.areas.append(Area(top, left, below - 1, column - 1, "formula"))
             rows = int(attributes.get("table:number-rows-spanned", 1))
             columns = int(attributes.get("table:number-columns-spanned", 1))
             if rows * columns > 1:
                 layout.areas.append(Area(top, left, top + rows - 1, left + columns - 1, "merged"))
+        elif tag == "text:p" and untyped and layout.areas[-1].mark == "formula":
+            # LibreOffice saves a result of empty text as a paragraph in a cell without a type.
+            layout.areas.pop()
+            untyped = False
 
     _scan(archive, "content.xml", start)
     return layouts

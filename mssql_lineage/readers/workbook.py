@@ -48,11 +48,9 @@ def _layouts(path: Path) -> dict[str, Layout]:
         try:
             return sheet_layout.of_xls(path)
         except XLRDError as error:
-            if "encrypted" in str(error):
+            # An encrypted xlsx is no zip, but a stream of this name in the container that xls uses.
+            if "encrypted" in str(error) or "EncryptedPackage".encode("utf-16-le") in path.read_bytes():
                 raise PasswordError from error
-            # An encrypted xlsx is no zip, and only calamine tells it from other files of this form.
-            with path.open("rb") as file:
-                CalamineWorkbook.from_filelike(file)
             raise
     with archives.open_zip(path) as archive:
         members = archive.namelist()

@@ -68,8 +68,8 @@ def write_xlsx(flows: Sequence[Flow], out: BinaryIO) -> None:
             if text:
                 sheet.write_string(row, column, _cell(text, flow))
     guide = _add_sheet(book, "Columns", ("Column", "What to write, in one row for each flow"))
-    guide.set_column(0, 0, 25, book.add_format({"valign": "top"}))
-    guide.set_column(1, 1, 100, book.add_format({"text_wrap": True}))
+    guide.set_column(0, 0, 25)
+    guide.set_column(1, 1, max(map(len, _MEANINGS)))
     for row, entry in enumerate(zip(cells.HEADERS, _MEANINGS, strict=True), 1):
         guide.write_row(row, 0, entry)
     book.close()
