@@ -107,6 +107,7 @@ def to_openlineage(table: Name) -> tuple[str, str]:
         own = f"{'abfss' if '.dfs.' in table.system else 'wasbs'}://{table.database}@{table.system}", path
     elif "://" in table.system:
         own = table.system, ".".join(map(quote, filter(None, table[1:4])))
-    if own and from_openlineage(*own) == table:
+    # It must read back whatever --database says.
+    if own and all(from_openlineage(*own, database) == table for database in ("", "\0")):
         return own
     return "mssql://" + _escape(table.system).replace(";", "%3B"), ".".join(map(quote, table[1:4]))
