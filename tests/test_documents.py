@@ -127,6 +127,10 @@ def test_options_fill_in_only_what_is_missing(read):
     ("data", "message"),
     [
         (b" \n", "is empty"),
+        (b'[{"job": {}}', "ends too soon"),
+        (b"// note\n[]", "comments are not allowed"),
+        (b"```json\n[]\n```", "Markdown fence"),
+        (b'[{"job": {}},\n]', "comma before"),
         (b'{"job": {}}\n{"job": }', "line 2, column 9: bad JSON"),
         (b'{"job": {}}\n{"job": 3}', "line 2, $.job: expected an object, found a whole number"),
         (b'{"job": {}, "job": {"name": "x"}}', "two values for the key 'job'"),

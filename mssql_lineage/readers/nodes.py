@@ -116,6 +116,19 @@ def _too_deep(value: Any) -> bool:
     return True
 
 
+def _cause(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos : error.pos + 3]
+    if not after:
+        return "the text ends too soon"
+    if after.startswith(("//", "/*", "#")):
+        return "comments are not allowed"
+    if after == "```":
+        return "remove the Markdown fence"
+    if before.endswith(",") and after[0] in "]}":
+        return "remove the comma before this bracket"
+    return error.msg.removesuffix(" at").removesuffix(" starting")
+
+
 def _values(text: str, label: str) -> Iterator[tuple[int, Any]]:
     """Each JSON value of the text, with the line that it starts on."""
     decoder, line, counted, end = json.JSONDecoder(object_pairs_hook=_object), 1, 0, 0
@@ -126,7 +139,7 @@ def _values(text: str, label: str) -> Iterator[tuple[int, Any]]:
             if _too_deep(value):
                 raise RecursionError
         except json.JSONDecodeError as error:
-            cause = error.msg.removesuffix(" at").removesuffix(" starting")
+            cause = _cause(error)
             raise BadInput(
                 f"{label}, line {error.lineno}, column {error.colno}: bad JSON: {cause}."
             ) from None
