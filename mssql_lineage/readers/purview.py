@@ -9,20 +9,12 @@ from mssql_lineage.model import Evidence, Flow, Name, Reading
 from mssql_lineage.readers import catalogs
 from mssql_lineage.readers.nodes import Node
 from mssql_lineage.readers.options import ReadOptions
+from mssql_lineage.tsql.literals import without_literals
 
 _HOLDERS = ("entities", "entity", "referredEntities", "guidEntityMap", "relationship")
 KEYS = ("DatasetMapping", "columnMapping", *_HOLDERS, "typeName", "attributes", "Sink")
 #: A lineage reply tells a process from a table by the name of its type alone.
 _PROCESS = re.compile(r"process|procedure|operation|activity|pipeline|query|statement|(job|task|run)$", re.I)
-_LITERAL = re.compile(
-    r"""(\[[^\]]*\]?|"[^"]*"?)|--[^\n]*|/\*.*?(?:\*/|\Z)|(N?'[^']*'?(?:'[^']*'?)*|(?<![\w@#$])\d[\w.]*)""",
-    re.S,
-)
-
-
-def _without_literals(sql: str) -> str:
-    """Literals and comments can hold personal data or secrets."""
-    return _LITERAL.sub(lambda found: found[1] or ("?" if found[2] else " "), sql).strip()
 
 
 def _attributes(entity: Node) -> Node:
@@ -60,7 +52,7 @@ def _entities(record: Node) -> Iterator[tuple[str, Node]]:
 
 
 def _evidence(attributes: Node) -> Evidence:
-    kind, query = attributes["statementType"].text(), _without_literals(attributes["queryText"].text())
+    kind, query = attributes["statementType"].text(), without_literals(attributes["queryText"].text())
     digest = attributes["queryHash"]
     text = str(digest.value) if type(digest.value) is int else digest.text()
     return Evidence("run" if kind or text or query else "", statement_type=kind, query_hash=text, text=query)
