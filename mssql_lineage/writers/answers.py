@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 from mssql_lineage.console import printable
 from mssql_lineage.errors import one_of
 from mssql_lineage.questions.trace import Reached
-from mssql_lineage.writers.native import Json, reached_json, write_array
+from mssql_lineage.writers.native import Json, reached_json, seen, write_array
 from mssql_lineage.writers.sheets import write_rows
 
 FORMATS = ("table", "csv", "json")
 REACHED_HEADER = (
     *("depth", "system", "database", "schema", "table", "column"),
-    *("kind", "whole_table", "processes", "path", "transformation", "notes"),
+    *("kind", "whole_table", "processes", "path", "transformation", "notes", "seen"),
 )
 
 
@@ -41,7 +41,7 @@ def print_answer(
 
 def _texts(row: Reached) -> list[str]:
     flows = [record.flow for record in row.flows]
-    columns = ([flow.transformation for flow in flows], [flow.notes for flow in flows])
+    columns = ([flow.transformation for flow in flows], [flow.notes for flow in flows], seen(row))
     return ["; ".join(dict.fromkeys(filter(None, texts))) for texts in columns]
 
 
@@ -60,7 +60,7 @@ def _table_row(row: Reached) -> list[object]:
 
 def print_reached(rows: Sequence[Reached], format: str) -> None:
     if format == "table":
-        header = ("depth", "name", "kind", "via", "processes", "transformation", "notes")
+        header = ("depth", "name", "kind", "via", "processes", "transformation", "notes", "seen")
         print_table(header, map(_table_row, rows))
     else:
         print_answer(format, REACHED_HEADER, map(_csv_row, rows), map(reached_json, rows))

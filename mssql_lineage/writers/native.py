@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, BinaryIO
 
 from mssql_lineage.model import Flow
+from mssql_lineage.questions.current import distinct_flows
 from mssql_lineage.questions.trace import Reached
 from mssql_lineage.stores.base import NEVER, Feed, Record
 
@@ -25,10 +26,16 @@ def feed_json(feed: Feed) -> Json:
     return feed._asdict() | {"loaded": loaded, "problems": [each._asdict() for each in feed.problems]}
 
 
+def seen(row: Reached) -> list[str]:
+    """Each way in which the row's flows were seen. "both" needs one flow that code and a run both show."""
+    return sorted({flow.evidence.seen for flow in distinct_flows(row.flows)} - {""})
+
+
 def reached_json(row: Reached) -> Json:
     return row._asdict() | {
         "name": row.name._asdict(),
         "path": [name._asdict() for name in row.path],
+        "seen": seen(row),
         "flows": [record_json(record) for record in row.flows],
     }
 
