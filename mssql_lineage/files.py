@@ -18,9 +18,11 @@ def read_bytes(path: Path) -> bytes:
 def decode(data: bytes, label: str) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(
+    matches = from_bytes(
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False, threshold=1
-    ).best()
+    )
+    # Valid UTF-8 is no accident, yet with two scripts in it the library may prefer Windows-1252.
+    match = next((each for each in matches if each.encoding == "utf_8"), matches.best())
     text = "\0" if match is None else str(match)
     if "\0" in text:
         raise BadInput(f"{label} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")

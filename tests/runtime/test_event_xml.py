@@ -1,8 +1,9 @@
 import pytest
 
 from mssql_lineage.errors import BadInput
+from mssql_lineage.files import decode
 from mssql_lineage.runtime.event_xml import parse
-from tests.runtime.events import START, batch, error, event, inside, ring, xml
+from tests.runtime.events import START, batch, dynamic, error, event, inside, ring, xml
 
 SQL = "INSERT b (x) SELECT x FROM a WHERE x < 1"
 ONE = xml(inside("Load", SQL, query_hash=31, line_number=7))
@@ -81,3 +82,15 @@ def test_a_capture_may_be_empty(text):
 def test_other_text_is_refused_with_its_cause(text, cause):
     with pytest.raises(BadInput, match=cause):
         parse(text, "f")
+
+
+def test_utf_8_in_two_scripts_is_not_taken_for_windows_1252():
+    first = inside("P", "SELECT [Größe] INTO #t\nFROM a WHERE y < 'é'", query_hash=7, line_number=3)
+    text = ring(
+        first,
+        dynamic("INSERT b (x) SELECT [Größe] FROM #t 凡干稗痘"),
+        inside("P", "EXEC(@s)"),
+        batch("EXEC etl.P"),
+    )
+    text = f'<?xml version="1.0" encoding="utf-8"?>\n{text}\n'
+    assert decode(text.encode(), "f") == text
