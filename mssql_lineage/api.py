@@ -1,6 +1,6 @@
 """The Python API: all that the tasks do, as methods of one class."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -13,16 +13,18 @@ from mssql_lineage.errors import BadInput, one_of
 from mssql_lineage.files import replacing
 from mssql_lineage.loading import Loaded
 from mssql_lineage.model import Direction, Flow, fold
-from mssql_lineage.questions import check, processes
+from mssql_lineage.questions import check, processes, unread
 from mssql_lineage.questions.check import Finding
 from mssql_lineage.questions.current import distinct_flows
 from mssql_lineage.questions.names import require_flows, resolve
 from mssql_lineage.questions.processes import Process
 from mssql_lineage.questions.trace import Reached, Walk
-from mssql_lineage.refreshing import Refreshed
+from mssql_lineage.questions.unread import Unread
+from mssql_lineage.refreshing import Readings, Refreshed
 from mssql_lineage.render.picture import LEVELS, SERVER_FOLDER, Picture
 from mssql_lineage.stores import is_server, open_store, shown
 from mssql_lineage.stores.base import Feed, Store
+from mssql_lineage.writers.sheets import write_coverage
 
 
 def _same(first: str, second: Path) -> bool:
@@ -54,6 +56,8 @@ class Lineage:
         process: str = "",
         system: str = "",
         database: str = "",
+        variables: Mapping[str, str] | None = None,
+        coverage: str | Path = "",
         dry_run: bool = False,
         force: bool = False,
     ) -> Loaded:
@@ -64,8 +68,14 @@ class Lineage:
                 feed, settings = name, replace(known, path=str(path))
         flags: dict[str, Any] = {"format": format, "process": process, "system": system, "database": database}
         settings = replace(settings, **{flag: text for flag, text in flags.items() if text})
+        settings = replace(settings, variables={**settings.variables, **(variables or {})})
+        if coverage and (Path(coverage).suffix.lower() != ".csv" or _same(str(coverage), path)):
+            raise BadInput(f"Cannot write the coverage to {coverage}. Name a .csv file of its own.")
         with loading.without_cycle_collection():
-            reading = refreshing.read_feed(feed, settings, self.config.aliases)
+            reading = Readings(self.config.feeds | {feed: settings}, self.config.aliases).read(feed)
+            if coverage:
+                with replacing(Path(coverage).expanduser()) as draft, draft.open("wb") as out:
+                    write_coverage(reading.coverage, out)
             # A dry run must not leave a new store behind.
             unborn = dry_run and not is_server(self._location) and not Path(self._location).exists()
             with open_store(":memory:" if unborn else self._location, create=True) as store:
@@ -80,7 +90,7 @@ class Lineage:
         if not feeds:
             raise unknown("feed", feed, known)
         with self._open(create=True) as store, loading.without_cycle_collection():
-            return refreshing.refresh(store, feeds, self.config.aliases, force)
+            return refreshing.refresh(store, feeds, Readings(known, self.config.aliases), force)
 
     def feeds(self) -> list[Feed]:
         """The feeds in the store, by name."""
@@ -143,6 +153,11 @@ class Lineage:
     def _trace(self, name: str, direction: Direction, depth: int | None) -> list[Reached]:
         with self._open() as store:
             return Walk(store, direction).reached(resolve(store, name, self.config.aliases), depth)
+
+    def unread(self, name: str, rows: Iterable[Reached] = ()) -> list[Unread]:
+        """The code that was not understood, and that mentions this name's table or one in its answer."""
+        with self._open() as store:
+            return unread.mentioning(store, name, [row.name for row in rows], self.config.aliases)
 
     def process(self, name: str) -> Process:
         """The columns that a process reads and writes."""

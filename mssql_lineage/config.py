@@ -8,16 +8,20 @@ from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar, get_origin
+from urllib.parse import quote
 
 from mssql_lineage.aliases import Aliases
 from mssql_lineage.errors import BadInput
 from mssql_lineage.files import read_text
 from mssql_lineage.model import fold
+from mssql_lineage.server.url import is_server
 
 CONFIG_FILE = Path("lineage.toml")
 DEFAULT_STORE = "lineage.db"
+SERVER_READS = ("code", "events", "query-store")
 
 _T = TypeVar("_T")
+_WRITTEN_PASSWORD = re.compile(r"(?i)\b(pwd|password)\s*=(?!\s*(\{?\$\{|;|\Z))")
 _TYPES = {str: "text in quotes", int: "a whole number", bool: "true or false", dict: "a table"}
 
 
@@ -28,19 +32,32 @@ class FeedSettings:
     query_file: str = ""
     connection: str = ""
     sqlite: str = ""
+    server: str = ""
+    read: str = ""
     format: str = ""
     process: str = ""
     system: str = ""
     database: str = ""
     headers: dict[str, str] = field(default_factory=dict)
+    variables: dict[str, str] = field(default_factory=dict)
+    expire_days: int = 400
 
     def __post_init__(self) -> None:
-        if sum(map(bool, (self.path, self.query, self.query_file))) != 1:
-            raise BadInput("give one of path, query and query_file.")
+        if sum(map(bool, (self.path, self.query, self.query_file, self.server))) != 1:
+            raise BadInput("give one of path, query, query_file and server.")
+        if self.read and not self.server:
+            raise BadInput("read says what to read from a server, so it needs server.")
+        if self.read and self.read not in SERVER_READS:
+            raise unknown("read", self.read, SERVER_READS)
         if sum(map(bool, (self.connection, self.sqlite))) != bool(self.query or self.query_file):
             raise BadInput("a query, and only a query, needs either connection or sqlite.")
-        if re.search(r"(?i)\b(pwd|password)\s*=(?!\s*(\{?\$\{|;|\Z))", self.connection):
+        if any(map(_WRITTEN_PASSWORD.search, (self.connection, self.server))):
             raise BadInput("keep the password in the environment, and write PWD=${ITS_VARIABLE}.")
+        if self.server and not (is_server(self.server) or re.fullmatch(r"\$\{\w+\}", self.server)):
+            raise BadInput("write server as mssql://user@host:port/database.")
+        password = self.server.partition("://")[2].rpartition("@")[0].partition(":")[2]
+        if not re.fullmatch(r"(\$\{\w+\})?", password):
+            raise BadInput("keep the password in the environment, and write user:${ITS_VARIABLE}@host.")
 
 
 @dataclass(frozen=True)
@@ -136,13 +153,15 @@ def read_config() -> Config:
 
 
 def with_secrets(connection: str) -> str:
-    """An ODBC connection string with each ${NAME} filled in from the environment, quoted as ODBC needs."""
+    """A connection string or URL with each ${NAME} filled in from the environment, quoted as it needs."""
 
     def fill(found: re.Match[str]) -> str:
         name = found["braced"] or found["whole"] or found["part"]
         if name not in os.environ:
             raise BadInput(f"The environment variable {name} is not set, and {CONFIG_FILE} needs it.")
         value = os.environ[name]
+        if re.fullmatch(r"\s*[\w+]+://[^:/]*:", connection[: found.start()]) and "@" in connection:
+            return quote(value, safe="")
         plain = found["part"] or (found["whole"] and not re.search(r"[;{}=]|\A\s|\s\Z", value))
         return value if plain else "{" + value.replace("}", "}}") + "}"
 

@@ -2,8 +2,10 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+
+from mssql_lineage.limits import MAX_LISTED
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -15,6 +17,14 @@ def printable(text: str) -> str:
 
 def say(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
+
+
+def say_some(lines: Sequence[str], rest: str = "") -> None:
+    """The first lines of a list that may be long. `rest` says how to see the others."""
+    for line in lines[:MAX_LISTED]:
+        say(line)
+    if len(lines) > MAX_LISTED:
+        say(f"... and {len(lines) - MAX_LISTED:,} more. {rest}".rstrip())
 
 
 def count(number: int, noun: str) -> str:

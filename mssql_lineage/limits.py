@@ -11,3 +11,7 @@ MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_EMPTY_CELLS = 10_000_000
 #: Arrays and objects inside one another in a JSON file.
 MAX_JSON_NESTING = 200
+#: Depth of brackets, CASE or blocks in T-SQL.
+MAX_SQL_NESTING = 200
+#: Times that `:r` reads one file, each with other variables or in another database.
+MAX_INCLUSIONS = 1000

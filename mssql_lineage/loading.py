@@ -2,7 +2,7 @@
 
 import gc
 import platform
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from mssql_lineage.errors import BadInput
 from mssql_lineage.limits import MAX_NAME
-from mssql_lineage.model import Problem, Reading, fold
+from mssql_lineage.model import Covered, Flow, Problem, Reading, fold
 from mssql_lineage.stores import is_server
 from mssql_lineage.stores.base import Feed, Store
 
@@ -23,6 +23,8 @@ class Loaded(NamedTuple):
     added: int
     removed: int
     problems: list[Problem]
+    coverage: list[Covered]
+    remarks: list[str]
 
 
 class _DryRun(Exception):
@@ -62,6 +64,13 @@ def _own_name(path: Path, origin: str, feeds: list[Feed]) -> str:
     return next(name for n in count(2) if fold(name := f"{longer} ({n})") not in taken)
 
 
+def _with_kept(flows: list[Flow], earlier: Iterable[Flow]) -> list[Flow]:
+    """An earlier flow that is stated again gives way, unless it ran later: captures come in any order."""
+    runs = {flow.key: flow.evidence.last_run for flow in flows}
+    kept = {f.key: f for f in earlier if f.key not in runs or f.evidence.last_run > runs[f.key]}
+    return [*(flow for flow in flows if flow.key not in kept), *kept.values()]
+
+
 def load(
     store: Store,
     reading: Reading,
@@ -79,9 +88,7 @@ def load(
         name = feed.strip() or _own_name(Path(source), origin, feeds)
         flows = [flow if flow.process else flow._replace(process=name) for flow in reading.flows]
         if reading.keeps:
-            stated = {flow.key for flow in flows}
-            earlier = [record.flow for record in store.records(feed=name)]
-            flows += [flow for flow in earlier if flow.key not in stated and reading.keeps(flow)]
+            flows = _with_kept(flows, filter(reading.keeps, (each.flow for each in store.records(feed=name))))
         before = sum(known.flows for known in feeds if fold(known.name) == fold(name))
         if before and not flows and not force:
             raise BadInput(
@@ -91,4 +98,4 @@ def load(
         change = store.replace(name, origin, replace(reading, flows=flows), datetime.now(UTC))
         if dry_run:
             raise _DryRun
-    return Loaded(name, *change, reading.problems)
+    return Loaded(name, *change, reading.problems, reading.coverage, reading.remarks)

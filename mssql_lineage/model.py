@@ -65,6 +65,8 @@ class Evidence(NamedTuple):
     statement_type: str = ""
     query_hash: str = ""
     text: str = ""
+    #: The server's number for the session that ran it.
+    session: str = ""
 
     def merged(self, other: "Evidence") -> "Evidence":
         seen = {self.seen, other.seen} - {""}
@@ -122,6 +124,17 @@ class Problem(NamedTuple):
         return ", ".join(filter(None, (self.file, self.place, self.process))) + f": {self.cause}"
 
 
+class Covered(NamedTuple):
+    """One statement or task that moves data, and how much of it was understood."""
+
+    status: Literal["understood", "partly understood", "not understood"]
+    #: Its main word, such as INSERT.
+    statement: str
+    process: str
+    file: str
+    line: int
+
+
 @dataclass
 class Reading:
     """All that a reader found in one feed."""
@@ -132,3 +145,16 @@ class Reading:
     declared: list[Name] = field(default_factory=list)
     #: Picks the feed's earlier flows that stay although this reading lacks them.
     keeps: Callable[[Flow], bool] | None = None
+    #: For code, each statement that moves data.
+    coverage: list[Covered] = field(default_factory=list)
+    #: What the reader assumed or passed over, for the user to see. These are not stored.
+    remarks: list[str] = field(default_factory=list)
+
+    def include(self, other: "Reading") -> None:
+        self.flows += other.flows
+        self.problems += other.problems
+        self.declared += other.declared
+        self.coverage += other.coverage
+        self.remarks += other.remarks
+        first, second = self.keeps, other.keeps
+        self.keeps = (lambda flow: first(flow) or second(flow)) if first and second else first or second

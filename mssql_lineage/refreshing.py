@@ -1,7 +1,8 @@
 """Loads the feeds of lineage.toml, each whole or not at all, and removes feeds."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from mssql_lineage.errors import LineageError, StoreError
 from mssql_lineage.files import read_text
 from mssql_lineage.loading import Loaded
 from mssql_lineage.model import Reading, fold
-from mssql_lineage.readers.options import ReadOptions
+from mssql_lineage.readers.options import ReadOptions, Shared
 from mssql_lineage.stores.base import NEVER, Feed, Store
 
 
@@ -23,20 +24,68 @@ class Refreshed(NamedTuple):
 
 
 def _source(feed: FeedSettings) -> Path | str:
+    if feed.server:
+        # The settings refuse a password here.
+        return f"the {feed.read or 'code'} of {feed.server}"
     return Path(feed.path).expanduser() if feed.path else feed.query_file or "a query"
 
 
-def read_feed(name: str, feed: FeedSettings, aliases: Aliases) -> Reading:
-    fillers = (feed.process.strip(), feed.system.strip(), feed.database.strip())
-    options = ReadOptions(feed.format.lower(), *fillers, feed.headers)
-    if feed.path:
-        return aliases.applied(readers.read(Path(feed.path).expanduser(), options))
+def _read_query(name: str, feed: FeedSettings, options: ReadOptions) -> Reading:
     from mssql_lineage.readers import query
 
     sql, label = feed.query or read_text(Path(feed.query_file)), feed.query_file or f"the query of {name}"
     if feed.sqlite:
-        return aliases.applied(query.read_sqlite(Path(feed.sqlite).expanduser(), sql, label, options))
-    return aliases.applied(query.read_odbc(with_secrets(feed.connection), sql, label, options))
+        return query.read_sqlite(Path(feed.sqlite).expanduser(), sql, label, options)
+    return query.read_odbc(with_secrets(feed.connection), sql, label, options)
+
+
+def _prepare(name: str, feed: FeedSettings, shared: Shared) -> Callable[[], Reading]:
+    fillers = (feed.process.strip(), feed.system.strip(), feed.database.strip())
+    options = ReadOptions(
+        feed.format.lower(), *fillers, feed.headers, feed.variables, feed.expire_days, shared
+    )
+    if feed.path:
+        return readers.prepare(Path(feed.path).expanduser(), options)
+    if feed.server:
+        return readers.prepare_server(with_secrets(feed.server), feed.read or "code", options)
+    return partial(_read_query, name, feed, options)
+
+
+def _is_code(feed: FeedSettings) -> bool:
+    if feed.path:
+        return readers.is_code(Path(feed.path).expanduser(), feed.format)
+    return bool(feed.server) and feed.read in ("", "code")
+
+
+class Readings:
+    """Reads feeds. One that needs T-SQL definitions sees those of all the feeds."""
+
+    def __init__(self, feeds: Mapping[str, FeedSettings], aliases: Aliases) -> None:
+        self._feeds = feeds
+        self._shared = Shared(aliases)
+        self._prepared: dict[str, Callable[[], Reading] | LineageError | OSError] = {}
+
+    def _ready(self, name: str) -> Callable[[], Reading] | LineageError | OSError:
+        if name not in self._prepared:
+            try:
+                self._prepared[name] = _prepare(name, self._feeds[name], self._shared)
+            except (LineageError, OSError) as error:
+                self._prepared[name] = error
+        return self._prepared[name]
+
+    def read(self, name: str) -> Reading:
+        feed, lacking = self._feeds[name], []
+        if feed.server or (feed.path and readers.needs_code(Path(feed.path).expanduser(), feed.format)):
+            code = [each for each, settings in self._feeds.items() if _is_code(settings)]
+            lacking = [each for each in code if isinstance(self._ready(each), Exception)]
+        finish = self._ready(name)
+        if isinstance(finish, Exception):
+            raise finish
+        reading = finish()
+        reading.remarks += [
+            f"Read without the definitions of the feed '{each}', which failed." for each in lacking
+        ]
+        return self._shared.aliases.applied(reading)
 
 
 def _note_failure(store: Store, name: str, source: Path | str, cause: str) -> None:
@@ -46,12 +95,11 @@ def _note_failure(store: Store, name: str, source: Path | str, cause: str) -> No
         store.save_feed(next(known, Feed(name, origin, 0, NEVER, []))._replace(failure=cause))
 
 
-def refresh(store: Store, feeds: Mapping[str, FeedSettings], aliases: Aliases, force: bool) -> Refreshed:
+def refresh(store: Store, feeds: Mapping[str, FeedSettings], readings: Readings, force: bool) -> Refreshed:
     result = Refreshed([], {})
     for name, feed in feeds.items():
         try:
-            reading = read_feed(name, feed, aliases)
-            result.loaded.append(loading.load(store, reading, _source(feed), name, force))
+            result.loaded.append(loading.load(store, readings.read(name), _source(feed), name, force))
         except (LineageError, OSError) as error:
             result.failed[name] = str(error)
             try:

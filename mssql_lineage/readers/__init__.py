@@ -1,6 +1,8 @@
 """Readers turn users' files into flows. They know no store, and each is imported only when it is used."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -13,8 +15,15 @@ _READERS = {
     **dict.fromkeys(("csv", "tsv"), "delimited"),
     **dict.fromkeys(("xlsx", "xls", "ods"), "workbook"),
     **dict.fromkeys(("json", "purview", "openlineage"), "documents"),
+    **dict.fromkeys(("tsql", "migrations", "dacpac"), "code"),
+    "xevents": "events",
 }
-_ENDINGS = {".json": "documents", ".jsonl": "documents", ".ndjson": "documents"}
+SERVER_READERS = {"code": "live_code", "events": "events", "query-store": "query_store"}
+_ENDINGS = {
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "documents"),
+    **dict.fromkeys((".sql", ".sqlproj", ".dacpac"), "code"),
+    **dict.fromkeys((".xml", ".xel"), "events"),
+}
 #: How a file starts, once the zero bytes of UTF-16 are gone.
 _STARTS = {
     "workbook": re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0"),
@@ -24,16 +33,51 @@ _STARTS = {
 
 def _recognise(path: Path) -> str:
     if path.is_dir():
-        raise BadInput(f"{path} is a folder. Name a file in it.")
+        return "code"
     with path.open("rb") as file:
         start = file.read(4096).replace(b"\0", b"")
     fitting = (reader for reader, pattern in _STARTS.items() if pattern.match(start))
     return _ENDINGS.get(path.suffix.lower()) or next(fitting, "delimited")
 
 
-def read(path: Path, options: ReadOptions) -> Reading:
+def _reader(path: Path, format: str) -> str:
     if not path.exists():
         raise BadInput(f"{path} does not exist.")
-    reader = _READERS[one_of(options.format, _READERS, "format")] if options.format else _recognise(path)
-    reading: Reading = import_module(f"{__name__}.{reader}").read(path, options)
-    return reading
+    return _READERS[one_of(format.lower(), _READERS, "format")] if format else _recognise(path)
+
+
+def is_code(path: Path, format: str) -> bool:
+    """Whether this gives T-SQL definitions. It need not exist: with no ending, it is taken for a folder."""
+    if format:
+        return _READERS.get(format.lower()) == "code"
+    try:
+        return _reader(path, format) == "code"
+    except (BadInput, OSError):
+        return not path.suffix or _ENDINGS.get(path.suffix.lower()) == "code"
+
+
+def needs_code(path: Path, format: str) -> bool:
+    """Whether reading this uses T-SQL definitions."""
+    return _reader(path, format) in ("code", "events")
+
+
+def prepare(path: Path, options: ReadOptions) -> Callable[[], Reading]:
+    """Gather the input's definitions, if it is code. What is returned does the rest of the reading."""
+    reader = _reader(path, options.format)
+    module = import_module(f"{__name__}.{reader}")
+    finish: Callable[[], Reading] = (
+        module.prepare(path, options) if reader == "code" else partial(module.read, path, options)
+    )
+    return finish
+
+
+def prepare_server(url: str, what: str, options: ReadOptions) -> Callable[[], Reading]:
+    module = import_module(f"{__name__}.{SERVER_READERS[what]}")
+    finish: Callable[[], Reading] = (
+        module.prepare(url, options) if what == "code" else partial(module.read_server, url, options)
+    )
+    return finish
+
+
+def read(path: Path, options: ReadOptions) -> Reading:
+    return prepare(path, options)()

@@ -2,6 +2,27 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from mssql_lineage.aliases import Aliases
+
+if TYPE_CHECKING:
+    from mssql_lineage.tsql.workspace import Workspace
+
+
+@dataclass
+class Shared:
+    """What the feeds of one refresh have in common."""
+
+    aliases: Aliases = field(default_factory=lambda: Aliases({}))
+
+    @cached_property
+    def workspace(self) -> "Workspace":
+        """All their T-SQL definitions."""
+        from mssql_lineage.tsql.workspace import Workspace
+
+        return Workspace(self.aliases)
 
 
 @dataclass(frozen=True)
@@ -13,3 +34,8 @@ class ReadOptions:
     database: str = ""
     #: Our header for each of the input's own.
     headers: Mapping[str, str] = field(default_factory=dict)
+    #: Values of SQLCMD variables.
+    variables: Mapping[str, str] = field(default_factory=dict)
+    #: A flow seen at run time ends when it has not run for this many days.
+    expire_days: int = 400
+    shared: Shared = field(default_factory=Shared)

@@ -6,8 +6,10 @@ from pathlib import Path
 from invoke.context import Context
 
 from mssql_lineage.api import Lineage
-from mssql_lineage.console import say
-from mssql_lineage.errors import one_of
+from mssql_lineage.console import say, say_some
+from mssql_lineage.errors import UnknownName, one_of
+from mssql_lineage.model import Direction
+from mssql_lineage.questions.unread import Unread
 from mssql_lineage.tasks.support import command, whole_number
 from mssql_lineage.writers import answers
 
@@ -19,17 +21,36 @@ _TRACE = {
 }
 
 
+def _warn(unread: list[Unread]) -> None:
+    if unread:
+        say("Warning: the answer may lack flows. Code that was not understood mentions its tables:")
+    lines = [f"  {', '.join(each.tables)}: in {each.feed}, {each.problem}" for each in unread]
+    say_some(lines, "`feeds` lists every problem.")
+
+
+def _trace(lineage: Lineage, name: str, direction: Direction, depth: str, format: str) -> None:
+    one_of(format, answers.FORMATS, "format")
+    ask = lineage.impact if direction == "down" else lineage.origin
+    try:
+        rows = ask(name, whole_number(depth, "--depth"))
+    except UnknownName:
+        # Unread code may be all that uses it.
+        _warn(lineage.unread(name))
+        raise
+    answers.print_reached(rows, format)
+    sys.stdout.flush()
+    if not rows:
+        say(f"Nothing is known {direction}stream of {name}.")
+    _warn(lineage.unread(name, rows))
+
+
 @command(**_TRACE)
 def impact(c: Context, name: str, depth: str = "", format: str = "table", store: str = "") -> None:
     """List everything downstream of a name: what breaks if it changes.
 
     Example: impact Finance.JDE.F0411.RPDIVJ
     """
-    one_of(format, answers.FORMATS, "format")
-    rows = Lineage(store).impact(name, whole_number(depth, "--depth"))
-    answers.print_reached(rows, format)
-    if not rows:
-        say(f"Nothing is known downstream of {name}.")
+    _trace(Lineage(store), name, "down", depth, format)
 
 
 @command(**_TRACE)
@@ -38,11 +59,7 @@ def origin(c: Context, name: str, depth: str = "", format: str = "table", store:
 
     Example: origin "EDW.Dim Employee.Tenure"
     """
-    one_of(format, answers.FORMATS, "format")
-    rows = Lineage(store).origin(name, whole_number(depth, "--depth"))
-    answers.print_reached(rows, format)
-    if not rows:
-        say(f"Nothing is known upstream of {name}.")
+    _trace(Lineage(store), name, "up", depth, format)
 
 
 @command(name="The process.", format=_FORMAT)

@@ -50,7 +50,8 @@ def command(**flags: str) -> Callable[[Callable[..., None]], Task[Any]]:
 
         known = {"store": _STORE_HELP} | flags
         names = list(inspect.signature(body).parameters)[1:]
-        return Task(run, help={name: known[name] for name in names}, auto_shortflags=False)
+        repeated = [name for name in names if body.__annotations__.get(name) == list[str] | None]
+        return Task(run, help={name: known[name] for name in names}, auto_shortflags=False, iterable=repeated)
 
     return decorate
 

@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from mssql_lineage import cells
 from mssql_lineage.console import printable
-from mssql_lineage.model import Flow
+from mssql_lineage.model import Covered, Flow
 
 
 def mapping_row(flow: Flow) -> list[str]:
@@ -30,6 +30,10 @@ def write_rows(header: Sequence[str], rows: Iterable[Sequence[object]], out: Bin
         # Without this mark, Excel reads the file in the machine's code page.
         out.write(codecs.BOM_UTF8)
     out.write(text.encode())
+
+
+def write_coverage(coverage: Sequence[Covered], out: BinaryIO) -> None:
+    write_rows(Covered._fields, coverage, out)
 
 
 def write_csv(flows: Sequence[Flow], out: BinaryIO) -> None:

@@ -1,0 +1,160 @@
+"""Finds and reads the files of a folder of code. A file is known by its posix path from that folder."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from mssql_lineage.errors import BadInput
+from mssql_lineage.files import read_text
+from mssql_lineage.model import Flow, Problem, Reading, fold
+from mssql_lineage.readers.options import ReadOptions
+from mssql_lineage.tsql.scripts import DEFAULT_SYSTEM, Script
+
+
+def ending(file: str) -> str:
+    return posixpath.splitext(file)[1].lower()
+
+
+def natural(name: str) -> tuple[list[str | int], str]:
+    """Sorts 1.9 before 1.10, and 1 before 1.1, ignoring case."""
+    pieces = re.split(r"(\d+)", fold(name).removesuffix(".sql"))
+    return [int(piece) if at % 2 else piece for at, piece in enumerate(pieces)], name
+
+
+def holders(file: str) -> list[str]:
+    """The file and each folder above it. The loaded folder is the empty path."""
+    parts = PurePosixPath(file).parts
+    return ["/".join(parts[:size]) for size in range(len(parts) + 1)]
+
+
+def joined(base: str, written: str) -> str:
+    """A path as Windows or Linux writes it, taken from a folder."""
+    path = written.strip().replace("\\", "/")
+    return posixpath.normpath(path if re.match("[A-Za-z]:", path) else posixpath.join(base, path))
+
+
+def system_of(options: ReadOptions) -> str:
+    return options.shared.aliases(options.system or DEFAULT_SYSTEM)
+
+
+class CodeFolder:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.remarks: list[str] = []
+        self.problems: dict[Problem, None] = {}
+        #: The files that were asked for, readable or not.
+        self.used: set[str] = set()
+        #: Code that is not part of this feed, and only gives its definitions.
+        self.lent: list[Script] = []
+        self._unread: set[str] = set()
+        self._texts: dict[str, str] = {}
+        self._listings: dict[str, dict[str, str]] = {}
+
+    def for_trial(self) -> "CodeFolder":
+        """The same files, for a reading whose problems do not count."""
+        other = CodeFolder(self.root)
+        other._texts, other._listings = self._texts, self._listings
+        return other
+
+    def lose(self, file: str, problem: Problem) -> None:
+        """Note that a file, or all in a folder, cannot be read. Its earlier flows stay."""
+        self._unread.add(fold(file))
+        self.problems[problem] = None
+
+    @contextmanager
+    def costing_only(self, file: str, holding: str | None = None) -> Iterator[None]:
+        """A fault in the block is a problem of this file, and does not fail the load."""
+        try:
+            yield
+        except (BadInput, OSError) as error:
+            cause = f"it cannot be read: {error.strerror}" if isinstance(error, OSError) else str(error)
+            cause = cause.replace(str(self.root / file), "it")
+            self.lose(file if holding is None else holding, Problem(file, "", cause))
+
+    def pass_over(self, files: list[str], why: str) -> None:
+        if files:
+            some = ", ".join(files[:3]) + ", ..." * (len(files) > 3)
+            self.remarks.append(f"Not read, as {why}: {len(files):,} ({some}).")
+
+    def notes(self) -> Reading:
+        unread = self._unread
+
+        def keeps(flow: Flow) -> bool:
+            return not unread.isdisjoint(holders(fold(flow.evidence.file)))
+
+        return Reading(problems=list(self.problems), remarks=self.remarks, keeps=keeps if unread else None)
+
+    def read(self, file: str) -> str:
+        self.used.add(file)
+        if file not in self._texts:
+            if not (self.root / file).is_file():
+                raise BadInput(f"{self.root / file} is not a file.")
+            self._texts[file] = read_text(self.root / file)
+        return self._texts[file]
+
+    def text(self, file: str) -> str:
+        """Empty, with a problem, if the file cannot be read."""
+        with self.costing_only(file):
+            return self.read(file)
+        return ""
+
+    def spelled(self, file: str) -> str | None:
+        """The path as the disk spells it. Windows wrote it, so its case may be wrong."""
+        found = ""
+        for part in PurePosixPath(file).parts:
+            if found not in self._listings:
+                place = self.root / found
+                names = sorted(each.name for each in place.iterdir()) if place.is_dir() else []
+                self._listings[found] = {fold(name): name for name in names} | {n: n for n in [*names, ".."]}
+            listing = self._listings[found]
+            if not (name := listing.get(part) or listing.get(fold(part))):
+                return None
+            found = posixpath.join(found, name)
+        return found
+
+    def named(self, file: str, by: str, place: str = "") -> str | None:
+        """The file that another one names. It is a problem if the loaded folder lacks it."""
+        outside = re.match(r"\.\.(/|\Z)|/|[A-Za-z]:", file)
+        with self.costing_only(by, file):
+            if not outside and (found := self.spelled(file)):
+                return found
+            cause = "is missing"
+            if outside and file[0] == ".":
+                cause = "is outside the loaded folder. Load a folder that holds both"
+            elif outside:
+                cause = "is a full path, which is not followed. Write it from the loaded folder"
+            self.lose(file, Problem(by, place, f"{file} {cause}."))
+        return None
+
+    def files(self, kind: str) -> list[str]:
+        """Those with this ending, at any depth, in natural order."""
+        return [file for file in self._all if ending(file) == kind]
+
+    @cached_property
+    def _all(self) -> list[str]:
+        found: list[str] = []
+        home = self.root.resolve()
+        seen, waiting = {home, *home.parents}, self._children("")
+        while waiting:
+            path = self.root / (file := waiting.pop())
+            with self.costing_only(file):
+                # What a link within the folder leads to is found under its own name.
+                if path.is_symlink() and path.exists() and path.resolve().is_relative_to(home):
+                    continue
+                if not path.is_dir():
+                    found.append(file)
+                elif (real := path.resolve()) not in seen:
+                    seen.add(real)
+                    waiting += self._children(file)
+        return found
+
+    def _children(self, folder: str) -> list[str]:
+        """Last first, without hidden files and what a build made."""
+        names = sorted((each.name for each in (self.root / folder).iterdir()), key=natural, reverse=True)
+        built = [name for name in names if name.lower() in ("bin", "obj", "node_modules")]
+        if not any(ending(name).endswith("proj") for name in names):
+            self.pass_over([posixpath.join(folder, name) for name in built], "the output of a build")
+        return [posixpath.join(folder, name) for name in names if name[0] != "." and name not in built]
