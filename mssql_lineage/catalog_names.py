@@ -1,4 +1,4 @@
-"""How Purview and OpenLineage name a table. Both names of one table read as the same `Name`."""
+"""How Purview, OpenLineage and file paths name a table. All names of one table read as the same `Name`."""
 
 import re
 
@@ -48,6 +48,17 @@ def _file(scheme: str, host: str, path: str) -> Name:
     if scheme in ("http", "https"):
         return _nest(account, parts, "/")
     return _nest(f"{scheme}://{account}" if account else scheme, parts, "/")
+
+
+def from_path(path: str) -> Name:
+    """The table that stands for a data file. A URL's query goes, since it may hold a secret."""
+    path = path.strip().replace("\\", "/")
+    if url := _URL.fullmatch(path.partition("?")[0]):
+        table = _file(url[1].lower(), url[2], url[3])
+    else:
+        host, _, rest = path[2:].partition("/") if path.startswith("//") else ("", "", path)
+        table = _file("file", host, rest)
+    return table._replace(database=table.database or "files", table=table.table or "file")
 
 
 def is_sql_server(address: str) -> bool:

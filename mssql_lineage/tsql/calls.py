@@ -1,0 +1,165 @@
+"""Follows EXEC: values go into a procedure through its arguments and #tables, and come back out."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from mssql_lineage.model import fold
+from mssql_lineage.tsql import dynamic, expressions, following, sources, tables, variables
+from mssql_lineage.tsql.definitions import Module, Parameter
+from mssql_lineage.tsql.frame import Frame, Slot, Temporary
+from mssql_lineage.tsql.scope import Scope
+from mssql_lineage.tsql.step import Step
+from mssql_lineage.tsql.tokens import HOLE, NAME, Code, Parts, Span, Unreadable
+from mssql_lineage.tsql.values import NOTHING, OPAQUE, UNKNOWN_TEXT, Relation, Text, Value
+
+_DEEPEST = 12
+
+
+class Argument(NamedTuple):
+    #: Its parameter, folded, if it is given by name.
+    name: str
+    slot: Slot
+    #: The caller's variable that takes the value back.
+    output: str
+
+
+def _argument(span: Span, scope: Scope) -> Argument:
+    name = fold(span.name()[0]) if span.peek(1) == "=" else ""
+    span.take("=")
+    if span.peek()[:1] == "@":
+        variable = fold(span.name()[0])
+        slot = scope.step.frame.get(variable)
+        value = slot if isinstance(slot, Temporary) else scope.variable(variable)
+        return Argument(name, value, variable * (span.peek() in ("OUT", "OUTPUT")))
+    if span.is_name() and span.end == span.at + 1:
+        # A bare word is text.
+        return Argument(name, Value(texts=(Text(".".join(span.name())),)), "")
+    return Argument(name, expressions.of_span(span, scope) if span else NOTHING, "")
+
+
+def bind(frame: Frame, parameters: list[Parameter], arguments: list[Argument]) -> dict[str, str]:
+    """Put the arguments into a new frame. Gives the caller's variable for each output."""
+    names, outputs = [parameter.name for parameter in parameters], dict[str, str]()
+    for at, argument in enumerate(arguments):
+        name = argument.name or (names[at] if at < len(names) else "")
+        if name:
+            frame.make(name, argument.slot)
+            outputs |= {name: argument.output} if argument.output else {}
+    frame.outputs += outputs
+    return outputs
+
+
+def take_back(step: Step, left: dict[str, Slot], outputs: dict[str, str]) -> None:
+    for name, slot in left.items():
+        if name in outputs:
+            step.frame.set(outputs[name], slot)
+
+
+def may_nest(step: Step) -> bool:
+    if step.run.budget > 0 and len(step.frame.chain) <= _DEEPEST:
+        return True
+    step.outcome.moves = True
+    step.fault("its calls are too many or too deep to follow")
+    return False
+
+
+def _carries(slot: Slot) -> bool:
+    return slot.has_sources if isinstance(slot, Value) else bool(slot.relation.tables)
+
+
+def _tells(module: Module, arguments: list[Argument]) -> bool:
+    """Whether text is passed that may become dynamic SQL."""
+    texts = (text for each in arguments if isinstance(each.slot, Value) for text, _ in each.slot.texts)
+    return module.calls and any(text != HOLE for text in texts)
+
+
+def _enter(module: Module, arguments: list[Argument], scope: Scope, found: list[Relation] | None) -> Value:
+    step, caller = scope.step, scope.step.frame
+    tells = _tells(module, arguments)
+    shares = module.outer_temporaries and any(key[1][0] == "#" for key in caller.state.slots)
+    matters = found is not None or tells or shares or any(a.output or _carries(a.slot) for a in arguments)
+    if not matters or any(frame.module is module for frame in caller.chain) or not may_nest(step):
+        return NOTHING
+    frame = Frame(module.context, caller.state, caller, module, results=found)
+    frame.teller = (caller.teller or step.outcome.place) if tells else None
+    following.take_parameters(step.run, frame, called=True)
+    outputs = bind(frame, module.parameters, arguments)
+    take_back(step, frame.leave(following.follow(module.body, step.run, frame)), outputs)
+    return frame.returned
+
+
+def names_in(value: Slot) -> list[Parts]:
+    """The names that a text may spell. An empty one is not known."""
+    found: list[Parts] = []
+    for text, _ in (value.texts if isinstance(value, Value) else ()) or UNKNOWN_TEXT:
+        try:
+            code = Code(text)
+            found.append(code.parts[0] if len(code.words) == 1 and HOLE not in text else ())
+        except Unreadable:
+            found.append(())
+    return found
+
+
+def _rename(arguments: list[Argument], scope: Scope) -> None:
+    """A table that is renamed takes its rows along, as in a swap of staging and live tables."""
+    if len(arguments) > 1 and all(names_in(each.slot) == [("OBJECT",)] for each in arguments[2:]):
+        olds, news = names_in(arguments[0].slot), names_in(arguments[1].slot)
+        if len(olds) == len(news) == 1 and olds[0] and news[0] and len(olds[0]) < 4:
+            old = sources.named(olds[0], scope)
+            if old.identity in scope.step.catalog.tables:
+                tables.copy(old, sources.named((*olds[0][:-1], news[0][-1]), scope), scope)
+
+
+def _call(parts: Parts, arguments: list[Argument], scope: Scope, found: list[Relation] | None) -> Value:
+    step, last = scope.step, fold(parts[-1]) if parts else ""
+    if last == "sp_executesql":
+        dynamic.with_parameters(parts, arguments, scope, found)
+        return NOTHING
+    if last == "sp_xml_preparedocument" and len(arguments) > 1 and arguments[0].output:
+        step.frame.set(arguments[0].output, arguments[1].slot)
+        return NOTHING
+    if last == "sp_rename":
+        _rename(arguments, scope)
+        return NOTHING
+    known = parts and HOLE not in "".join(parts)
+    module = step.catalog.modules.get(step.catalog.resolve(parts, step.frame.context).key) if known else None
+    if module and not module.external and not module.fault:
+        return (
+            _enter(module, arguments, scope, found) if step.run.follow_calls or found is not None else NOTHING
+        )
+    for argument in arguments:
+        if argument.output:
+            step.frame.set(argument.output, NOTHING)
+    passes = any(isinstance(each.slot, Value) and each.slot.direct for each in arguments)
+    if found is not None or (passes and step.run.follow_calls and last[:3] not in ("sp_", "xp_")):
+        step.outcome.moves = True
+        shown = f"the code of {'.'.join(parts)} is not known"
+        step.fault(shown if known else "the procedure's name is known only at run time")
+        if found is not None:
+            found.append(OPAQUE)
+    return NOTHING
+
+
+def execute(span: Span, scope: Scope, found: list[Relation] | None) -> None:
+    """`found` takes the result sets."""
+    if span.peek() in ("EXEC", "EXECUTE"):
+        span.skip()
+    if span.peek() == "AS":
+        return
+    if span.peek() == "(":
+        dynamic.in_brackets(span, scope, found)
+        return
+    status = span.name()[0] if span.peek(1) == "=" else ""
+    span.take("=")
+    by_variable, parts = span.peek()[:1] == "@" and span.peek() != NAME, span.name()
+    arguments = [_argument(each, scope) for each in span.until(("WITH",)).items()]
+    for name in names_in(scope.variable(parts[0])) if by_variable else [parts]:
+        returned = _call(name, arguments, scope, found)
+        if status:
+            variables.assign(scope.step, status, returned)
+
+
+def results(span: Span, scope: Scope) -> list[Relation]:
+    found: list[Relation] = []
+    execute(span, scope, found)
+    return [replace(each, home=None) for each in found]

@@ -1,0 +1,50 @@
+"""Turns what following a feed's code gave into its reading: flows, problems and coverage."""
+
+from collections.abc import Callable, Container, Iterable
+
+from mssql_lineage.model import Covered, Flow, Problem, Reading, fold
+from mssql_lineage.tsql.step import Outcome
+
+_MOST_CAUSES = 3
+
+
+def _problem(outcome: Outcome) -> Problem:
+    causes = list(outcome.faults)
+    more = [f"and {len(causes) - _MOST_CAUSES} more"] * (len(causes) > _MOST_CAUSES)
+    process, file, line = outcome.place
+    cause = "; ".join(causes[:_MOST_CAUSES] + more)
+    return Problem(file, f"line {line}", f"{outcome.verb}: {cause}", process, tuple(sorted(outcome.mentions)))
+
+
+def _keeps(broken: list[Outcome]) -> Callable[[Flow], bool]:
+    """Code that can no longer be read keeps the earlier flows that it may still give."""
+    names: dict[str, set[str]] = {}
+    whole = set()
+    for outcome in broken:
+        owner = fold(outcome.place.process) or outcome.place.file
+        names.setdefault(owner, set()).update(outcome.mentions)
+        if outcome.verb in ("BATCH", "PROCEDURE", "FUNCTION", "TRIGGER", "VIEW") and outcome.place.process:
+            whole.add(owner)
+
+    def keeps(flow: Flow) -> bool:
+        mentioned = names.get(fold(flow.process)) or names.get(flow.evidence.file) or ()
+        return fold(flow.process) in whole or any(fold(end.table) in mentioned for end in flow[:2])
+
+    return keeps
+
+
+def reading(
+    flows: Iterable[Flow], outcomes: Iterable[tuple[object, Outcome]], clean: Container[object] = ()
+) -> Reading:
+    """`clean` has the statements that had no fault once a caller had made their #tables."""
+    result, broken = Reading(list(flows)), []
+    for key, outcome in sorted(outcomes, key=lambda each: each[1].place[1:]):
+        if not outcome.faults or (outcome.needs_caller and key in clean):
+            result.coverage.append(Covered("understood", outcome.verb, *outcome.place))
+            continue
+        status = "partly understood" if outcome.found else "not understood"
+        result.coverage.append(Covered(status, outcome.verb, *outcome.place))  # type: ignore[arg-type]
+        result.problems.append(_problem(outcome))
+        broken += [outcome] * outcome.broken
+    result.keeps = _keeps(broken) if broken else None
+    return result

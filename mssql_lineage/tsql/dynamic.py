@@ -1,0 +1,105 @@
+"""Follows dynamic SQL: each text that the string may hold, with holes where it is known only at run time."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from mssql_lineage.tsql import calls, expressions, following, modules
+from mssql_lineage.tsql.catalog import DEFAULT_DATABASE
+from mssql_lineage.tsql.definitions import Context, Module, module_start, parameters_of, read_module
+from mssql_lineage.tsql.frame import Frame, Slot
+from mssql_lineage.tsql.scope import Scope
+from mssql_lineage.tsql.statements import Statement, split
+from mssql_lineage.tsql.step import Step
+from mssql_lineage.tsql.tokens import HOLE, Code, Parts, Span, Unreadable, mentions_in
+from mssql_lineage.tsql.values import OPAQUE, UNKNOWN_TEXT, Relation, Value
+
+#: Marks a statement whose text was read as definitions, when they were gathered.
+GATHERED = "gathered"
+
+
+@lru_cache(maxsize=256)
+def _read(text: str) -> tuple[Code, list[Statement]]:
+    code = Code(text)
+    return code, [] if module_start(code.span()) else split(code.span())
+
+
+def _define_view(code: Code, step: Step, frame: Frame) -> None:
+    span = code.span()
+    kind, parts = module_start(span) or ("", ())
+    if kind == "view":
+        step.outcome.moves = True
+        if span.has_hole() or HOLE in "".join(parts):
+            step.fault("part of its text is known only at run time")
+        if HOLE not in "".join(parts):
+            module = Module(kind, step.catalog.resolve(parts, frame.context), frame.context, code.span())
+            read_module(module, span)
+            inner = Step(step.run, frame, code.span(), "VIEW")
+            modules.view(module, inner)
+            step.outcome.include(inner.outcome)
+
+
+def _one(text: str, step: Step, frame: Frame, prepare: Callable[[Frame], dict[str, str]]) -> bool:
+    try:
+        code, body = _read(text)
+        outputs = prepare(frame)
+        _define_view(code, step, frame)
+        calls.take_back(step, frame.leave(following.follow(body, step.run, frame)), outputs)
+    except Unreadable as cause:
+        step.outcome.moves = True
+        step.outcome.mentions |= mentions_in(text)
+        step.fault("part of its text is known only at run time" if HOLE in text else f"in its text, {cause}")
+    return True
+
+
+def _run(
+    text: Slot,
+    scope: Scope,
+    context: Context,
+    found: list[Relation] | None,
+    prepare: Callable[[Frame], dict[str, str]] = lambda _: {},
+) -> None:
+    step, state = scope.step, scope.step.frame.state
+    if (GATHERED, step.span.at) in scope.code.memo or not (step.run.follow_calls or found is not None):
+        return
+    if not calls.may_nest(step):
+        return
+    texts = dict.fromkeys(each for each, _ in (text.texts if isinstance(text, Value) else ()) or UNKNOWN_TEXT)
+
+    def arm(each: str) -> Callable[[], bool]:
+        frame = Frame(context._replace(schema="dbo"), state, step.frame, host=step, results=found)
+        return lambda: _one(each, step, frame, prepare)
+
+    state.choose(map(arm, texts))
+    if found is not None and not found and step.outcome.faults:
+        found.append(OPAQUE)
+
+
+def in_brackets(span: Span, scope: Scope, found: list[Relation] | None) -> None:
+    """EXEC (text), which may run AT another server."""
+    first, context = next(span.group().items(), None), scope.step.frame.context
+    if first is None:
+        raise span.expected("text to run")
+    span.until(("AT",))
+    if span.take("AT"):
+        system = scope.step.catalog.system_of(span.name()[-1])
+        context = context._replace(system=system, database=DEFAULT_DATABASE)
+    _run(expressions.of_span(first, scope), scope, context, found)
+
+
+def with_parameters(
+    name: Parts, arguments: list["calls.Argument"], scope: Scope, found: list[Relation] | None
+) -> None:
+    """sp_executesql, which runs in the database that its own name gives."""
+    if not arguments:
+        return
+    context = scope.step.frame.context
+    home = scope.step.catalog.full_name(name, context)
+    listed = arguments[1].slot if len(arguments) > 1 else None
+
+    def prepare(frame: Frame) -> dict[str, str]:
+        known = [text for text, _ in listed.texts if HOLE not in text] if isinstance(listed, Value) else []
+        return calls.bind(frame, parameters_of(Code(known[0]).span()) if known else [], arguments[2:])
+
+    _run(
+        arguments[0].slot, scope, context._replace(system=home.system, database=home.database), found, prepare
+    )

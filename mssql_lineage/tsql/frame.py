@@ -1,0 +1,139 @@
+"""The variables, temporary tables and cursors of code as it is followed, and how branches join them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import TYPE_CHECKING, NamedTuple
+
+from mssql_lineage.tsql.definitions import Context, Module, Table
+from mssql_lineage.tsql.values import NOTHING, Relation, Value, either, either_relation, new_choice
+
+if TYPE_CHECKING:
+    from mssql_lineage.tsql.step import Place, Step
+
+
+class Temporary(NamedTuple):
+    """A #table, a table variable or a cursor."""
+
+    table: Table
+    relation: Relation
+
+
+Slot = Value | Temporary
+#: The frame that owns a slot, and the slot's folded name.
+Key = tuple["Frame", str]
+
+
+def _either_slot(slots: Sequence[Slot], choice: int) -> Slot:
+    tables = [slot for slot in slots if isinstance(slot, Temporary)]
+    if tables:
+        widest = max(tables, key=lambda each: len(each.table.columns))
+        return Temporary(widest.table, reduce(either_relation, (t.relation for t in tables), widest.relation))
+    return either([slot for slot in slots if isinstance(slot, Value)], choice)
+
+
+class State:
+    """The slots of a frame and of all that it calls."""
+
+    def __init__(self) -> None:
+        self.slots: dict[Key, Slot] = {}
+        self.looping = False
+        #: For each open arm, what the slots that it changed held before.
+        self._journals: list[dict[Key, Slot | None]] = []
+
+    def set(self, key: Key, slot: Slot) -> None:
+        if self._journals:
+            self._journals[-1].setdefault(key, self.slots.get(key))
+        self.slots[key] = slot
+
+    def join(self, arms: Sequence[dict[Key, Slot]]) -> None:
+        """Let each slot hold what any arm leaves in it. An arm lists only those that it changed."""
+        choice = new_choice()
+        for key in dict.fromkeys(key for arm in arms for key in arm):
+            found = [slot for arm in arms if (slot := arm.get(key, self.slots.get(key))) is not None]
+            self.set(key, found[0] if len(found) == 1 else _either_slot(found, choice))
+
+    def choose(self, arms: Iterable[Callable[[], bool]]) -> bool:
+        """Follow each arm from the same start. An arm says whether control goes on after it, as does this."""
+        ends = []
+        for arm in arms:
+            self._journals.append({})
+            try:
+                goes_on = arm()
+            finally:
+                journal = self._journals.pop()
+            changed = {key: self.slots.pop(key) for key in journal if key in self.slots}
+            self.slots.update({key: slot for key, slot in journal.items() if slot is not None})
+            ends += [changed] * goes_on
+        self.join(ends)
+        return bool(ends)
+
+    @property
+    def size(self) -> int:
+        return sum(
+            slot.size if isinstance(slot, Value) else slot.relation.size for slot in self.slots.values()
+        )
+
+
+@dataclass(eq=False)
+class Frame:
+    """A batch, a module or a piece of dynamic SQL."""
+
+    context: Context
+    state: State = field(default_factory=State)
+    caller: "Frame | None" = None
+    module: Module | None = None
+    #: Its statements count in the coverage although it has a caller.
+    reports: bool = False
+    #: For dynamic SQL, the statement that runs it.
+    host: "Step | None" = None
+    #: The call that gave this procedure text, and so takes the credit for the dynamic SQL made of it.
+    teller: "Place | None" = None
+    #: Its result sets, if anything uses them.
+    results: list[Relation] | None = None
+    returned: Value = NOTHING
+    #: `inserted` and `deleted`, in a trigger.
+    pseudo: dict[str, Relation] = field(default_factory=dict)
+    #: What was not understood of a variable's value. It matters only once the variable is written somewhere.
+    doubts: dict[str, list[str]] = field(default_factory=dict)
+    #: The slots of its own that are read once it has ended.
+    outputs: list[str] = field(default_factory=list)
+    _exits: list[dict[Key, Slot]] = field(default_factory=list)
+
+    def key(self, name: str) -> Key:
+        """A caller's #tables and cursors are seen too."""
+        frame: Frame | None = self
+        while frame and name[0] != "@" and (frame, name) not in self.state.slots:
+            frame = frame.caller
+        return frame or self, name
+
+    def get(self, name: str) -> Slot | None:
+        return self.state.slots.get(self.key(name))
+
+    def set(self, name: str, slot: Slot) -> None:
+        self.state.set(self.key(name), slot)
+
+    def make(self, name: str, slot: Slot) -> None:
+        self.state.set((self, name), slot)
+
+    @property
+    def chain(self) -> list["Frame"]:
+        return [self, *(self.caller.chain if self.caller else ())]
+
+    def note_exit(self) -> None:
+        """Control may leave here."""
+        if self.caller or self.outputs:
+            seen = self.state.slots.items()
+            outputs = {(self, name) for name in self.outputs}
+            self._exits.append(
+                {k: s for k, s in seen if k in outputs or (k[0] is not self and k[1][0] == "#")}
+            )
+
+    def leave(self, goes_on: bool) -> dict[str, Slot]:
+        """End it, and give its outputs. `goes_on` is whether control reaches its last line."""
+        slots = self.state.slots
+        if self._exits:
+            changed = [{k: s for k, s in each.items() if s is not slots.get(k)} for each in self._exits]
+            self.state.join(changed + [{}] * goes_on)
+        own = {key[1]: slots.pop(key) for key in [key for key in slots if key[0] is self]}
+        return {name: own[name] for name in self.outputs if name in own}

@@ -1,0 +1,167 @@
+"""The first pass: finds every definition in the scripts, so that the order of files does not matter."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from mssql_lineage.model import Name
+from mssql_lineage.tsql import batches
+from mssql_lineage.tsql.definitions import Context, Module, module_start, read_module
+from mssql_lineage.tsql.dynamic import GATHERED
+from mssql_lineage.tsql.schema import Schema
+from mssql_lineage.tsql.scripts import Script
+from mssql_lineage.tsql.seeds import without_seeds
+from mssql_lineage.tsql.statements import Simple, Statement, module_pieces, simple_statements, split
+from mssql_lineage.tsql.step import Outcome, Place
+from mssql_lineage.tsql.tokens import STRING, Code, Span, Unreadable, mentions_in
+
+_DEFINES = re.compile(
+    r"\b(?:CREATE|ALTER)\s+(?:PROC(?:EDURE)?|FUNCTION|TRIGGER|VIEW)\s+((?:\[[^\]\n]+\]|[\w$#]+|\.)+)", re.I
+)
+_STARTS_DEFINITION = re.compile(r"\b(?:CREATE|ALTER)\s+(?:PROC|FUNCTION|TRIGGER|VIEW)", re.I)
+_IDLE = frozenset("PRINT GRANT DENY REVOKE RAISERROR BEGIN COMMIT ROLLBACK DROP".split())
+
+
+class Batch(NamedTuple):
+    body: list[Statement]
+    context: Context
+
+
+@dataclass(eq=False)
+class Codebase:
+    """The code of one feed."""
+
+    modules: list[Module] = field(default_factory=list)
+    #: Each script's statements outside modules.
+    scripts: list[list[Batch]] = field(default_factory=list)
+    tables: set[Name] = field(default_factory=set)
+    #: Batches and modules that could not be split into statements.
+    unread: list[Outcome] = field(default_factory=list)
+
+
+def process_of(name: Name) -> str:
+    return f"{name.schema}.{name.table}"
+
+
+class _Gatherer:
+    def __init__(self, script: Script, schema: Schema, codebase: Codebase) -> None:
+        self.script, self.schema, self.codebase, self.catalog = script, schema, codebase, schema.catalog
+        system = self.catalog.system_of(script.system)
+        self.context = Context(system, script.database, "dbo", script.process, script.file)
+        self.batches: list[Batch] = []
+
+    def _unread(self, cause: object, line: int, process: str, mentions: set[str]) -> None:
+        place = Place(process or self.context.process, self.context.file, line)
+        self.codebase.unread.append(
+            Outcome("BATCH", place, True, False, {str(cause): None}, mentions, broken=True)
+        )
+
+    def text(self, text: str, line: int = 1, *, trust_quotes: bool = True) -> None:
+        for batch, first in batches.batches(text, line, trust_quotes=trust_quotes):
+            if batch.strip() in ("", "PRINT 0", "PRINT 0;"):
+                continue
+            try:
+                code = Code(batch, first)
+            except Unreadable as cause:
+                if trust_quotes:
+                    self.text(batch, first, trust_quotes=False)
+                    continue
+                found = _DEFINES.search(batch)
+                parts = tuple(part.strip("[]") for part in found[1].split(".")) if found else ()
+                process = process_of(self.catalog.full_name(parts, self.context)) if parts else ""
+                blank = len(batch) - len(batch.lstrip()) if found is None else found.start()
+                self._unread(cause, first + batch.count("\n", 0, blank), process, mentions_in(batch))
+                continue
+            for piece in module_pieces(code):
+                self._piece(piece)
+
+    def _piece(self, span: Span) -> None:
+        whole = span.copy()
+        try:
+            if start := module_start(span):
+                self._module(*start, whole, span)
+            self._loose(split(span))
+        except Unreadable as cause:
+            self._unread(cause, whole.line, "", whole.mentions())
+
+    def _module(self, kind: str, parts: tuple[str, ...], whole: Span, span: Span) -> None:
+        name = self.catalog.full_name(parts, self.context)
+        module = Module(kind, name, self.context, whole)
+        try:
+            read_module(module, span)
+        except Unreadable as cause:
+            module.fault, module.body, module.query, span.at = str(cause), [], None, span.end
+        if len(parts) == 1 and module.on:
+            # A trigger is in its table's schema.
+            name = name._replace(schema=self.catalog.full_name(module.on, self.context).schema)
+        module.name, module.context = (
+            name,
+            self.context._replace(schema=name.schema, process=process_of(name)),
+        )
+        self.schema.define_module(module, self.script)
+        self.codebase.modules.append(module)
+        for statement in simple_statements(module.body):
+            self._define(statement, module.context, in_module=True)
+
+    def _define(self, statement: Simple, context: Context, *, in_module: bool) -> None:
+        try:
+            self.codebase.tables.update(
+                self.schema.note(statement, context, self.script, in_module=in_module)
+            )
+        except Unreadable as cause:
+            self._unread(cause, statement.span.line, context.process, statement.span.mentions())
+
+    def _in_quotes(self, span: Span) -> None:
+        """EXEC of a literal definition, as guards and generated scripts have it."""
+        words = span.words
+        if words.count(STRING) == 1 and "+" not in words:
+            at = span.at + words.index(STRING)
+            text = span.code.parts[at][0]
+            runs = words[1] == "(" or span.code.parts[span.at + 1][-1:] in (
+                ("sp_executesql",),
+                ("SP_EXECUTESQL",),
+            )
+            if runs and _STARTS_DEFINITION.search(text):
+                span.code.memo[GATHERED, span.at] = True
+                self.text(text, span.code.line(at))
+
+    def _loose(self, body: list[Statement]) -> None:
+        start, active = self.context, False
+        for statement in simple_statements(body):
+            span = statement.span.copy()
+            active |= statement.verb not in _IDLE
+            if span.take("USE") and span.is_name():
+                parts = span.name()
+                system = self.catalog.system_of(parts[0]) if len(parts) > 1 else self.context.system
+                self.context = self.context._replace(system=system, database=parts[-1])
+            elif statement.verb in ("EXEC", "EXECUTE"):
+                self._in_quotes(span)
+            self._define(statement, self.context, in_module=False)
+        if active:
+            self.batches.append(Batch(body, start))
+
+
+def _tell_apart(modules: list[Module]) -> None:
+    """Modules of one name in two databases get the database in their process."""
+    homes: dict[tuple[str, ...], set[tuple[str, ...]]] = {}
+    for module in modules:
+        homes.setdefault(module.name.key[2:], set()).add(module.name.key[:2])
+    for module in modules:
+        if len(homes[module.name.key[2:]]) > 1:
+            module.context = module.context._replace(
+                process=f"{module.name.database}.{module.context.process}"
+            )
+
+
+def gather(scripts: Iterable[Script], schema: Schema) -> Codebase:
+    codebase = Codebase()
+    for script in scripts:
+        # Without its text, which is kept only as far as its tokens need it.
+        gatherer = _Gatherer(script._replace(text=""), schema, codebase)
+        gatherer.text(without_seeds(batches.expanded(script.text, script.variables)))
+        codebase.scripts += [gatherer.batches] * bool(gatherer.batches)
+    # Of one feed's definitions of an object, the last counts, unless a later script of it drops the object.
+    last = [module for module in codebase.modules if schema.catalog.modules.get(module.name.key) is module]
+    _tell_apart(last)
+    return replace(codebase, modules=last)

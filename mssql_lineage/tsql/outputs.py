@@ -1,0 +1,61 @@
+"""Follows the OUTPUT clauses of a write."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from mssql_lineage.tsql import expressions, queries, targets, temporaries, writes
+from mssql_lineage.tsql.scope import Scope, Source
+from mssql_lineage.tsql.tokens import STAR, Span
+from mssql_lineage.tsql.values import Relation, side_by_side
+
+
+class Output(NamedTuple):
+    items: Span
+    #: The table after INTO, with its columns. Without it, the rows are returned.
+    into: Span | None
+
+
+def take(span: Span, stops: tuple[str, ...]) -> list[Output]:
+    """`stops` are the words that may follow the clauses."""
+    found = []
+    while span.take("OUTPUT"):
+        items, into = span.until(("INTO", "OUTPUT", *stops)), None
+        if span.take("INTO"):
+            start = span.at
+            span.name()
+            writes.take_columns(span)
+            into = Span(span.code, start, span.at)
+        found.append(Output(items, into))
+    return found
+
+
+def _item(span: Span, scope: Scope) -> Relation:
+    code, last = span.code, span.end - 1
+    name = code.parts[last][-1] if code.parts[last] else ""
+    if name == STAR:
+        return queries.starred(scope, code.parts[last][:-1])
+    if last > span.at + 1 and code.words[span.at + 1] == "=":
+        name, span.at = code.parts[span.at][-1], span.at + 2
+    elif name and last > span.at and (code.words[last - 1] in ("AS", ")", "END") or code.parts[last - 1]):
+        span.end -= 1 + (code.words[last - 1] == "AS")
+    return Relation([(name, expressions.of_span(span, scope))])
+
+
+def give(clauses: list[Output], scope: Scope, target: Source, rows: Relation) -> Relation | None:
+    """`target` is as it was before the write. The scope has the other tables that OUTPUT may name."""
+    if not clauses:
+        return None
+    step, before, returned = scope.step, target.relation, None
+    home = before.home
+    after = temporaries.find(step, home.table).relation if home and target.identity == home.table else before
+    scope = scope.inner(Source(("inserted",), after), Source(("deleted",), before))
+    for items, into in clauses:
+        listed = side_by_side(_item(each, scope) for each in items.items())
+        result = replace(listed, rows=rows.rows, tables=rows.tables | after.tables)
+        if into is None:
+            returned = result
+            continue
+        into = into.copy()
+        table, names = writes.take_target(into, scope), writes.take_columns(into)
+        targets.write(step, table.relation, targets.by_position(step, table, names, result), result)
+    return returned

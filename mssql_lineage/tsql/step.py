@@ -1,0 +1,120 @@
+"""One statement as it is followed, and what a run over many statements has found."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from mssql_lineage.model import Evidence, Flow, Kind, Name, combine
+from mssql_lineage.tsql.catalog import Catalog
+from mssql_lineage.tsql.definitions import Module
+from mssql_lineage.tsql.frame import Frame
+from mssql_lineage.tsql.tokens import Parts, Span
+from mssql_lineage.tsql.values import Sources, Value
+
+#: Statements that one procedure or script may have followed for it in others, and in dynamic SQL.
+MOST_FOLLOWED = 50_000
+
+
+class Place(NamedTuple):
+    process: str
+    file: str
+    line: int
+
+
+@dataclass
+class Outcome:
+    """How a statement went, over all the times that it was followed."""
+
+    verb: str
+    place: Place
+    #: It puts data somewhere.
+    moves: bool = False
+    #: Some of where its data comes from was found.
+    found: bool = False
+    faults: dict[str, None] = field(default_factory=dict)
+    mentions: set[str] = field(default_factory=set)
+    #: It could not be parsed, so it may have given flows before.
+    broken: bool = False
+    #: It uses a #table that only a caller can have made.
+    needs_caller: bool = False
+
+    def include(self, other: "Outcome") -> None:
+        self.moves |= other.moves
+        self.found |= other.found
+        self.faults |= other.faults
+        self.mentions |= other.mentions
+        self.broken |= other.broken
+        self.needs_caller |= other.needs_caller
+
+
+@dataclass
+class Run:
+    """What following one module or script gave."""
+
+    catalog: Catalog
+    follow_calls: bool = True
+    flows: dict[tuple[Name, Name, str, Kind], Flow] = field(default_factory=dict)
+    #: For a flow found inside a called procedure, that procedure. It may have the flow without any caller.
+    borrowed: dict[tuple[Name, Name, str, Kind], Module] = field(default_factory=dict)
+    outcomes: dict[object, Outcome] = field(default_factory=dict)
+    #: The statements of called procedures that had no fault, given what the caller passed.
+    clean: set[object] = field(default_factory=set)
+    budget: int = MOST_FOLLOWED
+    _watched: dict[Hashable, int] = field(default_factory=dict)
+
+    def watch(self, key: Hashable) -> None:
+        self._watched.setdefault(key, self.catalog.versions.get(key, 0))
+
+    @property
+    def stale(self) -> bool:
+        """Whether more has been learned of something that it asked about."""
+        versions = self.catalog.versions
+        return any(versions.get(key, 0) != version for key, version in self._watched.items())
+
+
+class Step:
+    def __init__(self, run: Run, frame: Frame, span: Span, verb: str) -> None:
+        self.run, self.frame, self.span, self.catalog = run, frame, span, run.catalog
+        place = Place(frame.context.process, frame.context.file, span.line)
+        #: The procedure that this is in, if a caller's run is following it.
+        self.callee: Module | None = frame.module if frame.caller else None
+        if frame.host:
+            place, self.callee = frame.host.frame.teller or frame.host.outcome.place, frame.host.callee
+        self.outcome: Outcome = Outcome(verb, place)
+
+    def fault(self, cause: str) -> None:
+        self.outcome.faults[cause] = None
+
+    def resolve(self, parts: Parts) -> Name:
+        name = self.catalog.resolve(parts, self.frame.context)
+        self.run.watch(name.key)
+        if "$(" in (text := "".join(name)):
+            self.fault(f"the SQLCMD variable {text[text.index('$(') :].partition(')')[0]}) has no value")
+        return name
+
+    def emit(self, sources: Sources, target: Name, kind: Kind) -> None:
+        process, file, line = self.outcome.place
+        flows, evidence = self.run.flows, Evidence("code", file, line)
+        for source, how in sources.items():
+            # A source with no system is a function's parameter. A column copied to itself has not moved.
+            if source.system and (source != target or (how and source.column)):
+                key, flow = (
+                    (source, target, process, kind),
+                    Flow(source, target, process, kind, how, "", evidence),
+                )
+                known = flows.get(key)
+                flows[key] = flow if known is None else combine(known, flow) if how else known
+                if self.callee and known is None:
+                    self.run.borrowed[key] = self.callee
+                elif not self.callee:
+                    self.run.borrowed.pop(key, None)
+
+    def put(self, value: Value, target: Name) -> None:
+        """Give the flows of a value that lands in a permanent column."""
+        self.emit(value.direct, target, "direct")
+        if value.steering:
+            self.emit(
+                {n: how for n, how in value.steering.items() if n not in value.direct}, target, "indirect"
+            )
+        if value.rows:
+            self.emit(value.rows, target.whole_table, "indirect")

@@ -1,0 +1,127 @@
+"""Follows the statements that make, change or fill a table as a whole."""
+
+from dataclasses import replace
+
+from mssql_lineage.model import fold
+from mssql_lineage.tsql import expressions, queries, rowsets, sources, targets, temporaries, writes
+from mssql_lineage.tsql.definitions import Column, Table, columns_of
+from mssql_lineage.tsql.frame import Temporary
+from mssql_lineage.tsql.noise import skip_hints
+from mssql_lineage.tsql.scope import Scope, Source
+from mssql_lineage.tsql.tokens import HOLE, Parts, Span
+from mssql_lineage.tsql.values import Relation, mixed
+
+
+def make_from(parts: Parts, rows: Relation, scope: Scope) -> None:
+    """SELECT INTO, or CREATE TABLE AS SELECT."""
+    step = scope.step
+    step.outcome.moves = True
+    if HOLE in "".join(parts):
+        return
+    if temporaries.is_temporary(parts):
+        step.outcome.found = True
+        made = temporaries.of_rows(parts[-1], rows.steered(mixed(rows.values).rows))
+        roles = _identities(rows, scope)
+        made.table.columns = [Column(name, roles.get(fold(name), "")) for name in rows.names]
+        temporaries.keep(step, made, new=True)
+        return
+    name, roles = step.catalog.resolve(parts, step.frame.context), _identities(rows, scope)
+    columns = [Column(each, roles.get(fold(each), "")) for each in rows.names if each and HOLE not in each]
+    step.catalog.learn(Table(name, columns, complete=rows.gap is None))
+    targets.fill_new(step, step.resolve(parts), rows)
+
+
+def _identities(rows: Relation, scope: Scope) -> dict[str, str]:
+    """SELECT INTO makes an identity of IDENTITY(), and keeps one that it copies from a single table."""
+    span, code, found = scope.step.span, scope.code, {}
+    words = span.words
+    if "IDENTITY" in words and (close := code.closers.get((at := span.at + words.index("IDENTITY")) + 1)):
+        alias = code.parts[
+            at - 2 if code.words[at - 1] == "=" else close + 1 + (code.words[close + 1] == "AS")
+        ]
+        found = {fold(name): "identity" for name in alias}
+    if len(rows.tables) == 1 and not {"JOIN", "UNION", "GROUP"}.intersection(words):
+        table = scope.step.catalog.tables.get(next(iter(rows.tables)).key)
+        copied = (
+            {table.name.with_column(c.name) for c in table.columns if c.role == "identity"}
+            if table
+            else set()
+        )
+        found |= {fold(name): "identity" for name, value in rows.columns if value.home in copied}
+    return found
+
+
+def create(span: Span, scope: Scope) -> None:
+    """What follows CREATE TABLE. The permanent tables of static code were gathered before."""
+    step, parts = scope.step, span.name()
+    listed = span.group() if span.peek() == "(" else None
+    skip_hints(span)
+    if span.take("AS") and span.peek() in ("SELECT", "WITH", "("):
+        names = [each.name()[-1] for each in listed.items()] if listed else []
+        make_from(parts, queries.of_span(span, scope).renamed(names), scope)
+    elif listed and temporaries.is_temporary(parts):
+        made = temporaries.empty(parts[-1], [each for each in columns_of(listed) if HOLE not in each.name])
+        unsure = made._replace(relation=replace(made.relation, gap=0))
+        temporaries.keep(step, unsure if listed.has_hole() else made, new=True)
+    elif listed and step.frame.host and HOLE not in "".join(parts):
+        name = step.catalog.resolve(parts, step.frame.context)
+        columns = [each for each in columns_of(listed) if HOLE not in each.name]
+        step.catalog.learn(Table(name, columns, complete=not listed.has_hole()))
+
+
+def _add_columns(parts: Parts, added: list[Column], scope: Scope) -> None:
+    step = scope.step
+    if temporaries.is_temporary(parts):
+        slot = step.frame.get(fold(parts[-1]))
+        if isinstance(slot, Temporary):
+            new = temporaries.empty(
+                parts[-1], [c for c in added if fold(c.name) not in slot.relation.positions]
+            )
+            table = replace(slot.table, columns=slot.table.columns + new.table.columns)
+            relation = replace(slot.relation, columns=[*slot.relation.columns, *new.relation.columns])
+            unsure = any(HOLE in column.name for column in added)
+            temporaries.keep(step, Temporary(table, replace(relation, gap=0) if unsure else relation))
+        return
+    name = step.resolve(parts)
+    known, added = step.catalog.tables.get(name.key), [each for each in added if HOLE not in each.name]
+    if known is None:
+        for column in added:
+            step.catalog.reveal(name, column.name)
+    elif step.frame.host or name.key not in step.catalog.declared:
+        step.catalog.learn(Table(name, known.columns + added, known.complete))
+
+
+def copy(source: Source, target: Source, scope: Scope) -> None:
+    """All rows move as they are. The two tables have the same columns, so either one's definition will do."""
+    step, old, new = scope.step, source.relation, target.relation
+    step.outcome.moves = True
+    if not (old.home and new.home):
+        return
+    known = new if new.gap is None else old
+    sources.report_gap(step, known)
+    found = [(targets.home(step, new, name), scope.inner(source).column((name,))) for name in known.names]
+    targets.write(step, new, found or [(new.home, old.unlisted)], old)
+
+
+def alter(span: Span, scope: Scope) -> None:
+    """What follows ALTER TABLE."""
+    parts = span.name()
+    span.until(("ADD", "SWITCH", "DROP"))
+    if span.take("SWITCH"):
+        span.until(("TO",))
+        span.take("TO")
+        copy(sources.named(parts, scope), sources.named(span.name(), scope), scope)
+    elif span.take("ADD") and HOLE not in "".join(parts):
+        _add_columns(parts, columns_of(span), scope)
+
+
+def bulk_insert(span: Span, scope: Scope) -> None:
+    """What follows BULK INSERT or COPY INTO. A file's columns are not known, so the flow is the table's."""
+    target = writes.take_target(span, scope).relation
+    writes.take_columns(span)
+    scope.step.outcome.moves = True
+    if not span.take("FROM"):
+        raise span.expected("FROM")
+    for path in expressions.of_span(Span(span.code, span.at, span.at + 1), scope).texts:
+        rows = rowsets.file_rows(path.text, scope)
+        targets.write(scope.step, target, [(target.home, rows.unlisted)], rows)

@@ -1,0 +1,65 @@
+"""Keeps what #tables, ##tables and table variables hold. They are never shown; values pass through them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from mssql_lineage.model import Name, fold
+from mssql_lineage.tsql.definitions import Column, Table
+from mssql_lineage.tsql.frame import Temporary
+from mssql_lineage.tsql.step import Step
+from mssql_lineage.tsql.tokens import Parts
+from mssql_lineage.tsql.values import Relation, Value, either_relation
+
+
+def is_temporary(parts: Parts) -> bool:
+    return parts[-1][:1] == "#" or (len(parts) == 1 and parts[0][:1] == "@")
+
+
+def home_of(name: str) -> Name:
+    return Name("", table=fold(name))
+
+
+def empty(name: str, columns: Sequence[Column]) -> Temporary:
+    home = home_of(name)
+    cells = [(column.name, Value(texts=(), home=home.with_column(column.name))) for column in columns]
+    # An identity is no text that is known.
+    cells = [(n, Value(home=v.home) if c.role else v) for (n, v), c in zip(cells, columns, strict=True)]
+    return Temporary(Table(home, list(columns)), Relation(cells, home=home))
+
+
+def of_rows(name: str, rows: Relation) -> Temporary:
+    """A temporary table that starts with these rows."""
+    home = home_of(name)
+    cells = [(column, value._replace(home=home.with_column(column))) for column, value in rows.columns]
+    return Temporary(
+        Table(home, [Column(column) for column in rows.names]), replace(rows, columns=cells, home=home)
+    )
+
+
+def find(step: Step, name: str) -> Temporary:
+    """Any session may fill a ##table, so it also holds what all other code puts into it."""
+    key = fold(name)
+    slot, shared = step.frame.get(key), step.catalog.shared.get(key)
+    if key.startswith("##"):
+        step.run.watch(key)
+    if isinstance(slot, Temporary):
+        return slot._replace(relation=either_relation(slot.relation, shared)) if shared else slot
+    if shared:
+        return of_rows(name, shared)
+    step.outcome.needs_caller = True
+    step.fault(f"{name} is not made by this code or by any that calls it")
+    return Temporary(Table(home_of(name), [], complete=False), Relation(gap=0, home=home_of(name)))
+
+
+def keep(step: Step, temporary: Temporary, *, new: bool = False) -> None:
+    key = temporary.table.name.table
+    (step.frame.make if new else step.frame.set)(key, temporary)
+    if key.startswith("##"):
+        known = step.catalog.shared.get(key)
+        step.catalog.shared[key] = both = either_relation(known or temporary.relation, temporary.relation)
+        step.catalog.versions[key] += known is None or both.size != known.size
+
+
+def clear(step: Step, name: str) -> None:
+    if isinstance(slot := step.frame.get(fold(name)), Temporary) and slot.relation.gap is None:
+        keep(step, empty(name, slot.table.columns))

@@ -1,0 +1,132 @@
+"""All the T-SQL of one load or refresh. Each feed's code is followed with the definitions of all."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from mssql_lineage.model import Flow, Reading, fold
+from mssql_lineage.tsql import coverage, following, modules
+from mssql_lineage.tsql.catalog import Catalog
+from mssql_lineage.tsql.definitions import Module
+from mssql_lineage.tsql.frame import Frame, Temporary
+from mssql_lineage.tsql.gather import Batch, Codebase, gather, process_of
+from mssql_lineage.tsql.schema import Schema
+from mssql_lineage.tsql.scripts import Script
+from mssql_lineage.tsql.session import Session
+from mssql_lineage.tsql.step import Outcome, Place, Run
+
+_MOST_PASSES = 30
+
+
+@dataclass(eq=False)
+class _Unit:
+    """Code that is followed as one: a module, a script, or a table's computed columns."""
+
+    follow: Callable[[Run], None]
+    run: Run | None = None
+
+
+def _script(batches: list[Batch], run: Run) -> None:
+    frame = Frame(batches[0].context)
+    for body, frame.context in batches:
+        following.follow(body, run, frame)
+        # A #table outlives its batch, and a variable does not.
+        slots = frame.state.slots
+        frame.state.slots = {
+            k: slot for k, slot in slots.items() if isinstance(slot, Temporary) and k[1][0] != "@"
+        }
+        frame.doubts.clear()
+
+
+def _in_order(found: list[Module]) -> Iterator[Module]:
+    """Views and functions first, each after those that it names."""
+    givers: dict[str, list[Module]] = {}
+    for module in found:
+        if module.kind in ("view", "function"):
+            givers.setdefault(fold(module.name.table), []).append(module)
+    seen: set[Module] = set()
+    waiting = [(module, False) for each in reversed(givers.values()) for module in each]
+    while waiting:
+        module, ready = waiting.pop()
+        if ready:
+            yield module
+        elif module not in seen:
+            seen.add(module)
+            waiting.append((module, True))
+            waiting += [(m, False) for name in sorted(module.span.mentions()) for m in givers.get(name, ())]
+    yield from (module for module in found if module not in seen)
+
+
+class Workspace:
+    def __init__(self, system_of: Callable[[str], str] = str) -> None:
+        self.catalog = Catalog(system_of)
+        self._schema = Schema(self.catalog)
+        self._codebases: list[Codebase] = []
+        self._units: dict[object, _Unit] = {}
+
+    def add(self, scripts: Iterable[Script]) -> Codebase:
+        self._codebases.append(gather(scripts, self._schema))
+        self._units = {}
+        return self._codebases[-1]
+
+    def _settle(self) -> None:
+        """Follow all code, and again any that asked about something before it was learned."""
+        if self._units:
+            return
+        self._schema.finish()
+        units, tables = self._units, self.catalog.tables
+        for module in _in_order([module for each in self._codebases for module in each.modules]):
+            units[module] = _Unit(partial(modules.follow, module))
+        for key, created in self._schema.created.items():
+            if key in tables and any(column.formula for column in tables[key].columns):
+                context = created.context._replace(process=process_of(tables[key].name))
+                units[key] = _Unit(partial(modules.computed_columns, tables[key], context))
+        for batches in (script for each in self._codebases for script in each.scripts):
+            units[id(batches)] = _Unit(partial(_script, batches))
+        for _ in range(_MOST_PASSES):
+            followed = False
+            for unit in units.values():
+                if unit.run is None or unit.run.stale:
+                    unit.run, followed = Run(self.catalog), True
+                    unit.follow(unit.run)
+            if not followed:
+                break
+
+    def _flows(self, run: Run) -> Iterator[Flow]:
+        """A called procedure's flows are the caller's only as far as the call brought them about."""
+        own: dict[Module, set[object]] = {}
+        for key, flow in run.flows.items():
+            if callee := run.borrowed.get(key):
+                if callee not in own:
+                    alone = self._units[callee].run if callee in self._units else None
+                    own[callee] = {(*each[:2], each[3]) for each in alone.flows} if alone else set()
+                if (*key[:2], key[3]) in own[callee]:
+                    continue
+            yield flow
+
+    def read(self, codebase: Codebase) -> Reading:
+        self._settle()
+        keys = [*codebase.modules, *sorted(codebase.tables), *map(id, codebase.scripts)]
+        runs = [run for key in keys if key in self._units and (run := self._units[key].run)]
+        outcomes: list[tuple[object, Outcome]] = [each for run in runs for each in run.outcomes.items()]
+        outcomes += [(None, outcome) for outcome in codebase.unread]
+        for module in codebase.modules:
+            if module.fault:
+                place = Place(module.context.process, module.context.file, module.span.line)
+                faults = {module.fault: None}
+                outcome = Outcome(
+                    module.kind.upper(), place, True, False, faults, module.span.mentions(), True
+                )
+                outcomes.append((None, outcome))
+        clean = {statement for unit in self._units.values() if unit.run for statement in unit.run.clean}
+        reading = coverage.reading((flow for run in runs for flow in self._flows(run)), outcomes, clean)
+        names = [
+            self.catalog.tables[key].name for key in sorted(codebase.tables) if key in self.catalog.tables
+        ]
+        for name in names + [module.name for module in codebase.modules if module.kind == "view"]:
+            reading.declared += [name, *(v.home for v in self.catalog.relation(name).values if v.home)]
+        return reading
+
+    def session(self, *, follow_calls: bool = True) -> Session:
+        self._settle()
+        return Session(self.catalog, follow_calls)
