@@ -17,7 +17,7 @@ from mssql_lineage.tasks.support import command
 def _faults(loaded: Loaded) -> list[str]:
     """A line for each problem, and for each statement not fully understood that no problem points at."""
     statements = [each for each in loaded.coverage if each.status != "understood"]
-    verdicts = {(each.file, f"line {each.line}"): f"{each.statement} {each.status}" for each in statements}
+    verdicts = {(each.file, f"line {each.line}"): each.status for each in statements}
     named = {problem[:2] for problem in loaded.problems}
     lines = [f"{p} ({verdicts[p[:2]]})" if p[:2] in verdicts else str(p) for p in loaded.problems]
     for each in statements:

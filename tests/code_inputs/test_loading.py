@@ -105,3 +105,35 @@ def test_coverage_never_replaces_the_input_or_the_store(run, file):
     write({"m.csv": "kept"})
     assert "a .csv file of its own" in run("load", "m.csv", "--coverage", file).err
     assert Path("m.csv").read_text(encoding="utf-8") == "kept"
+
+
+def test_an_included_file_gives_flows_for_each_value_and_moves_its_includer(run):
+    main = ":setvar T b\n:r copy.sql\n:setvar T c\n:r copy.sql\n:r move.sql\nINSERT d (y) SELECT x FROM a"
+    write({"dw/main.sql": main, "dw/copy.sql": "INSERT $(T) (y) SELECT x FROM a"})
+    write({"dw/move.sql": ":connect Far\nUSE There"})
+    run("load", "dw", "--system", "S", "--database", "D")
+    assert sorted((str(f.target), *f.evidence[1:3]) for f in Lineage().flows()) == [
+        ("Far.There.dbo.d.y", "main.sql", 6),
+        ("S.D.dbo.b.y", "copy.sql", 1),
+        ("S.D.dbo.c.y", "copy.sql", 1),
+    ]
+
+
+@pytest.mark.parametrize("order", [("s", "dw"), ("dw", "s")])
+def test_a_project_that_is_both_a_feed_and_a_reference_keeps_its_flows(order):
+    item = '<ProjectReference Include="../s/Stage.sqlproj" DatabaseSqlCmdVariable="Src" />'
+    write({"s/Stage.sqlproj": sdk(), "s/t.sql": f"{TABLES}CREATE TABLE c (x int, y AS x)", "s/p.sql": COPY})
+    write({"dw/DW.sqlproj": sdk(item), "dw/v.sql": "CREATE VIEW v AS SELECT * FROM [$(Src)].dbo.a"})
+    write({"lineage.toml": "".join(f"[feeds.{name}]\npath = '{name}'\n" for name in order)})
+    assert {each.feed: (each.flows, each.problems) for each in Lineage().refresh().loaded} == {
+        "s": (2, []),
+        "dw": (1, []),
+    }
+
+
+def test_a_project_that_can_no_longer_be_read_keeps_its_flows(run):
+    write({"all/s/Stage.sqlproj": sdk(), "all/s/t.sql": TABLES, "all/s/p.sql": COPY})
+    run("load", "all")
+    write({"all/s/Stage.sqlproj": "<<<<<<< HEAD"})
+    assert "s/Stage.sqlproj: it is not the XML" in run("load", "all").err
+    assert direct() == ["a.x > b.y"]

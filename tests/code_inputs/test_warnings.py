@@ -61,7 +61,7 @@ def test_the_summary_names_each_statement_once_and_counts_those_past_the_limit(c
     report(Loaded("f", 0, 0, 0, [Problem("a.sql", "line 1", "odd.", "p")], coverage, []), "store")
     lines = capsys.readouterr().err.splitlines()
     assert lines[:2] == [
-        "a.sql, line 1, p: odd. (EXEC not understood)",
+        "a.sql, line 1, p: odd. (not understood)",
         "b.sql, line 1, p: INSERT partly understood.",
     ]
     assert lines[MAX_LISTED].startswith("... and 3 more.") and "--coverage" in lines[MAX_LISTED]
