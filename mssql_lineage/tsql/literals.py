@@ -69,6 +69,7 @@ def with_blank_literals(sql: str) -> str:
         if kind != "space":
             at += 1
             word = words[at]
-            remote = remote or word == "OPENQUERY"
+            gives_rows = word == "(" and words[at - 1] in ("EXEC", "EXECUTE") and words[1] == "INSERT"
+            remote = remote or word == "OPENQUERY" or gives_rows
             ordering = word == "ORDER" or (ordering and word not in ("(", ")", ";"))
     return "".join(pieces)

@@ -174,6 +174,12 @@ def test_rows_that_a_call_returns_reach_the_insert_that_takes_them(code, load):
     assert Lineage().feeds()[-1].problems == []
 
 
+def test_an_insert_exec_whose_call_was_not_captured_counts_but_the_called_code_does_not(code, load):
+    remote = batch("INSERT b (y) EXEC ('SELECT p FROM Far.dbo.q WHERE r = ''Zelda''') AT Link")
+    assert load(batch("INSERT c (x) EXEC etl.Fill 0"), remote) == {"q.p > b.y by runs"}
+    assert "Zelda" not in repr(Lineage().flows())
+
+
 def test_a_rare_job_stays_until_it_expires(code, load):
     rare, daily = batch(COPY), batch("INSERT c (x) SELECT x FROM a")
     load(rare)
