@@ -78,7 +78,7 @@ def _enter(module: Module, arguments: list[Argument], scope: Scope, found: list[
     tells = _tells(module, arguments)
     shares = module.outer_temporaries and any(key[1][0] == "#" for key in caller.state.slots)
     matters = found is not None or tells or shares or any(a.output or _carries(a.slot) for a in arguments)
-    if not matters or any(frame.module is module for frame in caller.chain) or not may_nest(step):
+    if not matters or sum(frame.module is module for frame in caller.chain) > 1 or not may_nest(step):
         return NOTHING
     frame = Frame(module.context, caller.state, caller, module, results=found)
     frame.teller = (caller.teller or step.outcome.place) if tells else None

@@ -1,7 +1,7 @@
 """Follows statements in their order, through branches and loops. One bad statement costs only itself."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 from mssql_lineage.tsql import calls, expressions, tables, temporaries, variables, writes
 from mssql_lineage.tsql.catalog import DEFAULT_DATABASE
@@ -58,17 +58,20 @@ def _other(span: Span, scope: Scope) -> None:
         raise span.expected("a statement")
 
 
-_FOLLOWERS: dict[str, Callable[[Span, Scope], Relation | None]] = {
-    **dict.fromkeys(WRITES, writes.write),
-    **dict.fromkeys(("CREATE", "ALTER", "BULK", "COPY", "TRUNCATE"), _of_table),
-    **dict.fromkeys(("EXEC", "EXECUTE"), _execute),
-    "SELECT": variables.select,
-    "DECLARE": variables.declare,
-    "SET": variables.set_,
-    "FETCH": variables.fetch,
-    "RETURN": _return,
-    "USE": _use,
-}
+@cache
+def _followers() -> dict[str, Callable[[Span, Scope], Relation | None]]:
+    """Made at first use, as statements nest, and so these modules import one another."""
+    return {
+        **dict.fromkeys(WRITES, writes.write),
+        **dict.fromkeys(("CREATE", "ALTER", "BULK", "COPY", "TRUNCATE"), _of_table),
+        **dict.fromkeys(("EXEC", "EXECUTE"), _execute),
+        "SELECT": variables.select,
+        "DECLARE": variables.declare,
+        "SET": variables.set_,
+        "FETCH": variables.fetch,
+        "RETURN": _return,
+        "USE": _use,
+    }
 
 
 def attempt(step: Step, work: Callable[[], object], key: object) -> None:
@@ -99,9 +102,9 @@ def attempt(step: Step, work: Callable[[], object], key: object) -> None:
 
 def _simple(statement: Simple, run: Run, frame: Frame) -> bool:
     verb = statement.verb
-    if follower := _FOLLOWERS.get(verb, None if verb in _IDLE else _other):
+    if follower := _followers().get(verb, None if verb in _IDLE else _other):
         run.budget -= frame.caller is not None
-        step = Step(run, frame, statement.span, verb if verb in _FOLLOWERS else "EXEC")
+        step = Step(run, frame, statement.span, verb if verb in _followers() else "EXEC")
 
         def work() -> None:
             result = follower(statement.span.copy(), Scope(step, statement.span.code))

@@ -11,11 +11,10 @@ from mssql_lineage.tsql.definitions import Column, Table
 from mssql_lineage.tsql.scope import Scope, Source, column_of
 from mssql_lineage.tsql.step import Step
 from mssql_lineage.tsql.tokens import HOLE
-from mssql_lineage.tsql.values import Relation, Text, Value, appended, joined, mixed, table_level
+from mssql_lineage.tsql.values import Assignments, Relation, Text, Value, appended, joined, mixed, table_level
 
 #: How a value meets what a column holds: in new rows, in some of its rows, or in all.
 Reach = Literal["new", "some", "all"]
-Assignments = list[tuple[Name | None, Value]]
 _PASSED_OVER = ("identity", "computed", "hidden")
 
 

@@ -74,6 +74,8 @@ class Value(NamedTuple):
 
 
 NOTHING = Value()
+#: The values of a write, each with the column that it lands in, if that is known.
+Assignments = list[tuple[Name | None, Value]]
 
 
 def column_value(name: Name) -> Value:

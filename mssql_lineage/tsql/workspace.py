@@ -99,7 +99,11 @@ class Workspace:
             if callee := run.borrowed.get(key):
                 if callee not in own:
                     alone = self._units[callee].run if callee in self._units else None
-                    own[callee] = {(*each[:2], each[3]) for each in alone.flows} if alone else set()
+                    own[callee] = (
+                        {(*each[:2], each[3]) for each in alone.flows if each not in alone.borrowed}
+                        if alone
+                        else set()
+                    )
                 if (*key[:2], key[3]) in own[callee]:
                     continue
             yield flow

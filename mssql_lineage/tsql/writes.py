@@ -20,9 +20,8 @@ from mssql_lineage.tsql import (
 )
 from mssql_lineage.tsql.noise import skip_hints, skip_top
 from mssql_lineage.tsql.scope import Scope, Source, column_of
-from mssql_lineage.tsql.targets import Assignments
 from mssql_lineage.tsql.tokens import HOLE, Parts, Span
-from mssql_lineage.tsql.values import Relation, Sources, column_value, joined, mixed
+from mssql_lineage.tsql.values import Assignments, Relation, Sources, column_value, joined, mixed
 
 _AFTER_SET = ("OUTPUT", "FROM", "WHERE", "OPTION")
 _AFTER_WHEN = ("WHEN", "OUTPUT", "OPTION")

@@ -1,0 +1,98 @@
+-- case: literals, variables, QUOTENAME, CONCAT and REPLACE
+DECLARE @t sysname = N'src', @sql nvarchar(max)
+SET @sql = CONCAT('INSERT {target} SELECT a, ''it''''s''', CHAR(10), 'FROM ', QUOTENAME(@t))
+SELECT @sql = REPLACE(@sql, '{TARGET}', DB_NAME() + '.dbo.dst')
+EXEC (@sql)
+-- src.a -> dst.x
+
+-- case: parameters of sp_executesql, in and out
+DECLARE @p int = (SELECT a FROM src), @o int
+EXEC sys.sp_executesql N'INSERT log VALUES (@in); SELECT @out = c FROM other', N'@in int, @out int OUTPUT', @p, @out = @o OUTPUT
+INSERT dst (x) VALUES (@o)
+-- src.a -> log.v
+-- other.c -> dst.x
+
+-- case: an unknown value inside quotes costs nothing
+CREATE PROCEDURE p @day char(8) AS EXEC ('INSERT log SELECT a FROM src WHERE k = ''' + @day + '''')
+-- src.a -> log.v
+
+-- case: an unknown filter keeps the flows, and is reported
+CREATE PROCEDURE p @filter nvarchar(99) AS EXEC ('INSERT log SELECT a FROM src WHERE ' + @filter)
+-- src.a -> log.v
+-- problem: part of its text is known only at run time
+
+-- case: an unknown tail
+CREATE PROCEDURE p @tail nvarchar(99) AS EXEC ('UPDATE dst SET x = a FROM src s ' + @tail)
+-- src.a -> dst.x
+-- problem: known only at run time
+
+-- case: an unknown table costs only its own columns
+CREATE PROCEDURE p @t sysname AS
+DECLARE @sql nvarchar(max) = 'INSERT dst SELECT s.a, u.n FROM src s JOIN ' + QUOTENAME(@t) + ' u ON u.k = s.k'
+EXEC sp_executesql @sql
+-- src.a -> dst.x
+-- problem: known only at run time
+
+-- case: positions after an unknown list are not guessed
+CREATE PROCEDURE p @list nvarchar(99) AS EXEC ('INSERT other SELECT a, ' + @list + ', b FROM src')
+-- src.a -> other.k
+-- src -> other.c, other.d
+-- problem: known only at run time
+
+-- case: wholly unknown text
+CREATE PROCEDURE p @sql nvarchar(max) AS EXEC (@sql)
+-- problem: its text is known only at run time
+
+-- case: text that moves no data is no problem
+CREATE PROCEDURE p @t sysname AS EXEC ('ALTER INDEX ALL ON ' + @t + ' REBUILD')
+
+-- case: texts of two arms are never crossed
+DECLARE @from sysname, @to sysname
+IF 1 = 1 SELECT @from = 'a', @to = 'x' ELSE SELECT @from = 'b', @to = 'y'
+EXEC ('INSERT dst (' + @to + ') SELECT ' + @from + ' FROM src')
+-- src.a -> dst.x
+-- src.b -> dst.y
+
+-- case: a loop over a list of names
+DECLARE @jobs TABLE (source sysname, target sysname)
+DECLARE @from sysname, @to sysname
+INSERT @jobs VALUES ('a', 'x'), ('b', 'y')
+DECLARE jobs CURSOR FOR SELECT source, target FROM @jobs
+FETCH jobs INTO @from, @to
+WHILE @@FETCH_STATUS = 0 BEGIN
+    EXEC ('INSERT dst (' + @to + ') SELECT ' + @from + ' FROM src')
+    FETCH jobs INTO @from, @to
+END
+-- src.a -> dst.x
+-- src.b -> dst.y
+
+-- case: names that a caller passes
+CREATE PROCEDURE copy_ @from sysname, @to sysname AS EXEC ('INSERT ' + @to + ' SELECT * FROM ' + @from)
+GO
+CREATE PROCEDURE nightly AS EXEC copy_ 'src', other
+-- src.k -> other.k
+-- src.a -> other.c
+-- src.b -> other.d
+-- problem: known only at run time
+
+-- case: dynamic SQL fills its procedure's #table, and its own ends with it
+CREATE TABLE #t (n int)
+EXEC ('INSERT #t SELECT a FROM src; SELECT b INTO #own FROM src')
+INSERT #t EXEC ('SELECT c FROM other')
+INSERT log SELECT n FROM #t
+INSERT dst (x) SELECT b FROM #own
+-- src.a, other.c -> log.v
+-- problem: #own is not made
+
+-- case: a view that a procedure makes
+CREATE PROCEDURE p AS DECLARE @s nvarchar(99) = 'CREATE VIEW v AS SELECT a ' EXEC (@s + 'FROM src')
+GO
+INSERT log SELECT * FROM v
+-- src.a -> v.a
+-- v.a -> log.v
+
+-- case: on another server, and in another database
+EXEC ('INSERT dw.f.t (n) SELECT m FROM dw.f.u') AT far
+EXEC sales.sys.sp_executesql N'INSERT t (n) SELECT m FROM u'
+-- far.dw.f.u.m -> far.dw.f.t.n
+-- sales.dbo.u.m -> sales.dbo.t.n
