@@ -14,9 +14,9 @@ from mssql_lineage.tsql.statements import simple_statements
 from mssql_lineage.tsql.tokens import Code, Unreadable
 from mssql_lineage.tsql.values import Relation
 
-# Control flow is reported without its body, and a definition runs nothing.
+# Control flow is reported without its body, a definition runs nothing, and INSERT BULK has the client's rows.
 _IDLE = re.compile(
-    r"\s*(IF|WHILE|BEGIN|END|COMMIT|ROLLBACK|RETURN|PRINT|USE"
+    r"\s*(IF|WHILE|BEGIN|END|COMMIT|ROLLBACK|RETURN|PRINT|USE|INSERT\s+BULK"
     r"|(CREATE|ALTER|CREATE\s+OR\s+ALTER)\s+(PROC|PROCEDURE|FUNCTION|TRIGGER|VIEW))\b",
     re.I,
 )

@@ -93,6 +93,17 @@ def test_dynamic_sql_belongs_to_its_procedure_and_sees_its_temp_table(load):
     assert Lineage().feeds()[0].problems == []
 
 
+def test_statements_that_read_no_table_are_no_problem(load):
+    texts = "insert bulk [dbo].[b]([x] int)", "WHILE @@FETCH_STATUS = 0", "SET NOCOUNT ON", "SELECT 1"
+    assert load(*map(batch, texts)) == set()
+    assert Lineage().feeds()[0].problems == []
+
+
+def test_a_table_variable_is_followed_without_its_declaration(load):
+    events = inside("P", "INSERT @t (v) SELECT x FROM a"), inside("P", "INSERT b (x) SELECT v FROM @t")
+    assert load(*events) == {"a.x > b.x by dbo.P"}
+
+
 def test_each_session_has_its_own_temp_tables(load):
     assert load(
         batch("SELECT x INTO #t FROM a"),
