@@ -6,10 +6,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import pictures, store
+from benchmarks import pictures, store, tsql
 from benchmarks.timing import Bench
 
-BENCHMARKS = {"pictures": pictures.speed, "legibility": pictures.legibility, "store": store.speed}
+BENCHMARKS = {
+    "pictures": pictures.speed,
+    "legibility": pictures.legibility,
+    "store": store.speed,
+    "tsql": tsql.speed,
+}
 
 
 def main(runs: str, *names: str) -> None:

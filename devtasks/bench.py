@@ -15,5 +15,6 @@ def bench(context: Context, only: str = "", runs: int = 3) -> None:
 
     Example: python bootstrap.py bench --only pictures
     """
-    if not passes([sys.executable, "-m", "benchmarks", str(runs), *only.split()]):
+    peers = [sys.executable, "-m", "pip", "install", "--quiet", "--editable", ".[bench]"]
+    if not passes(peers) or not passes([sys.executable, "-m", "benchmarks", str(runs), *only.split()]):
         raise Exit(code=1)

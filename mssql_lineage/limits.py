@@ -13,5 +13,8 @@ MAX_EMPTY_CELLS = 10_000_000
 MAX_JSON_NESTING = 200
 #: Depth of brackets, CASE or blocks in T-SQL.
 MAX_SQL_NESTING = 200
+MAX_SUBQUERY_NESTING = 50
 #: Times that `:r` reads one file, each with other variables or in another database.
 MAX_INCLUSIONS = 1000
+#: Characters in all of a feed's T-SQL scripts that define nothing, without their constant rows.
+MAX_LOOSE_SQL = 10_000_000

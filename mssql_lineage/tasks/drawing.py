@@ -134,8 +134,9 @@ def sql(
 
 @command(output=_OUTPUT)
 def demo(c: Context, output: str = "output") -> None:
-    """Load the bundled example into a store of its own, and draw it."""
+    """Load the bundled examples into a store of their own, and draw them."""
     lineage = Lineage(Path(output) / "demo.db")
     report(lineage.load(resource("examples", "finance-hr.csv"), feed="finance-hr"), lineage.location)
+    report(lineage.load(resource("examples", "bakery"), system="Bakery"), lineage.location)
     _list(lineage.render(lineage.picture(), Path(output)))
     say(f"Now try the task: impact Finance.JDE.F0411.RPDIVJ --store {lineage.location}")

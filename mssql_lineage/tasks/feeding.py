@@ -17,11 +17,12 @@ from mssql_lineage.tasks.support import command
 def _faults(loaded: Loaded) -> list[str]:
     """A line for each problem, and for each statement not fully understood that no problem points at."""
     statements = [each for each in loaded.coverage if each.status != "understood"]
-    verdicts = {(each.file, f"line {each.line}"): each.status for each in statements}
-    named = {problem[:2] for problem in loaded.problems}
-    lines = [f"{p} ({verdicts[p[:2]]})" if p[:2] in verdicts else str(p) for p in loaded.problems]
+    verdicts = {(each.file, f"line {each.line}", each.process): each.status for each in statements}
+    places = [(problem.file, problem.place, problem.process) for problem in loaded.problems]
+    pairs, named = zip(loaded.problems, places, strict=True), set(places)
+    lines = [f"{problem} ({verdicts[at]})" if at in verdicts else str(problem) for problem, at in pairs]
     for each in statements:
-        if (each.file, place := f"line {each.line}") not in named:
+        if (each.file, place := f"line {each.line}", each.process) not in named:
             lines.append(str(Problem(each.file, place, f"{each.statement} {each.status}.", each.process)))
     return lines
 

@@ -67,15 +67,33 @@ def _carries(slot: Slot) -> bool:
     return slot.has_sources if isinstance(slot, Value) else bool(slot.relation.tables)
 
 
-def _tells(module: Module, arguments: list[Argument]) -> bool:
+def _tells(module: Module, arguments: list[Argument], step: Step) -> bool:
     """Whether text is passed that may become dynamic SQL."""
     texts = (text for each in arguments if isinstance(each.slot, Value) for text, _ in each.slot.texts)
-    return module.calls and any(text != HOLE for text in texts)
+    return any(text != HOLE for text in texts) and _wants_text(module, step)
+
+
+def _wants_text(module: Module, step: Step) -> bool:
+    step.run.watch(module)
+    return module in step.catalog.want_text
+
+
+def note_unknown_text(step: Step) -> None:
+    """Dynamic SQL here has a hole, so what callers pass to this procedure may fill it."""
+    module = step.frame.chain[-1].module
+    if module and module not in step.catalog.want_text:
+        step.catalog.want_text.add(module)
+        step.catalog.versions[module] += 1
 
 
 def _enter(module: Module, arguments: list[Argument], scope: Scope, found: list[Relation] | None) -> Value:
     step, caller = scope.step, scope.step.frame
-    tells = _tells(module, arguments)
+    tells = _tells(module, arguments, step)
+    unknown = (
+        HOLE in text for each in arguments if isinstance(each.slot, Value) for text, _ in each.slot.texts
+    )
+    if any(unknown) and _wants_text(module, step):
+        note_unknown_text(step)
     shares = module.outer_temporaries and any(key[1][0] == "#" for key in caller.state.slots)
     matters = found is not None or tells or shares or any(a.output or _carries(a.slot) for a in arguments)
     if not matters or sum(frame.module is module for frame in caller.chain) > 1 or not may_nest(step):
@@ -154,6 +172,8 @@ def execute(span: Span, scope: Scope, found: list[Relation] | None) -> None:
     by_variable, parts = span.peek()[:1] == "@" and span.peek() != NAME, span.name()
     arguments = [_argument(each, scope) for each in span.until(("WITH",)).items()]
     for name in names_in(scope.variable(parts[0])) if by_variable else [parts]:
+        if not name:
+            note_unknown_text(scope.step)
         returned = _call(name, arguments, scope, found)
         if status:
             variables.assign(scope.step, status, returned)

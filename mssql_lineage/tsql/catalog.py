@@ -33,6 +33,8 @@ class Catalog:
     revealed: dict[Name, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
     #: All that any code puts into each ##table.
     shared: dict[str, Relation] = field(default_factory=dict)
+    #: The procedures whose dynamic SQL may depend on text that a caller passes.
+    want_text: set[Module] = field(default_factory=set)
     #: Goes up as something is learned. Code that asked before then is followed again.
     versions: dict[Hashable, int] = field(default_factory=lambda: defaultdict(int))
     _relations: dict[Name, tuple[int, Relation]] = field(default_factory=dict)

@@ -5,20 +5,21 @@ from collections.abc import Iterable
 from sqlglot import exp
 
 from mssql_lineage.tsql import expressions
+from mssql_lineage.tsql.parsing import position
 from mssql_lineage.tsql.scope import Scope
-from mssql_lineage.tsql.tokens import Code, Span
+from mssql_lineage.tsql.tokens import STARTERS, Code, Span
 from mssql_lineage.tsql.values import Sources, Value, joined, mixed
 
-_AFTER = frozenset(
+_AFTER = STARTERS | frozenset(
     """WHERE GROUP HAVING ORDER UNION EXCEPT INTERSECT FOR OPTION JOIN INNER FULL CROSS OUTER ON WHEN PIVOT
-    UNPIVOT WINDOW OFFSET LEFT RIGHT )""".split()
+    UNPIVOT WINDOW OFFSET LEFT RIGHT ) ;""".split()
 )
 
 
 def _clause(code: Code, node: exp.Expr, word: str, end: int) -> Span:
     """What follows the clause's word, up to the next clause."""
     first = node.find(exp.Identifier, bfs=False)
-    at = int(first.name) if first else 0
+    at = position(first) if first else 0
     while at and code.words[at - 1] != word:
         at -= 1
     span = Span(code, at, end)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container, Iterable
 
 from mssql_lineage.model import Covered, Flow, Problem, Reading, fold
-from mssql_lineage.tsql.step import Outcome
+from mssql_lineage.tsql.step import Outcome, with_both
 
 _MOST_CAUSES = 3
 
@@ -37,13 +37,16 @@ def reading(
     flows: Iterable[Flow], outcomes: Iterable[tuple[object, Outcome]], clean: Container[object] = ()
 ) -> Reading:
     """`clean` has the statements that had no fault once a caller had made their #tables."""
-    result, broken = Reading(list(flows)), []
+    merged: dict[object, Flow] = {}
+    for flow in flows:
+        merged[flow[:4]] = with_both(merged[flow[:4]], flow) if flow[:4] in merged else flow
+    result, broken = Reading(list(merged.values())), []
     for key, outcome in sorted(outcomes, key=lambda each: each[1].place[1:]):
         if not outcome.faults or (outcome.needs_caller and key in clean):
             result.coverage.append(Covered("understood", outcome.verb, *outcome.place))
             continue
-        status = "partly understood" if outcome.found else "not understood"
-        result.coverage.append(Covered(status, outcome.verb, *outcome.place))  # type: ignore[arg-type]
+        covered = Covered("not understood", outcome.verb, *outcome.place)
+        result.coverage.append(covered._replace(status="partly understood") if outcome.found else covered)
         result.problems.append(_problem(outcome))
         broken += [outcome] * outcome.broken
     result.keeps = _keeps(broken) if broken else None

@@ -72,10 +72,6 @@ class Module:
     fault: str = ""
 
     @cached_property
-    def calls(self) -> bool:
-        return bool({"EXEC", "EXECUTE"}.intersection(self.span.words))
-
-    @cached_property
     def outer_temporaries(self) -> bool:
         """Whether it may use a #table that its caller made."""
         made = set()

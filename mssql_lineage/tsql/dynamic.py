@@ -65,6 +65,9 @@ def _run(
         return
     texts = dict.fromkeys(each for each, _ in (text.texts if isinstance(text, Value) else ()) or UNKNOWN_TEXT)
 
+    if any(HOLE in each for each in texts):
+        calls.note_unknown_text(step)
+
     def arm(each: str) -> Callable[[], bool]:
         frame = Frame(context._replace(schema="dbo"), state, step.frame, host=step, results=found)
         return lambda: _one(each, step, frame, prepare)

@@ -14,6 +14,9 @@ from mssql_lineage.tsql.values import NOTHING, Relation, Text, Value, either, ne
 
 #: Times that a loop is followed, at most. Each lets a value pass one more variable that is set after its use.
 _MOST_ROUNDS = 8
+#: The last four, because sqlglot accepts much that is not T-SQL, and gives it a tree of an unexpected shape.
+_FAILURES = (Unreadable, RecursionError, AttributeError, LookupError, TypeError, ValueError)
+ODD_FORM = "its form is not understood"
 _IDLE = STARTERS | frozenset("THROW ENABLE DISABLE SEND RECEIVE GET MOVE ADD RENAME".split())
 
 
@@ -79,10 +82,11 @@ def attempt(step: Step, work: Callable[[], object], key: object) -> None:
     outcome, frame = step.outcome, step.frame
     try:
         work()
-    except (Unreadable, RecursionError) as cause:
+    except _FAILURES as cause:
         outcome.broken = outcome.moves = True
         if not step.span.has_hole():
-            step.fault(str(cause) if isinstance(cause, Unreadable) else "it is nested too deeply")
+            other = "it is nested too deeply" if isinstance(cause, RecursionError) else ODD_FORM
+            step.fault(str(cause) if isinstance(cause, Unreadable) else other)
         variables.forget(step)
     if not outcome.moves:
         return
@@ -104,7 +108,9 @@ def _simple(statement: Simple, run: Run, frame: Frame) -> bool:
     verb = statement.verb
     if follower := _followers().get(verb, None if verb in _IDLE else _other):
         run.budget -= frame.caller is not None
-        step = Step(run, frame, statement.span, verb if verb in _followers() else "EXEC")
+        step = Step(
+            run, frame, statement.span, verb if verb in _followers() and verb != "EXECUTE" else "EXEC"
+        )
 
         def work() -> None:
             result = follower(statement.span.copy(), Scope(step, statement.span.code))

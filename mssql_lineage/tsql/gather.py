@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import NamedTuple
 
+from mssql_lineage.limits import MAX_LOOSE_SQL
 from mssql_lineage.model import Name
 from mssql_lineage.tsql import batches
 from mssql_lineage.tsql.definitions import Context, Module, module_start, read_module
@@ -20,6 +22,10 @@ _DEFINES = re.compile(
     r"\b(?:CREATE|ALTER)\s+(?:PROC(?:EDURE)?|FUNCTION|TRIGGER|VIEW)\s+((?:\[[^\]\n]+\]|[\w$#]+|\.)+)", re.I
 )
 _STARTS_DEFINITION = re.compile(r"\b(?:CREATE|ALTER)\s+(?:PROC|FUNCTION|TRIGGER|VIEW)", re.I)
+_MAY_DEFINE = re.compile(
+    r"(?:CREATE|ALTER)\s+(?:PROC|FUNCTION|TRIGGER|VIEW|SYNONYM|TYPE|TABLE\s+[^#\s])", re.I
+)
+_TABLES = re.compile(r"(?:INTO|INSERT|UPDATE|MERGE|USING|FROM|JOIN)\s+((?:\[[^\]\n]{1,128}\]|[\w.])+)", re.I)
 _IDLE = frozenset("PRINT GRANT DENY REVOKE RAISERROR BEGIN COMMIT ROLLBACK DROP".split())
 
 
@@ -51,7 +57,7 @@ class _Gatherer:
         self.context = Context(system, script.database, "dbo", script.process, script.file)
         self.batches: list[Batch] = []
 
-    def _unread(self, cause: object, line: int, process: str, mentions: set[str]) -> None:
+    def unread(self, cause: object, line: int, process: str, mentions: set[str]) -> None:
         place = Place(process or self.context.process, self.context.file, line)
         self.codebase.unread.append(
             Outcome("BATCH", place, True, False, {str(cause): None}, mentions, broken=True)
@@ -71,7 +77,7 @@ class _Gatherer:
                 parts = tuple(part.strip("[]") for part in found[1].split(".")) if found else ()
                 process = process_of(self.catalog.full_name(parts, self.context)) if parts else ""
                 blank = len(batch) - len(batch.lstrip()) if found is None else found.start()
-                self._unread(cause, first + batch.count("\n", 0, blank), process, mentions_in(batch))
+                self.unread(cause, first + batch.count("\n", 0, blank), process, mentions_in(batch))
                 continue
             for piece in module_pieces(code):
                 self._piece(piece)
@@ -83,7 +89,7 @@ class _Gatherer:
                 self._module(*start, whole, span)
             self._loose(split(span))
         except Unreadable as cause:
-            self._unread(cause, whole.line, "", whole.mentions())
+            self.unread(cause, whole.line, "", whole.mentions())
 
     def _module(self, kind: str, parts: tuple[str, ...], whole: Span, span: Span) -> None:
         name = self.catalog.full_name(parts, self.context)
@@ -110,7 +116,7 @@ class _Gatherer:
                 self.schema.note(statement, context, self.script, in_module=in_module)
             )
         except Unreadable as cause:
-            self._unread(cause, statement.span.line, context.process, statement.span.mentions())
+            self.unread(cause, statement.span.line, context.process, statement.span.mentions())
 
     def _in_quotes(self, span: Span) -> None:
         """EXEC of a literal definition, as guards and generated scripts have it."""
@@ -154,13 +160,31 @@ def _tell_apart(modules: list[Module]) -> None:
             )
 
 
+def _over_the_limit(texts: list[str]) -> set[int]:
+    """The longest of the scripts that define nothing. So much of them is generated reference data."""
+    if sum(map(len, texts)) <= MAX_LOOSE_SQL:
+        return set()
+    loose = sorted((len(text), at) for at, text in enumerate(texts) if not _MAY_DEFINE.search(text))
+    totals = accumulate(size for size, _ in loose)
+    return {at for (_, at), total in zip(loose, totals, strict=True) if total > MAX_LOOSE_SQL}
+
+
 def gather(scripts: Iterable[Script], schema: Schema) -> Codebase:
-    codebase = Codebase()
+    codebase, texts, gatherers = Codebase(), [], []
     for script in scripts:
-        # Without its text, which is kept only as far as its tokens need it.
-        gatherer = _Gatherer(script._replace(text=""), schema, codebase)
-        gatherer.text(without_seeds(batches.expanded(script.text, script.variables)))
-        codebase.scripts += [gatherer.batches] * bool(gatherer.batches)
+        texts.append(without_seeds(batches.expanded(script.text, script.variables)))
+        gatherers.append(_Gatherer(script._replace(text=""), schema, codebase))
+    too_long = _over_the_limit(texts)
+    for at, (gatherer, text) in enumerate(zip(gatherers, texts, strict=True)):
+        if at in too_long:
+            cause = (
+                f"scripts that define nothing are over the limit of {MAX_LOOSE_SQL // 10**6} MB in one feed, "
+                "and this is among the longest; load it as a feed of its own"
+            )
+            gatherer.unread(cause, 1, "", mentions_in(" ".join(set(_TABLES.findall(text)))))
+        else:
+            gatherer.text(text)
+            codebase.scripts += [gatherer.batches] * bool(gatherer.batches)
     # Of one feed's definitions of an object, the last counts, unless a later script of it drops the object.
     last = [module for module in codebase.modules if schema.catalog.modules.get(module.name.key) is module]
     _tell_apart(last)

@@ -78,6 +78,11 @@ def _word(before: tuple[str, ...] = (), after: tuple[str, ...] = (), count: int 
     return skip
 
 
+def _filegroup(span: Span, function: str) -> bool:
+    span.at += 2 * (found := span.peek(-2) == "INTO")
+    return found
+
+
 def _trim_side(span: Span, function: str) -> bool:
     return function == "TRIM" and span.peek(-1) == "(" and span.take(span.peek())
 
@@ -93,6 +98,7 @@ NOISE: dict[str, Skipper] = {
     "DISTINCT": _word(before=("(",)),
     "GROUPING": _word(after=("SETS",), count=2),
     "RETURNING": _rest_of("JSON_VALUE", "JSON_OBJECT", "JSON_ARRAY", "JSON_OBJECTAGG", "JSON_ARRAYAGG"),
+    "ON": _filegroup,
     "::": _word(),
     "HOLDLOCK": _word(),
     **dict.fromkeys(("ALL", "ANY", "SOME"), _word()),

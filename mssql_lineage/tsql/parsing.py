@@ -13,7 +13,7 @@ from sqlglot.dialects.tsql import TSQL
 from sqlglot.errors import ParseError
 from sqlglot.tokenizer_core import Token, TokenType
 
-from mssql_lineage.limits import MAX_SQL_NESTING
+from mssql_lineage.limits import MAX_SQL_NESTING, MAX_SUBQUERY_NESTING
 from mssql_lineage.tsql.noise import NOISE, skip_top
 from mssql_lineage.tsql.statements import WRITES
 from mssql_lineage.tsql.tokens import HOLE, Code, Span, Unreadable
@@ -129,6 +129,8 @@ class _Translator:
 
     def select(self) -> bool:
         span, at = self.span, self.span.at
+        if sum(bool(level.selects) for level in self.levels[:-1]) > MAX_SUBQUERY_NESTING:
+            raise Unreadable(f"its queries are nested more than {MAX_SUBQUERY_NESTING} deep")
         span.at += 1
         _ = span.take("ALL") or span.take("DISTINCT")
         limited = skip_top(span)
@@ -282,6 +284,8 @@ def position(node: exp.Expr) -> int:
     while not isinstance(node, exp.Identifier):
         if not isinstance(node := node.this, exp.Expr):
             raise Unreadable("a name is missing")
+    if not node.name.isdigit():
+        raise Unreadable(f"expected a name at '{node.name}'")
     return int(node.name)
 
 

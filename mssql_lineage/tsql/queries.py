@@ -10,6 +10,7 @@ from mssql_lineage.model import fold
 from mssql_lineage.tsql import conditions, expressions, parsing, sources
 from mssql_lineage.tsql.parsing import position, select_text
 from mssql_lineage.tsql.scope import Scope
+from mssql_lineage.tsql.statements import NOT_CTES
 from mssql_lineage.tsql.tokens import HOLE, NUMBER, STAR, STRING, Code, Parts, Span
 from mssql_lineage.tsql.values import (
     OPAQUE,
@@ -181,7 +182,8 @@ def take_ctes(span: Span, scope: Scope) -> None:
     """Take any WITH from the start, and add its queries to the scope."""
     more = span.take("WITH")
     while more:
-        if span.take("XMLNAMESPACES"):
+        if span.peek() in NOT_CTES:
+            span.skip()
             span.skip()
         else:
             name = fold(span.name()[-1])

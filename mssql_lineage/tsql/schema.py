@@ -114,7 +114,8 @@ class Schema:
         if kind in ("", "object") and (known := self.created.get(key)):
             name = known.table.name._replace(table=texts[1])
             table = Table(name, _changed(known.table, self._changes[key]).columns)
-            self.created.setdefault(name.key, known._replace(table=table))
+            table.earlier += [self.created[name.key].table.columns] if name.key in self.created else []
+            self.created[name.key], self._changes[name.key] = known._replace(table=table), []
             return [name.key]
         if kind in ("", "column") and len(parts) > 1:
             change = _Change(script, fold(parts[-1]), Column(texts[1]))

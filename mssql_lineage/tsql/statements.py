@@ -15,6 +15,9 @@ MODULES = {
     "VIEW": "view",
 }
 WRITES = ("INSERT", "UPDATE", "DELETE", "MERGE")
+_NOT_WRITES = (("UPDATE", "("), ("UPDATE", "POPULATION"), ("MERGE", "JOIN"), ("MERGE", "RANGE"))
+#: These may stand in a WITH, before its queries.
+NOT_CTES = ("XMLNAMESPACES", "CHANGE_TRACKING_CONTEXT")
 _PERMISSIONS = ("GRANT", "DENY", "REVOKE")
 
 
@@ -44,7 +47,7 @@ def starts_cte(span: Span) -> bool:
     ahead = Span(span.code, span.at + 2, span.end)
     if ahead.peek() == "(":
         ahead.skip()
-    return span.peek() == "WITH" and (span.peek(1) == "XMLNAMESPACES" or ahead.take("AS", "("))
+    return span.peek() == "WITH" and (span.peek(1) in NOT_CTES or ahead.take("AS", "("))
 
 
 def _goes_on(span: Span, verb: str, seen: set[str]) -> bool:
@@ -55,14 +58,15 @@ def _goes_on(span: Span, verb: str, seen: set[str]) -> bool:
     needs_rows = verb == "INSERT" and not seen & {"SELECT", "VALUES", "EXEC", "EXECUTE"}
     if word == "SELECT":
         joined = before in ("UNION", "EXCEPT", "INTERSECT") or (span.peek(-2), before) == ("UNION", "ALL")
-        return joined or needs_rows or verb == "WITH" or before in ("FOR", "AS")
+        after_ctes = verb == "WITH" or (before == ")" and {"CURSOR", "WITH"} <= seen and "SELECT" not in seen)
+        return joined or needs_rows or after_ctes or before in ("FOR", "AS")
     if word in WRITES:
         return (
             verb == "WITH"
             or before in ("THEN", "FOR", "BULK")
             or (verb in ("CREATE", "ALTER") and before in ("AFTER", "BEFORE"))
             or (before == "ON" and after in ("CASCADE", "NO", "SET"))
-            or (word, after) in (("UPDATE", "("), ("MERGE", "JOIN"), ("MERGE", "RANGE"))
+            or (word, after) in _NOT_WRITES
         )
     if word == "SET":
         return before in ("UPDATE", "DELETE") or (verb == "UPDATE" and not seen & {"SET", "STATISTICS"})
@@ -70,6 +74,8 @@ def _goes_on(span: Span, verb: str, seen: set[str]) -> bool:
         return before in ("FOR", "AS") or not starts_cte(span)
     if word in ("ALTER", "DROP"):
         return verb == "ALTER" and after in ("COLUMN", "CONSTRAINT")
+    if word == "END":
+        return verb in ("CREATE", "ALTER") and span.peek(-2) == "AS" and span.peek(-3) == "ALWAYS"
     if word == "IF":
         return after == "EXISTS" and span.peek(2) != "("
     if word == "FETCH":

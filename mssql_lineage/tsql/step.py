@@ -12,7 +12,13 @@ from mssql_lineage.tsql.tokens import Parts, Span
 from mssql_lineage.tsql.values import Sources, Value
 
 #: Statements that one procedure or script may have followed for it in others, and in dynamic SQL.
-MOST_FOLLOWED = 50_000
+MOST_FOLLOWED = 10_000
+_LONGEST = 1000
+
+
+def with_both(known: Flow, again: Flow) -> Flow:
+    """Generated code may state one flow thousands of times, so only its first expressions are kept."""
+    return combine(known, again) if again.transformation and len(known.transformation) < _LONGEST else known
 
 
 class Place(NamedTuple):
@@ -103,7 +109,7 @@ class Step:
                     Flow(source, target, process, kind, how, "", evidence),
                 )
                 known = flows.get(key)
-                flows[key] = flow if known is None else combine(known, flow) if how else known
+                flows[key] = with_both(known, flow) if known else flow
                 if self.callee and known is None:
                     self.run.borrowed[key] = self.callee
                 elif not self.callee:

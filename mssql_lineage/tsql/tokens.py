@@ -120,6 +120,8 @@ class Code:
                 opened.append(at)
             elif opened and word == "END" and words[opened[-1]] == "CASE":
                 self.closers[opened.pop()] = at
+            elif word == ";" and opened and words[opened[-1] - 1] == "OPENROWSET":
+                continue
             elif opened and word in _NOT_IN_CASE:
                 while opened and (word == ";" or words[opened[-1]] == "CASE"):
                     opened.pop()

@@ -105,6 +105,8 @@ def _assignment(span: Span, scope: Scope, target: Source) -> Assignments:
 
 
 def _assignments(span: Span, scope: Scope, target: Source) -> Assignments:
+    if not span:
+        raise span.expected("a column to set")
     return [found for each in span.items() for found in _assignment(each, scope, target)]
 
 
@@ -148,7 +150,11 @@ def _change(span: Span, outer: Scope, *, deletes: bool) -> Relation | None:
         temporaries.clear(step, str(target.identity))
         return None
     targets.write(
-        step, target.relation, _assignments(changes, scope, target), rows, "all" if plain else "some"
+        step,
+        target.relation,
+        [] if deletes else _assignments(changes, scope, target),
+        rows,
+        "all" if plain else "some",
     )
     return outputs.give(output, scope, target, rows)
 

@@ -1,6 +1,6 @@
 """Reads the fixture files in cases/.
 
-A case starts at `-- case: its title`. Its SQL follows, and is read with cases/schema.sql. Comments say what it gives:
+A case starts at `-- case: its title`. Its SQL is read with cases/schema.sql. Comments say what it gives:
 
     -- src.a, src.b -> dst.x     direct flows; a case lists all of them
     -- src.k ~> dst              indirect flows; a case that lists one lists all

@@ -96,3 +96,12 @@ EXEC ('INSERT dw.f.t (n) SELECT m FROM dw.f.u') AT far
 EXEC sales.sys.sp_executesql N'INSERT t (n) SELECT m FROM u'
 -- far.dw.f.u.m -> far.dw.f.t.n
 -- sales.dbo.u.m -> sales.dbo.t.n
+
+-- case: a name that is passed on through another procedure
+CREATE PROCEDURE nightly AS EXEC middle 'a'
+GO
+CREATE PROCEDURE middle @column sysname AS EXEC inner_ @column
+GO
+CREATE PROCEDURE inner_ @column sysname AS EXEC ('INSERT log SELECT s.' + @column + ' FROM src s')
+-- src.a -> log.v
+-- problem: known only at run time

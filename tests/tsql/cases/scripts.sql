@@ -59,3 +59,26 @@ IF 1 = 1 INSERT dst VALUES (1, N'it''s'), (2, NULL) ELSE INSERT dst VALUES (1, 2
 -- case: text that is not T-SQL
 hello there world
 -- problem: expected a statement
+
+-- case: a table rebuilt under another name, then renamed
+CREATE TABLE t (p int)
+CREATE TABLE tmp_t (p int, q int)
+DROP TABLE t
+EXECUTE sp_rename N'[dbo].[tmp_t]', N't'
+INSERT log SELECT q FROM t
+-- tmp_t.p -> t.p
+-- tmp_t.q -> t.q
+-- t.q -> log.v
+
+-- case: words that start statements, in other places
+CREATE PROCEDURE p AS BEGIN
+    ALTER TABLE dst ADD till datetime2 GENERATED ALWAYS AS ROW END HIDDEN NOT NULL
+    ALTER FULLTEXT INDEX ON src START UPDATE POPULATION
+    DECLARE @v int
+    DECLARE c CURSOR FOR WITH w AS (SELECT a FROM src) SELECT a FROM w
+    FETCH c INTO @v;
+    WITH CHANGE_TRACKING_CONTEXT (0xff) INSERT dst VALUES (@v, 1)
+    SELECT n INTO made ON [archive] FROM OPENROWSET('SQLOLEDB', 'far'; 'me'; 'secret', dw.f.t) r
+END
+-- src.a -> dst.x
+-- far.dw.f.t.n -> made.n
