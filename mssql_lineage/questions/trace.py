@@ -1,7 +1,7 @@
 """Impact and origin: everything downstream or upstream of a name."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from mssql_lineage.model import Direction, Kind, Name
@@ -30,6 +30,10 @@ class _Step(NamedTuple):
     previous: Name
     #: The flow's own near end: `previous`, or its table, or one of its columns.
     near: Name
+
+
+def _nearest_first(rows: list[Reached]) -> list[Reached]:
+    return sorted(rows, key=lambda row: (row.depth, row.name.key))
 
 
 class Walk:
@@ -89,7 +93,27 @@ class Walk:
 
     def reached(self, start: Name, depth: int | None) -> list[Reached]:
         """One row for each name outside the start that the walk reaches, nearest first."""
-        starts = self._starts(start)
+        outside = [row for row in self._rows(self._starts(start), depth) if not start.holds(row.name)]
+        return _nearest_first(outside)
+
+    def beyond(self, first: Mapping[Name, Reached]) -> list[Reached]:
+        """These rows, and one for each name that the walk reaches from them."""
+        rows = list(first.values())
+        direct = self._search([row.name for row in rows if row.kind == "direct"], None, direct_only=True)[0]
+        for row in self._rows(list(first), None):
+            lead = first.get(row.path[0]) or first[row.path[0].whole_table]
+            rows.append(
+                row._replace(
+                    depth=lead.depth + row.depth,
+                    kind="direct" if row.name in direct else "indirect",
+                    path=lead.path[:-1] + row.path,
+                    processes=list(dict.fromkeys(lead.processes + row.processes)),
+                    whole_table=lead.whole_table or row.whole_table,
+                )
+            )
+        return _nearest_first(rows)
+
+    def _rows(self, starts: list[Name], depth: int | None) -> Iterable[Reached]:
         steps, arrivals = self._search(starts, depth)
         direct = self._search(starts, depth, direct_only=True)[0]
         rows: dict[Name, Reached] = {}
@@ -101,8 +125,7 @@ class Walk:
             if before := rows.get(step.previous):
                 path, processes = before.path, list(dict.fromkeys(before.processes + last))
             else:
-                path, processes = [start if start.column else step.near], last
+                path, processes = [step.previous if step.previous.column else step.near], last
             kind: Kind = "direct" if name in direct else "indirect"
             rows[name] = Reached(name, step.depth, kind, [*path, name], processes, step.whole_table, flows)
-        outside = [row for row in rows.values() if not start.holds(row.name)]
-        return sorted(outside, key=lambda row: (row.depth, row.name.key))
+        return rows.values()
