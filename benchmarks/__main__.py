@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import pictures, store, tsql
+from benchmarks import nightly, pictures, store, tsql
 from benchmarks.timing import Bench
 
 BENCHMARKS = {
@@ -14,6 +14,7 @@ BENCHMARKS = {
     "legibility": pictures.legibility,
     "store": store.speed,
     "tsql": tsql.speed,
+    "nightly": nightly.speed,
 }
 
 

@@ -133,8 +133,10 @@ def _config(values: dict[str, Any]) -> Config:
     _check(values, {each.name: each.type for each in fields(Config)} | {"aliases": dict})
     pictures = _sections(PictureSettings, values.get("pictures", {}), "pictures")
     for name in pictures:
-        if not re.fullmatch(r"(?i)(?!(con|prn|aux|nul|com\d|lpt\d)\Z)[\w -]{1,80}", name):
-            raise BadInput(f"[pictures.{name}]: the name becomes a folder's. Use letters, digits, - and _.")
+        if not re.fullmatch(r"(?i)(?!(site|con|prn|aux|nul|com\d|lpt\d)\Z)[\w -]{1,80}", name):
+            raise BadInput(
+                f"[pictures.{name}]: it names a folder. Use letters, digits, - and _, and not 'site'."
+            )
     feeds = _sections(FeedSettings, values.get("feeds", {}), "feeds")
     aliases = _aliases(values.get("aliases", {}))
     values.update(aliases=aliases, feeds=feeds, pictures=pictures)

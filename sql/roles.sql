@@ -5,6 +5,7 @@ IF DATABASE_PRINCIPAL_ID(N'lineage_writer') IS NULL
 
 GRANT SELECT ON dbo.LineageVersion TO lineage_reader, lineage_writer;
 GRANT SELECT ON dbo.LineageFeed TO lineage_reader, lineage_writer;
+GRANT SELECT ON dbo.LineagePublication TO lineage_reader, lineage_writer;
 GRANT SELECT ON dbo.DataEntity TO lineage_reader, lineage_writer;
 GRANT SELECT ON dbo.DataFlowsTo TO lineage_reader, lineage_writer;
 GRANT SELECT ON dbo.CurrentEntity TO lineage_reader, lineage_writer;
@@ -20,3 +21,4 @@ GRANT EXECUTE ON dbo.Lock_Data_Lineage TO lineage_writer;
 GRANT EXECUTE ON dbo.Save_Lineage_Feed TO lineage_writer;
 GRANT EXECUTE ON dbo.Save_Lineage_Entities TO lineage_writer;
 GRANT EXECUTE ON dbo.Save_Lineage_Flows TO lineage_writer;
+GRANT EXECUTE ON dbo.Save_Lineage_Publication TO lineage_writer;

@@ -39,6 +39,13 @@ class StoreContract:
         assert current(store, feed=text, process=text) == [odd]
         assert store.columns(text, text) == [odd.source]
 
+    def test_the_last_publication_is_kept(self, store):
+        assert store.last_publication() is None
+        for time in (LONG_AGO, datetime(2020, 1, 2, 3, 4, 5, 6, tzinfo=UTC)):
+            with store.writing():
+                store.note_publication(time)
+            assert store.last_publication() == time
+
     def test_a_load_replaces_its_own_feed_and_no_other(self, store):
         put(store, "one", flow("a.x", "b.x"), flow("a.y", "b.y"))
         put(store, "two", flow("a.x", "b.x"))

@@ -1,3 +1,4 @@
+import inspect
 import json
 import re
 import sqlite3
@@ -207,7 +208,7 @@ def test_check_reports_stale_feeds_and_gates_on_request(example, settings):
 
 def test_the_api_page_names_every_method_and_its_example_runs(folder, capsys):
     page = resource("docs", "api.md").read_text(encoding="utf-8")
-    methods = [name for name, each in vars(Lineage).items() if callable(each) and name[0] != "_"]
+    methods = [name for name, each in inspect.getmembers(Lineage) if callable(each) and name[0] != "_"]
     assert [name for name in methods if f"`{name}(" not in page] == []
     (folder / "mappings.csv").write_bytes(EXAMPLE.read_bytes())
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})

@@ -30,7 +30,7 @@ class Changes(NamedTuple):
 
 
 def _by_flow(records: Iterable[Record]) -> dict[object, list[Record]]:
-    found = defaultdict(list)
+    found: dict[object, list[Record]] = defaultdict(list)
     for record in sorted(records, key=lambda record: (record.flow, record.feed, record.since)):
         found[record.flow[:4]].append(record)
     return found

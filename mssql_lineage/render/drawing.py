@@ -39,7 +39,9 @@ def draw(
     if server is not None and engine != "local":
         return in_database.draw(server, picture, output, server_folder)
     if engine == "server":
-        raise BadInput(f"--engine server needs an mssql:// store, and {store.location} is a file.")
+        raise BadInput(
+            f"--engine server draws the current lineage of an mssql:// store, not {store.location}."
+        )
 
     def draw_here() -> list[Path]:
         with without_cycle_collection():

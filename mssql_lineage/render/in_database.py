@@ -1,5 +1,6 @@
 """Has SQL Server draw, by sending it r/ in a call to sp_execute_external_script."""
 
+import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +10,7 @@ from mssql_lineage.console import say
 from mssql_lineage.errors import BadInput, RenderError, StoreError
 from mssql_lineage.files import replacing
 from mssql_lineage.render import record
-from mssql_lineage.render.local import definition_files
+from mssql_lineage.render.local import COLUMNS, Job, definition_files, job_rows
 from mssql_lineage.render.picture import MAX_SIDES, SERVER_FOLDER, Picture
 from mssql_lineage.resources import resource
 from mssql_lineage.templating import fill, nvarchar
@@ -64,16 +65,30 @@ def batch(picture: Picture, server_folder: str = SERVER_FOLDER) -> tuple[str, li
 
 def draw(server: "Server", picture: Picture, output: Path, server_folder: str = SERVER_FOLDER) -> list[Path]:
     """Draw into the server's folder if R may write there, and into `output` in any case."""
-    sql, values = batch(picture, server_folder)
-    try:
-        rows = server.rows(sql, *values)
-    except StoreError as error:
-        hint = "To draw on this machine, which needs no Machine Learning Services, add --engine local."
-        raise RenderError(f"{error}\n{hint}") from error
+    rows = _ask(server, *batch(picture, server_folder))
     files = save(rows, output)
     if server_folder and (problem := rows[0][2]):
         say(f"{problem} The pictures are in {output} only.")
     return files
+
+
+def job_batch(job: Job) -> tuple[str, list[str | int]]:
+    """Like `batch`, but R gets the job's flows, not all current ones. Nothing is saved on the server."""
+    parameters = _parameters(job.picture, "", return_bytes=True)
+    values = [*(parameter.value for parameter in parameters), json.dumps(job_rows(job))]
+    return _fill("batch", parameters, COLUMNS), values
+
+
+def draw_job(server: "Server", job: Job) -> list[Path]:
+    return save(_ask(server, *job_batch(job)), job.output)
+
+
+def _ask(server: "Server", sql: str, values: list[str | int]) -> Sequence[Sequence[Any]]:
+    try:
+        return server.rows(sql, *values)
+    except StoreError as error:
+        hint = "To draw on this machine, which needs no Machine Learning Services, add --engine local."
+        raise RenderError(f"{error}\n{hint}") from error
 
 
 def save(rows: Sequence[Sequence[Any]], output: Path) -> list[Path]:
@@ -99,8 +114,9 @@ def _parameters(picture: Picture, server_folder: str, return_bytes: bool = False
     return [*options, Parameter("output_dir", server_folder), Parameter("return_bytes", int(return_bytes))]
 
 
-def _fill(template: str, parameters: list[Parameter], **more: str) -> str:
+def _fill(template: str, parameters: list[Parameter], given: Sequence[str] = (), **more: str) -> str:
+    """`given` names the columns of flows that come as JSON, if they do."""
     files = [*definition_files(), resource("r", "server", "entry.R")]
     sources = [file.read_text(encoding="ascii") for file in files]
     r_script = fill("sql/call.R.j2", options=parameters[:-1], sources=sources)
-    return fill(f"sql/{template}.sql.j2", parameters=parameters, script=r_script, max_sides=MAX_SIDES, **more)
+    return fill(f"sql/{template}.sql.j2", parameters=parameters, script=r_script, given=given, max_sides=MAX_SIDES, **more)

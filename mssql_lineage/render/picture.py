@@ -10,6 +10,8 @@ LEVELS = ("system", "database", "table", "column")
 LEVEL_CHOICES = (*LEVELS, "drill")
 DIRECTIONS = ("up", "down", "both")
 FORMATS = ("png", "svg", "json")
+#: A site's format: two files for each page, from one layout.
+SVG_AND_PNG = "svg+png"
 ENGINES = ("auto", "server", "local")
 #: Where the container mounts output/.
 SERVER_FOLDER = "/var/opt/mssql/images"
@@ -34,7 +36,8 @@ class Picture:
         for level in self.levels:
             one_of(level, LEVEL_CHOICES, "level")
         one_of(self.direction, DIRECTIONS, "direction")
-        one_of(self.format, FORMATS, "format")
+        if self.format != SVG_AND_PNG:
+            one_of(self.format, FORMATS, "format")
         if self.depth is not None and self.depth < 1:
             raise BadInput("--depth must be 1 or more.")
         if self.max_side not in MAX_SIDES:

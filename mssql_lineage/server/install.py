@@ -13,7 +13,14 @@ FORMAT_VERSION = 1
 
 _AZURE_EDITIONS = (5, 8)
 _RENDER_PROCEDURE = "Render_Data_Lineage"
-_TABLES = ("LineageVersion", "LineageFeed", "DataEntity", "DataFlowsTo", "DataFlowHistory")
+_TABLES = (
+    "LineageVersion",
+    "LineageFeed",
+    "DataEntity",
+    "DataFlowsTo",
+    "DataFlowHistory",
+    "LineagePublication",
+)
 _VIEWS = ("CurrentFlow", "EndedFlow", "CurrentEntity")
 
 

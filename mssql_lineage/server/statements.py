@@ -65,6 +65,7 @@ SELECT
     e.FeedID, e.IsRemoved, e.FeedName, e.Origin,
     (SELECT COUNT(*) FROM dbo.DataFlowsTo AS f WHERE f.FeedID = e.FeedID), e.LoadedDt, e.Problems, e.Failure
 FROM dbo.LineageFeed AS e;"""
+PUBLICATION = "SELECT PublishedDt FROM dbo.LineagePublication;"
 ANY_FLOW = "SELECT TOP (1) FlowID FROM dbo.DataFlowsTo;"
 RECORDS = f"{_CURRENT};"
 RECORDS_OF_FEED = f"{_GIVEN} {_CURRENT} WHERE e.FeedName = @Name;"
@@ -98,5 +99,6 @@ FROM dbo.CurrentFlow WHERE FeedID = @FeedID;"""
 SAVE_FEED = """
 EXEC dbo.Save_Lineage_Feed
     @FeedID = ?, @FeedName = ?, @Origin = ?, @LoadedDt = ?, @Problems = ?, @Failure = ?, @IsRemoved = ?;"""
+SAVE_PUBLICATION = "EXEC dbo.Save_Lineage_Publication @PublishedDt = ?;"
 SAVE_ENTITIES = "EXEC dbo.Save_Lineage_Entities @Rows = ?;"
 SAVE_FLOWS = "EXEC dbo.Save_Lineage_Flows @FeedID = ?, @Now = ?, @Ended = ?, @Revised = ?, @Added = ?;"

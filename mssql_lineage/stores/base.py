@@ -72,6 +72,13 @@ class Store(ABC):
         """Those that were not removed."""
 
     @abstractmethod
+    def note_publication(self, time: datetime) -> None:
+        """Say that a site showing the lineage of this time was published. Call it inside `writing`."""
+
+    @abstractmethod
+    def last_publication(self) -> datetime | None: ...
+
+    @abstractmethod
     def is_empty(self) -> bool:
         """Whether there is no current flow."""
 

@@ -91,6 +91,12 @@ class MssqlStore(Store):
             if flows or not removed
         ]
 
+    def note_publication(self, time: datetime) -> None:
+        self.server.run(statements.SAVE_PUBLICATION, _time(time))
+
+    def last_publication(self) -> datetime | None:
+        return next((time.replace(tzinfo=UTC) for (time,) in self.server.rows(statements.PUBLICATION)), None)
+
     def is_empty(self) -> bool:
         return not self.server.rows(statements.ANY_FLOW)
 

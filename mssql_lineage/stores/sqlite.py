@@ -119,6 +119,12 @@ class SqliteStore(Store):
             )
         ]
 
+    def note_publication(self, time: datetime) -> None:
+        self._db.execute("REPLACE INTO publication VALUES (1, ?)", (to_ticks(time),))
+
+    def last_publication(self) -> datetime | None:
+        return next((from_ticks(time) for (time,) in self._rows("SELECT published FROM publication")), None)
+
     def is_empty(self) -> bool:
         return not any(self._rows("SELECT 1 FROM feed WHERE flows > 0"))
 

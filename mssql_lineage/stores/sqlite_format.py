@@ -25,6 +25,7 @@ _TABLES = (
         id INTEGER PRIMARY KEY, source INTEGER NOT NULL, target INTEGER NOT NULL, process INTEGER NOT NULL,
         indirect INTEGER NOT NULL, transformation TEXT NOT NULL, notes TEXT NOT NULL, evidence TEXT NOT NULL,
         feed INTEGER NOT NULL, since INTEGER NOT NULL, until INTEGER)""",
+    "CREATE TABLE publication (id INTEGER PRIMARY KEY, published INTEGER NOT NULL)",
     "CREATE TABLE revision (token TEXT NOT NULL)",
     "INSERT INTO revision VALUES ('')",
 )

@@ -45,39 +45,43 @@ def _trace(lineage: Lineage, name: str, direction: Direction, depth: str, format
 
 
 @command(**_TRACE)
-def impact(c: Context, name: str, depth: str = "", format: str = "table", store: str = "") -> None:
+def impact(
+    c: Context, name: str, depth: str = "", format: str = "table", as_of: str = "", store: str = ""
+) -> None:
     """List everything downstream of a name: what breaks if it changes.
 
     Example: impact Finance.JDE.F0411.RPDIVJ
     """
-    _trace(Lineage(store), name, "down", depth, format)
+    _trace(Lineage(store, as_of=as_of), name, "down", depth, format)
 
 
 @command(**_TRACE)
-def origin(c: Context, name: str, depth: str = "", format: str = "table", store: str = "") -> None:
+def origin(
+    c: Context, name: str, depth: str = "", format: str = "table", as_of: str = "", store: str = ""
+) -> None:
     """List everything upstream of a name: where it comes from.
 
     Example: origin "EDW.Dim Employee.Tenure"
     """
-    _trace(Lineage(store), name, "up", depth, format)
+    _trace(Lineage(store, as_of=as_of), name, "up", depth, format)
 
 
 @command(name="The process.", format=_FORMAT)
-def process(c: Context, name: str, format: str = "table", store: str = "") -> None:
+def process(c: Context, name: str, format: str = "table", as_of: str = "", store: str = "") -> None:
     """List the columns that a process reads and writes.
 
     Example: process "Load F0411"
     """
-    found = Lineage(store).process(name)
+    found = Lineage(store, as_of=as_of).process(name)
     uses = [("reads", column) for column in found.reads] + [("writes", column) for column in found.writes]
     items = ({"process": found.name, "access": access, "name": used._asdict()} for access, used in uses)
     answers.print_answer(format, ("access", "name"), uses, items)
 
 
 @command(format=_FORMAT)
-def processes(c: Context, format: str = "table", store: str = "") -> None:
+def processes(c: Context, format: str = "table", as_of: str = "", store: str = "") -> None:
     """List the processes, each with its number of flows."""
-    counts = Lineage(store).processes().items()
+    counts = Lineage(store, as_of=as_of).processes().items()
     items = ({"process": name, "flows": flows} for name, flows in counts)
     answers.print_answer(format, ("process", "flows"), counts, items)
 
@@ -86,12 +90,12 @@ def processes(c: Context, format: str = "table", store: str = "") -> None:
     format="csv, xlsx, json, openlineage or purview. Default: by the output's ending, else csv.",
     output="The file to write. Default: standard output.",
 )
-def export(c: Context, format: str = "", output: str = "", store: str = "") -> None:
+def export(c: Context, format: str = "", output: str = "", as_of: str = "", store: str = "") -> None:
     """Write all current flows.
 
     Example: export --format json --output flows.json
     """
-    Lineage(store).export(Path(output) if output else sys.stdout.buffer, format)
+    Lineage(store, as_of=as_of).export(Path(output) if output else sys.stdout.buffer, format)
 
 
 @command(

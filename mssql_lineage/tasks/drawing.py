@@ -11,11 +11,8 @@ from mssql_lineage.errors import BadInput, StoreError
 from mssql_lineage.model import Name
 from mssql_lineage.questions.names import split
 from mssql_lineage.render.picture import LEVEL_CHOICES, LEVELS, SERVER_FOLDER, Picture
-from mssql_lineage.resources import resource
-from mssql_lineage.tasks.feeding import report
 from mssql_lineage.tasks.support import command, whole_number
 
-_OUTPUT = "The folder to write to."
 _PICTURE_FLAGS = {
     "all_levels": "Draw all four levels.",
     "level": "system, database, table, column, or drill for nested containers.",
@@ -65,7 +62,7 @@ def _picture_for_script(store: str, focus: str, process: str, options: dict[str,
 @command(
     **_PICTURE_FLAGS,
     picture="Draw this picture of lineage.toml, into a folder of its name.",
-    output=_OUTPUT,
+    output="The folder to write to. Default: output.",
     engine="Who draws: server, local, or auto for the store's own.",
 )
 def render(
@@ -80,16 +77,20 @@ def render(
     format: str = "png",
     max_side: str = "4000",
     picture: str = "",
-    output: str = "output",
+    output: str = "",
     engine: str = "auto",
     server_folder: str = SERVER_FOLDER,
+    as_of: str = "",
     store: str = "",
 ) -> None:
     """Draw the lineage.
 
     Example: render --level column --focus Staging.F0411 --direction down
     """
-    lineage, folder = Lineage(store), Path(output, picture)
+    lineage = Lineage(store, as_of=as_of)
+    # A picture of the past does not replace today's, unless its folder is named.
+    usual = f"output/as-of-{lineage.as_of:%Y-%m-%d}" if lineage.as_of else "output"
+    folder = Path(output or usual, picture)
     if not picture:
         options = _options(
             all_levels, level, depth, max_side, direction=direction, indirect=indirect, format=format
@@ -130,13 +131,3 @@ def sql(
         all_levels, level, depth, max_side, direction=direction, indirect=indirect, format=format
     )
     print(script(_picture_for_script(store, focus, process, options), server_folder, database), end="")
-
-
-@command(output=_OUTPUT)
-def demo(c: Context, output: str = "output") -> None:
-    """Load the bundled examples into a store of their own, and draw them."""
-    lineage = Lineage(Path(output) / "demo.db")
-    report(lineage.load(resource("examples", "finance-hr.csv"), feed="finance-hr"), lineage.location)
-    report(lineage.load(resource("examples", "bakery"), system="Bakery"), lineage.location)
-    _list(lineage.render(lineage.picture(), Path(output)))
-    say(f"Now try the task: impact Finance.JDE.F0411.RPDIVJ --store {lineage.location}")

@@ -17,6 +17,7 @@ from mssql_lineage.errors import BadInput, LineageError
 from mssql_lineage.stores import shown
 
 _STORE_HELP = "A file path or mssql:// URL. Default: LINEAGE_STORE, else lineage.toml, else lineage.db."
+_AS_OF_HELP = "Use the lineage as it was then: 2026-01-31 for the end of that day, or a time. In UTC."
 
 
 def _say_store(flag: str) -> None:
@@ -48,7 +49,7 @@ def command(**flags: str) -> Callable[[Callable[..., None]], Task[Any]]:
                 where = f"Cannot use {error.filename}: " if error.filename else ""
                 raise Exit(printable(f"{where}{error.strerror or error}."), code=1) from error
 
-        known = {"store": _STORE_HELP} | flags
+        known = {"store": _STORE_HELP, "as_of": _AS_OF_HELP} | flags
         names = list(inspect.signature(body).parameters)[1:]
         repeated = [name for name in names if body.__annotations__.get(name) == list[str] | None]
         return Task(run, help={name: known[name] for name in names}, auto_shortflags=False, iterable=repeated)

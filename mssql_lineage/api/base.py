@@ -1,0 +1,38 @@
+"""Where a `Lineage` finds its store and its settings."""
+
+from functools import cached_property
+from pathlib import Path
+
+from mssql_lineage.config import Config, read_config, store_location
+from mssql_lineage.errors import StoreError
+from mssql_lineage.stores import open_store, shown
+from mssql_lineage.stores.base import Store
+from mssql_lineage.stores.past import PastStore
+from mssql_lineage.times import Moment, moment
+
+
+def same_file(first: str, second: Path) -> bool:
+    return Path(first).expanduser().resolve() == second.resolve()
+
+
+class Opener:
+    def __init__(self, store: str | Path = "", *, as_of: Moment = "") -> None:
+        self._location = store_location(str(store))
+        #: Where the store is, without any password.
+        self.location = shown(self._location)
+        #: The time whose lineage is read, if it is not now.
+        self.as_of = moment(as_of, day_ends=True) if as_of else None
+
+    @cached_property
+    def config(self) -> Config:
+        """What lineage.toml in the current folder says."""
+        return read_config()
+
+    def _open(self, create: bool = False) -> Store:
+        if self.as_of is None:
+            return open_store(self._location, create)
+        past = PastStore(open_store(self._location), self.as_of)
+        if past.is_empty():
+            past.close()
+            raise StoreError(f"The store {past.location} had no flows. Give a later date.")
+        return past

@@ -1,0 +1,86 @@
+"""The methods that change the store, and those about its feeds."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from mssql_lineage import loading, refreshing
+from mssql_lineage.api.base import Opener, same_file
+from mssql_lineage.config import CONFIG_FILE, FeedSettings, unknown
+from mssql_lineage.errors import BadInput
+from mssql_lineage.files import replacing
+from mssql_lineage.loading import Loaded
+from mssql_lineage.model import fold
+from mssql_lineage.questions import check
+from mssql_lineage.questions.check import Finding
+from mssql_lineage.refreshing import Readings, Refreshed
+from mssql_lineage.stores import is_server, open_store
+from mssql_lineage.stores.base import Feed
+from mssql_lineage.writers.sheets import write_coverage
+
+
+class Feeding(Opener):
+    def load(
+        self,
+        path: str | Path,
+        *,
+        feed: str = "",
+        format: str = "",
+        process: str = "",
+        system: str = "",
+        database: str = "",
+        variables: Mapping[str, str] | None = None,
+        coverage: str | Path = "",
+        dry_run: bool = False,
+        force: bool = False,
+    ) -> Loaded:
+        """Load a file or folder, replacing what its feed said before. lineage.toml gives the defaults."""
+        path, settings = Path(path), FeedSettings(str(path))
+        for name, known in self.config.feeds.items():
+            if known.path and (fold(name) == fold(feed) if feed else same_file(known.path, path)):
+                feed, settings = name, replace(known, path=str(path))
+        flags: dict[str, Any] = {"format": format, "process": process, "system": system, "database": database}
+        settings = replace(settings, **{flag: text for flag, text in flags.items() if text})
+        settings = replace(settings, variables={**settings.variables, **(variables or {})})
+        if coverage and (Path(coverage).suffix.lower() != ".csv" or same_file(str(coverage), path)):
+            raise BadInput(f"Cannot write the coverage to {coverage}. Name a .csv file of its own.")
+        with loading.without_cycle_collection():
+            reading = Readings(self.config.feeds | {feed: settings}, self.config.aliases).read(feed)
+            if coverage:
+                with replacing(Path(coverage).expanduser()) as draft, draft.open("wb") as out:
+                    write_coverage(reading.coverage, out)
+            # A dry run must not leave a new store behind.
+            unborn = dry_run and not is_server(self._location) and not Path(self._location).exists()
+            with open_store(":memory:", create=True) if unborn else self._open(create=True) as store:
+                return loading.load(store, reading, path, feed, force, dry_run)
+
+    def refresh(self, *, feed: str = "", force: bool = False) -> Refreshed:
+        """Load the feeds of lineage.toml: all, or one. A failure is returned, not raised."""
+        known = self.config.feeds
+        if not known:
+            raise BadInput(f"{CONFIG_FILE} names no feed. `init` writes one with examples.")
+        feeds = {name: each for name, each in known.items() if fold(feed) in ("", fold(name))}
+        if not feeds:
+            raise unknown("feed", feed, known)
+        with self._open(create=True) as store, loading.without_cycle_collection():
+            return refreshing.refresh(store, feeds, Readings(known, self.config.aliases), force)
+
+    def feeds(self) -> list[Feed]:
+        """The feeds in the store, by name."""
+        with self._open() as store:
+            return sorted(store.feeds(), key=lambda feed: fold(feed.name))
+
+    def remove_feed(self, name: str) -> Feed:
+        """End a feed's flows, and give the feed as it was."""
+        with self._open() as store:
+            return refreshing.remove_feed(store, name)
+
+    def check(self, max_age_days: int | None = None) -> list[Finding]:
+        """Stale and failed feeds, names that may split one table, and cycles."""
+        days = self.config.max_age_days if max_age_days is None else max_age_days
+        with self._open() as store, loading.without_cycle_collection():
+            flows = [record.flow for record in store.records()]
+            feeds = check.unwell(store.feeds(), self.config.feeds, days, datetime.now(UTC))
+            return [*feeds, *check.lookalikes(flows), *check.cycles(flows)]

@@ -1,0 +1,84 @@
+"""A store as it was at a time. It can only be read."""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import AbstractContextManager
+from datetime import datetime
+from functools import cached_property
+from itertools import chain
+
+from mssql_lineage.errors import StoreError
+from mssql_lineage.model import Direction, Name, Reading, fold
+from mssql_lineage.stores.base import Change, Feed, Record, Store
+
+
+class PastStore(Store):
+    def __init__(self, store: Store, time: datetime) -> None:
+        self._store, self._time = store, time
+        self.location = f"{store.location} as of {time:%Y-%m-%d %H:%M:%S} UTC"
+        self._ended = [record for record in store.history(time) if record.until and record.since <= time]
+
+    def close(self) -> None:
+        self._store.close()
+
+    def _refusal(self) -> StoreError:
+        return StoreError(f"{self.location} is the past, and cannot be changed.")
+
+    def writing(self) -> AbstractContextManager[None]:
+        raise self._refusal()
+
+    def replace(self, feed: str, origin: str, reading: Reading, now: datetime) -> Change:
+        raise self._refusal()
+
+    def save_feed(self, feed: Feed, removed: bool = False) -> int:
+        raise self._refusal()
+
+    def note_publication(self, time: datetime) -> None:
+        raise self._refusal()
+
+    def last_publication(self) -> datetime | None:
+        return self._store.last_publication()
+
+    def feeds(self) -> list[Feed]:
+        """Only the last load's problems are kept, so a feed loaded since then has none here."""
+        return [f if f.loaded <= self._time else f._replace(problems=[]) for f in self._store.feeds()]
+
+    def is_empty(self) -> bool:
+        return next(self.records(), None) is None
+
+    def _then(self, current: Iterable[Record], ended: Iterable[Record]) -> Iterator[Record]:
+        return chain(ended, (record for record in current if record.since <= self._time))
+
+    def records(self, feed: str = "", process: str = "") -> Iterator[Record]:
+        ended = (
+            record
+            for record in self._ended
+            if fold(feed) in ("", fold(record.feed)) and fold(process) in ("", fold(record.flow.process))
+        )
+        return self._then(self._store.records(feed, process), ended)
+
+    def history(self, since: datetime) -> Iterator[Record]:
+        for record in self._store.history(since):
+            until = record.until if record.until and record.until <= self._time else None
+            if since < (until or record.since) <= self._time:
+                yield record._replace(until=until)
+
+    def touching(self, tables: Collection[Name], direction: Direction) -> Iterator[Record]:
+        wanted = {table.key for table in tables}
+        ended = (r for r in self._ended if r.flow.ends(direction)[0].whole_table.key in wanted)
+        return self._then(self._store.touching(tables, direction), ended)
+
+    @cached_property
+    def _names(self) -> set[Name]:
+        return {name for record in self.records() for name in record.flow[:2]}
+
+    def places(self, named: str = "") -> list[Name]:
+        places = {Name(*name[:3]) for name in self._names}
+        return [place for place in places if not named or fold(named) in place.key]
+
+    def tables(self, named: str = "") -> list[Name]:
+        return list({name.whole_table for name in self._names if fold(named) in ("", fold(name.table))})
+
+    def columns(self, named: str, table: str = "") -> list[Name]:
+        return [
+            n for n in self._names if fold(n.column) == fold(named) and fold(table) in ("", fold(n.table))
+        ]
