@@ -7,12 +7,8 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from mssql_lineage.errors import BadInput
-from mssql_lineage.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
-
-
-def check_size(path: Path) -> None:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise BadInput(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB. Split it into several.")
+from mssql_lineage.files import check_size
+from mssql_lineage.limits import MAX_UNPACKED_BYTES
 
 
 @contextmanager

@@ -9,9 +9,13 @@ from mssql_lineage.errors import BadInput
 from mssql_lineage.limits import MAX_FILE_BYTES
 
 
-def read_bytes(path: Path) -> bytes:
+def check_size(path: Path) -> None:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise BadInput(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB. Split it into several.")
+
+
+def read_bytes(path: Path) -> bytes:
+    check_size(path)
     return path.read_bytes()
 
 

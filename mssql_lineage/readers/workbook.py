@@ -14,6 +14,7 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from mssql_lineage import archives, cells
 from mssql_lineage.errors import BadInput
+from mssql_lineage.files import check_size
 from mssql_lineage.limits import MAX_EMPTY_CELLS
 from mssql_lineage.model import Problem, Reading
 from mssql_lineage.readers import headers, sheet_layout
@@ -41,7 +42,7 @@ _DAMAGE = (
 
 
 def _layouts(path: Path) -> dict[str, Layout]:
-    archives.check_size(path)
+    check_size(path)
     with path.open("rb") as file:
         zipped = file.read(2) == b"PK"
     if not zipped:
