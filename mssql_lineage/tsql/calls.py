@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from mssql_lineage.model import fold
-from mssql_lineage.tsql import dynamic, expressions, following, sources, tables, variables
+from mssql_lineage.tsql import dynamic, expressions, following, system, variables
 from mssql_lineage.tsql.definitions import Module, Parameter
 from mssql_lineage.tsql.frame import Frame, Slot, Temporary
 from mssql_lineage.tsql.scope import Scope
@@ -49,10 +49,12 @@ def bind(frame: Frame, parameters: list[Parameter], arguments: list[Argument]) -
     return outputs
 
 
-def take_back(step: Step, left: dict[str, Slot], outputs: dict[str, str]) -> None:
-    for name, slot in left.items():
+def take_back(step: Step, frame: Frame, goes_on: bool, outputs: dict[str, str]) -> None:
+    """End the frame, and give its outputs to the caller's variables."""
+    for name, slot in frame.leave(goes_on).items():
         if name in outputs:
             step.frame.set(outputs[name], slot)
+            step.frame.doubts[outputs[name]] = frame.doubts.get(name, [])
 
 
 def may_nest(step: Step) -> bool:
@@ -89,12 +91,14 @@ def note_unknown_text(step: Step) -> None:
 def _enter(module: Module, arguments: list[Argument], scope: Scope, found: list[Relation] | None) -> Value:
     step, caller = scope.step, scope.step.frame
     tells = _tells(module, arguments, step)
-    unknown = (
+    holes = (
         HOLE in text for each in arguments if isinstance(each.slot, Value) for text, _ in each.slot.texts
     )
-    if any(unknown) and _wants_text(module, step):
+    if any(holes) and _wants_text(module, step):
         note_unknown_text(step)
-    shares = module.outer_temporaries and any(key[1][0] == "#" for key in caller.state.slots)
+    shares = step.catalog.uses_outer_temporaries(module) and any(
+        key[1][0] == "#" for key in caller.state.slots
+    )
     matters = found is not None or tells or shares or any(a.output or _carries(a.slot) for a in arguments)
     if not matters or sum(frame.module is module for frame in caller.chain) > 1 or not may_nest(step):
         return NOTHING
@@ -102,7 +106,10 @@ def _enter(module: Module, arguments: list[Argument], scope: Scope, found: list[
     frame.teller = (caller.teller or step.outcome.place) if tells else None
     following.take_parameters(step.run, frame, called=True)
     outputs = bind(frame, module.parameters, arguments)
-    take_back(step, frame.leave(following.follow(module.body, step.run, frame)), outputs)
+    if step.outcome.faults:
+        # What is not understood of an argument matters, as the procedure may write it.
+        step.outcome.moves, step.outcome.found = True, any(_carries(each.slot) for each in arguments)
+    take_back(step, frame, following.follow(module.body, step.run, frame), outputs)
     return frame.returned
 
 
@@ -112,49 +119,44 @@ def names_in(value: Slot) -> list[Parts]:
     for text, _ in (value.texts if isinstance(value, Value) else ()) or UNKNOWN_TEXT:
         try:
             code = Code(text)
-            found.append(code.parts[0] if len(code.words) == 1 and HOLE not in text else ())
+            found.append(
+                code.parts[0] if len(code.words) == 1 and HOLE not in "".join(code.parts[0][-1:]) else ()
+            )
         except Unreadable:
             found.append(())
     return found
 
 
-def _rename(arguments: list[Argument], scope: Scope) -> None:
-    """A table that is renamed takes its rows along, as in a swap of staging and live tables."""
-    if len(arguments) > 1 and all(names_in(each.slot) == [("OBJECT",)] for each in arguments[2:]):
-        olds, news = names_in(arguments[0].slot), names_in(arguments[1].slot)
-        if len(olds) == len(news) == 1 and olds[0] and news[0] and len(olds[0]) < 4:
-            old = sources.named(olds[0], scope)
-            if old.identity in scope.step.catalog.tables:
-                tables.copy(old, sources.named((*olds[0][:-1], news[0][-1]), scope), scope)
-
-
-def _call(parts: Parts, arguments: list[Argument], scope: Scope, found: list[Relation] | None) -> Value:
-    step, last = scope.step, fold(parts[-1]) if parts else ""
-    if last == "sp_executesql":
-        dynamic.with_parameters(parts, arguments, scope, found)
-        return NOTHING
-    if last == "sp_xml_preparedocument" and len(arguments) > 1 and arguments[0].output:
-        step.frame.set(arguments[0].output, arguments[1].slot)
-        return NOTHING
-    if last == "sp_rename":
-        _rename(arguments, scope)
-        return NOTHING
-    known = parts and HOLE not in "".join(parts)
-    module = step.catalog.modules.get(step.catalog.resolve(parts, step.frame.context).key) if known else None
-    if module and not module.external and not module.fault:
-        return (
-            _enter(module, arguments, scope, found) if step.run.follow_calls or found is not None else NOTHING
-        )
+def unknown(parts: Parts, arguments: list[Argument], scope: Scope, found: list[Relation] | None) -> None:
+    """A call of a procedure whose code is not at hand."""
+    step, cause = scope.step, f"the code of {'.'.join(parts)} is not known"
+    if not parts or HOLE in "".join(parts):
+        cause = "the procedure's name is known only at run time"
+    users = step.run.follow_calls and not (parts and fold(parts[-1])[:3] in ("sp_", "xp_"))
     for argument in arguments:
         if argument.output:
             step.frame.set(argument.output, NOTHING)
-    passes = any(isinstance(each.slot, Value) and each.slot.direct for each in arguments)
-    if found is not None or (passes and step.run.follow_calls and last[:3] not in ("sp_", "xp_")):
+            step.frame.doubts[argument.output] = [cause] * users
+    passes = any(
+        each.slot.direct if isinstance(each.slot, Value) else _carries(each.slot) for each in arguments
+    )
+    if found is not None or (passes and users):
         step.outcome.moves = True
-        shown = f"the code of {'.'.join(parts)} is not known"
-        step.fault(shown if known else "the procedure's name is known only at run time")
-        if found is not None:
-            found.append(OPAQUE)
+        step.fault(cause)
+    if found is not None:
+        found.append(OPAQUE)
+
+
+def _call(parts: Parts, arguments: list[Argument], scope: Scope, found: list[Relation] | None) -> Value:
+    step = scope.step
+    if parts and (follower := system.FOLLOWERS.get(fold(parts[-1]))):
+        follower(parts, arguments, scope, found)
+        return NOTHING
+    module = step.catalog.modules.get(step.catalog.resolve(parts, step.frame.context).key) if parts else None
+    if not module or module.external or module.fault:
+        unknown(parts, arguments, scope, found)
+    elif step.run.follow_calls or found is not None:
+        return _enter(module, arguments, scope, found)
     return NOTHING
 
 
@@ -172,7 +174,7 @@ def execute(span: Span, scope: Scope, found: list[Relation] | None) -> None:
     by_variable, parts = span.peek()[:1] == "@" and span.peek() != NAME, span.name()
     arguments = [_argument(each, scope) for each in span.until(("WITH",)).items()]
     for name in names_in(scope.variable(parts[0])) if by_variable else [parts]:
-        if not name:
+        if not name or HOLE in "".join(name):
             note_unknown_text(scope.step)
         returned = _call(name, arguments, scope, found)
         if status:

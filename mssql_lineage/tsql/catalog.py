@@ -35,6 +35,8 @@ class Catalog:
     shared: dict[str, Relation] = field(default_factory=dict)
     #: The procedures whose dynamic SQL may depend on text that a caller passes.
     want_text: set[Module] = field(default_factory=set)
+    #: The answers of `uses_outer_temporaries`, until more code is added.
+    sharers: dict[Module, bool] = field(default_factory=dict)
     #: Goes up as something is learned. Code that asked before then is followed again.
     versions: dict[Hashable, int] = field(default_factory=lambda: defaultdict(int))
     _relations: dict[Name, tuple[int, Relation]] = field(default_factory=dict)
@@ -80,6 +82,20 @@ class Catalog:
             relation = replace(relation, gap=None, rest=()) if complete else relation
             self._relations[key] = self.versions[key], relation
         return relation
+
+    def uses_outer_temporaries(self, module: Module) -> bool:
+        """Whether it, or any procedure below it, may use a #table that a caller made."""
+        if module not in self.sharers:
+            seen, waiting = {module}, [module]
+            while waiting and not (caller := waiting[-1]).outer_temporaries:
+                waiting.pop()
+                for parts in caller.callees:
+                    callee = self.modules.get(self.resolve(parts, caller.context).key)
+                    if callee and callee not in seen and self.sharers.get(callee, True):
+                        seen.add(callee)
+                        waiting.append(callee)
+            self.sharers |= {module: True} if waiting else dict.fromkeys(seen, False)
+        return self.sharers[module]
 
     def gives(self, name: Name, result: Relation) -> None:
         """Note what a view or function gives."""

@@ -7,7 +7,7 @@ from sqlglot import exp
 from mssql_lineage.tsql import expressions
 from mssql_lineage.tsql.parsing import position
 from mssql_lineage.tsql.scope import Scope
-from mssql_lineage.tsql.tokens import STARTERS, Code, Span
+from mssql_lineage.tsql.tokens import NUMBER, STARTERS, Code, Span
 from mssql_lineage.tsql.values import Sources, Value, joined, mixed
 
 _AFTER = STARTERS | frozenset(
@@ -63,6 +63,23 @@ def condition(node: exp.Expr, scope: Scope, word: str, span: Span | None = None)
         values, terms = [mixed(values)], [span]
     pairs = zip(values, terms, strict=True)
     return joined(_labelled(value, f"{word} {term.text()}") for value, term in pairs if value.has_sources)
+
+
+def never(select: exp.Expr, scope: Scope) -> bool:
+    """Whether its WHERE needs two different numbers to be equal, as in `1 = 0`."""
+    clause, code = select.args.get("where"), scope.code
+    waiting = [clause.this] if clause else []
+    while waiting:
+        node = waiting.pop()
+        if type(node) in (exp.And, exp.Paren):
+            waiting += node.iter_expressions()
+        elif type(node) is exp.EQ:
+            sides = [position(side) for side in node.iter_expressions() if isinstance(side, exp.Column)]
+            numbers = {code.parts[at][0].lstrip("0") or "0" for at in sides if code.words[at] == NUMBER}
+            # A hole may add an OR.
+            if len(numbers) == 2 and "".join(numbers).isdigit() and not scope.step.span.has_hole():
+                return True
+    return False
 
 
 def by_list(node: exp.Expr, values: Iterable[Value], scope: Scope, word: str) -> Sources:

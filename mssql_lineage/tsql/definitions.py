@@ -1,13 +1,22 @@
 """Reads what CREATE statements declare: a table's columns, and a module's name, parameters and body."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from mssql_lineage.model import Name, fold
-from mssql_lineage.tsql.statements import MODULES, Statement, simple_statements, split, take_simple
+from mssql_lineage.tsql.statements import (
+    MODULES,
+    UNLESS_THERE,
+    Statement,
+    simple_statements,
+    split,
+    take_simple,
+)
 from mssql_lineage.tsql.tokens import Parts, Span
 
+_TEMPORARY = re.compile(r"(?<![\w#&])#[\w#$@]+")
 _CONSTRAINTS = ("CONSTRAINT", "PRIMARY", "UNIQUE", "FOREIGN", "CHECK", "INDEX", "DEFAULT")
 
 
@@ -80,10 +89,24 @@ class Module:
             if not span.take("CREATE", "TABLE") and statement.verb == "SELECT":
                 span.until(("INTO",))
                 span.take("INTO")
-            if span.is_name():
+            if span.is_name() and (UNLESS_THERE, statement.span.at) not in span.code.memo:
                 made.add(fold(span.name()[-1]))
-        names = self.span.code.parts[self.span.at : self.span.end]
-        return any(fold(part) not in made for parts in names for part in parts if part[:1] == "#")
+        text = " ".join(
+            part for parts in self.span.code.parts[self.span.at : self.span.end] for part in parts
+        )
+        return any(fold(name) not in made for name in _TEMPORARY.findall(text))
+
+    @cached_property
+    def callees(self) -> set[Parts]:
+        """The procedures that it calls by name."""
+        found = set()
+        for statement in simple_statements(self.body):
+            span = statement.span.copy()
+            span.until(("EXEC", "EXECUTE"))
+            span.at += 3 if span.peek(2) == "=" else 1
+            if span.is_name():
+                found.add(span.name())
+        return found
 
 
 def columns_of(span: Span, file: str = "") -> list[Column]:
@@ -105,6 +128,16 @@ def columns_of(span: Span, file: str = "") -> list[Column]:
     return columns
 
 
+def dropped_columns(span: Span) -> list[str]:
+    """The columns after ALTER TABLE ... DROP."""
+    names, columns = [], False
+    for item in span.items():
+        columns = item.take("COLUMN") or (columns and item.peek() != "CONSTRAINT")
+        item.take("IF", "EXISTS")
+        names += [item.name()[-1]] if columns else []
+    return names
+
+
 def parameters_of(span: Span) -> list[Parameter]:
     parameters = []
     for item in span.items():
@@ -124,6 +157,7 @@ def module_start(span: Span) -> tuple[str, Parts] | None:
     rest = span.copy()
     if not (rest.take("CREATE", "OR", "ALTER") or rest.take("CREATE") or rest.take("ALTER")):
         return None
+    rest.take("MATERIALIZED")
     kind = MODULES.get(rest.skip())
     if not (kind and rest.is_name()):
         return None

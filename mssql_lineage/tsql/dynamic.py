@@ -11,7 +11,7 @@ from mssql_lineage.tsql.scope import Scope
 from mssql_lineage.tsql.statements import Statement, split
 from mssql_lineage.tsql.step import Step
 from mssql_lineage.tsql.tokens import HOLE, Code, Parts, Span, Unreadable, mentions_in
-from mssql_lineage.tsql.values import OPAQUE, UNKNOWN_TEXT, Relation, Value
+from mssql_lineage.tsql.values import NOTHING, OPAQUE, UNKNOWN_TEXT, Relation, Value
 
 #: Marks a statement whose text was read as definitions, when they were gathered.
 GATHERED = "gathered"
@@ -43,7 +43,7 @@ def _one(text: str, step: Step, frame: Frame, prepare: Callable[[Frame], dict[st
         code, body = _read(text)
         outputs = prepare(frame)
         _define_view(code, step, frame)
-        calls.take_back(step, frame.leave(following.follow(body, step.run, frame)), outputs)
+        calls.take_back(step, frame, following.follow(body, step.run, frame), outputs)
     except Unreadable as cause:
         step.outcome.moves = True
         step.outcome.mentions |= mentions_in(text)
@@ -70,6 +70,7 @@ def _run(
 
     def arm(each: str) -> Callable[[], bool]:
         frame = Frame(context._replace(schema="dbo"), state, step.frame, host=step, results=found)
+        frame.pasted = text if isinstance(text, Value) else NOTHING
         return lambda: _one(each, step, frame, prepare)
 
     state.choose(map(arm, texts))
@@ -79,14 +80,20 @@ def _run(
 
 def in_brackets(span: Span, scope: Scope, found: list[Relation] | None) -> None:
     """EXEC (text), which may run AT another server."""
-    first, context = next(span.group().items(), None), scope.step.frame.context
-    if first is None:
+    items, context = list(span.group().items()), scope.step.frame.context
+    if not items:
         raise span.expected("text to run")
     span.until(("AT",))
     if span.take("AT"):
         system = scope.step.catalog.system_of(span.name()[-1])
         context = context._replace(system=system, database=DEFAULT_DATABASE)
-    _run(expressions.of_span(first, scope), scope, context, found)
+    text, *marks = (expressions.of_span(each.until(("OUT", "OUTPUT")), scope) for each in items)
+
+    def prepare(frame: Frame) -> dict[str, str]:
+        frame.marks = marks
+        return {}
+
+    _run(text, scope, context, found, prepare)
 
 
 def with_parameters(

@@ -8,17 +8,30 @@ from mssql_lineage.model import fold
 from mssql_lineage.tsql import functions, parsing, queries, strings
 from mssql_lineage.tsql.parsing import position
 from mssql_lineage.tsql.scope import Scope
-from mssql_lineage.tsql.tokens import NAME, NUMBER, STAR, STRING, Span
+from mssql_lineage.tsql.tokens import HOLE, NAME, NUMBER, STAR, STRING, Span
 from mssql_lineage.tsql.values import NOTHING, Text, Value, either, mixed, new_choice
 
 NULL = Value(texts=())
+
+
+def _literal(text: str, scope: Scope) -> Value:
+    """A string in dynamic SQL may have a column's value pasted into it."""
+    pasted, literal = scope.step.frame.pasted, Value(texts=(Text(text),))
+    if HOLE not in text or not pasted.direct:
+        return literal
+    if scope.code.text.count(HOLE) == 1:
+        return literal._replace(direct=dict.fromkeys(pasted.direct, ""), rows=pasted.rows)
+    scope.step.fault("a value that is pasted into its text is not followed")
+    return literal
 
 
 def _leaf(node: exp.Expr, scope: Scope) -> Value:
     at = position(node)
     word, parts = scope.code.words[at], scope.code.parts[at]
     if word in (STRING, NUMBER):
-        return Value(texts=(Text(parts[0]),))
+        return _literal(parts[0], scope)
+    if word == "?" and (marks := scope.step.frame.marks):
+        return marks[min(scope.code.words[:at].count("?"), len(marks) - 1)]
     if not parts or not parts[0]:
         return NOTHING
     if parts[-1] == STAR:
@@ -130,5 +143,5 @@ def described(node: exp.Expr, scope: Scope, written: Callable[[], Span]) -> Valu
 
 def of_span(span: Span, scope: Scope) -> Value:
     if span.end - span.at == 1 and span.peek() in (STRING, NUMBER):
-        return Value(texts=(Text(span.code.parts[span.at][0]),))
+        return _literal(span.code.parts[span.at][0], scope)
     return described(parsing.expression(span), scope, lambda: span)

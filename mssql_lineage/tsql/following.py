@@ -7,7 +7,7 @@ from mssql_lineage.tsql import calls, expressions, tables, temporaries, variable
 from mssql_lineage.tsql.catalog import DEFAULT_DATABASE
 from mssql_lineage.tsql.frame import Frame
 from mssql_lineage.tsql.scope import Scope
-from mssql_lineage.tsql.statements import WRITES, Choice, Simple, Statement
+from mssql_lineage.tsql.statements import LABEL, WRITES, Choice, Simple, Statement
 from mssql_lineage.tsql.step import Run, Step
 from mssql_lineage.tsql.tokens import HOLE, STARTERS, STRING, Span, Unreadable
 from mssql_lineage.tsql.values import NOTHING, Relation, Text, Value, either, new_choice
@@ -17,7 +17,7 @@ _MOST_ROUNDS = 8
 #: The last four, because sqlglot accepts much that is not T-SQL, and gives it a tree of an unexpected shape.
 _FAILURES = (Unreadable, RecursionError, AttributeError, LookupError, TypeError, ValueError)
 ODD_FORM = "its form is not understood"
-_IDLE = STARTERS | frozenset("THROW ENABLE DISABLE SEND RECEIVE GET MOVE ADD RENAME".split())
+_IDLE = STARTERS | frozenset("THROW ENABLE DISABLE SEND GET MOVE ADD".split())
 
 
 def _use(span: Span, scope: Scope) -> None:
@@ -41,10 +41,28 @@ def _of_table(span: Span, scope: Scope) -> None:
         tables.create(span, scope)
     elif span.take("ALTER", "TABLE"):
         tables.alter(span, scope)
+    elif span.take("CREATE", "EXTERNAL", "TABLE") or span.take("CREATE", "REMOTE", "TABLE"):
+        tables.create(span, scope)
+    elif span.take("ALTER", "SCHEMA"):
+        tables.transfer(span, scope)
+    elif span.take("RENAME", "OBJECT"):
+        tables.rename(span, scope)
     elif span.take("BULK", "INSERT") or span.take("COPY", "INTO"):
         tables.bulk_insert(span, scope)
     elif span.take("TRUNCATE", "TABLE"):
         temporaries.clear(scope.step, span.name()[-1])
+
+
+def _jump(span: Span, scope: Scope) -> None:
+    frame = scope.step.frame
+    if span.peek(1) == LABEL:
+        frame.land(span.peek())
+    else:
+        frame.jump(span.peek() if span.take("GOTO") else f"{span.peek()} {frame.loops}")
+
+
+def _not_followed(span: Span, scope: Scope) -> None:
+    raise Unreadable("this kind of statement is not followed")
 
 
 def _execute(span: Span, scope: Scope) -> None:
@@ -66,7 +84,9 @@ def _followers() -> dict[str, Callable[[Span, Scope], Relation | None]]:
     """Made at first use, as statements nest, and so these modules import one another."""
     return {
         **dict.fromkeys(WRITES, writes.write),
-        **dict.fromkeys(("CREATE", "ALTER", "BULK", "COPY", "TRUNCATE"), _of_table),
+        **dict.fromkeys(("CREATE", "ALTER", "BULK", "COPY", "TRUNCATE", "RENAME"), _of_table),
+        **dict.fromkeys(("GOTO", "BREAK", "CONTINUE", LABEL), _jump),
+        **dict.fromkeys(("WRITETEXT", "UPDATETEXT", "RECEIVE"), _not_followed),
         **dict.fromkeys(("EXEC", "EXECUTE"), _execute),
         "SELECT": variables.select,
         "DECLARE": variables.declare,
@@ -126,13 +146,17 @@ def _loop(body: list[Statement], run: Run, frame: Frame) -> None:
     """Only the outermost loop is repeated, which repeats those inside it too."""
     state, size = frame.state, -1
     outermost, state.looping = not state.looping, True
+    frame.loops += 1
     try:
         for _ in range(_MOST_ROUNDS if outermost else 1):
             state.choose([partial(follow, body, run, frame), lambda: True])
+            frame.land(f"CONTINUE {frame.loops}")
             if not outermost or size == (size := state.size):
                 break
+        frame.land(f"BREAK {frame.loops}")
     finally:
         state.looping = not outermost
+        frame.loops -= 1
 
 
 def follow(body: list[Statement], run: Run, frame: Frame) -> bool:

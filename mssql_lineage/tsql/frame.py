@@ -92,12 +92,18 @@ class Frame:
     #: Its result sets, if anything uses them.
     results: list[Relation] | None = None
     returned: Value = NOTHING
+    #: For dynamic SQL, the value that its text was made of, and what each `?` in it stands for.
+    pasted: Value = NOTHING
+    marks: list[Value] = field(default_factory=list)
     #: `inserted` and `deleted`, in a trigger.
     pseudo: dict[str, Relation] = field(default_factory=dict)
     #: What was not understood of a variable's value. It matters only once the variable is written somewhere.
     doubts: dict[str, list[str]] = field(default_factory=dict)
     #: The slots of its own that are read once it has ended.
     outputs: list[str] = field(default_factory=list)
+    #: How many of its loops are open.
+    loops: int = 0
+    _jumps: dict[str, list[dict[Key, Slot]]] = field(default_factory=dict)
     _exits: list[dict[Key, Slot]] = field(default_factory=list)
 
     def key(self, name: str) -> Key:
@@ -119,6 +125,16 @@ class Frame:
     @property
     def chain(self) -> list["Frame"]:
         return [self, *(self.caller.chain if self.caller else ())]
+
+    def jump(self, label: str) -> None:
+        """Control may go on at a later label, or at the end of a loop, with the values that it has here."""
+        self._jumps.setdefault(label, []).append(dict(self.state.slots))
+
+    def land(self, label: str) -> None:
+        slots = self.state.slots
+        if jumps := self._jumps.pop(label, None):
+            changed = ({k: s for k, s in each.items() if s is not slots.get(k)} for each in jumps)
+            self.state.join([*changed, {}])
 
     def note_exit(self) -> None:
         """Control may leave here."""

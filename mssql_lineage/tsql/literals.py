@@ -63,6 +63,9 @@ def with_blank_literals(sql: str) -> str:
             text, remote = "'" + query.replace("'", "''") + "'", False
         elif kind == "string" and not _is_a_name(words, at + 1):
             text = "''"
+        elif kind == "number" and "TOP" in (words[at], words[at - 1] * (words[at] == "(")):
+            # TOP 0 would mean that no row moves.
+            text = "0" if text == "0" else "1"
         elif kind == "number" and not (ordering and words[at] in ("BY", ",") and len(text) < 4):
             text = "0"
         pieces.append(text)

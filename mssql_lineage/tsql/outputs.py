@@ -3,10 +3,12 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from mssql_lineage.model import fold
 from mssql_lineage.tsql import expressions, queries, targets, temporaries, writes
 from mssql_lineage.tsql.scope import Scope, Source
+from mssql_lineage.tsql.step import Step
 from mssql_lineage.tsql.tokens import STAR, Span
-from mssql_lineage.tsql.values import Relation, side_by_side
+from mssql_lineage.tsql.values import NOTHING, Assignments, Relation, Value, column_value, mixed, side_by_side
 
 
 class Output(NamedTuple):
@@ -41,13 +43,39 @@ def _item(span: Span, scope: Scope) -> Relation:
     return Relation([(name, expressions.of_span(span, scope))])
 
 
-def give(clauses: list[Output], scope: Scope, target: Source, rows: Relation) -> Relation | None:
+def note_identity(step: Step, target: Relation) -> None:
+    """Note what SCOPE_IDENTITY() means after an INSERT."""
+    home, found, doubts = target.home, [], []
+    if home and (table := step.catalog.tables.get(home.key)):
+        found = [column_value(home.with_column(c.name)) for c in table.columns if c.role == "identity"]
+    elif home and home.system and target.gap is not None:
+        found = [Value({home: ""})]
+        doubts = [f"the identity column of {home.schema}.{home.table} is not known; define it to tell"]
+    step.frame.set("@@identity", mixed(found).through("SCOPE_IDENTITY()"))
+    step.frame.doubts["@@identity"] = doubts
+
+
+def _with_written(table: Relation, written: Assignments) -> Relation:
+    """A temporary table's new rows hold only what was just written."""
+    values: dict[str, Value] = {}
+    for name, value in written:
+        if name:
+            values[fold(name.column)] = mixed([values.get(fold(name.column), NOTHING), value])
+    columns = [(name, values.get(fold(name), old)) for name, old in table.columns]
+    return replace(table, columns=columns, tables=frozenset()) if values else table
+
+
+def give(
+    clauses: list[Output], scope: Scope, target: Source, rows: Relation, written: Assignments | None = None
+) -> Relation | None:
     """`target` is as it was before the write. The scope has the other tables that OUTPUT may name."""
     if not clauses:
         return None
     step, before, returned = scope.step, target.relation, None
     home = before.home
-    after = temporaries.find(step, home.table).relation if home and target.identity == home.table else before
+    after = before
+    if home and target.identity == home.table:
+        after = _with_written(temporaries.find(step, home.table).relation, written or [])
     scope = scope.inner(Source(("inserted",), after), Source(("deleted",), before))
     for items, into in clauses:
         listed = side_by_side(_item(each, scope) for each in items.items())

@@ -55,6 +55,8 @@ class SelectText:
     cuts: list[int]
     #: TOP or OFFSET makes its order choose rows.
     limited: bool
+    #: It has TOP 0.
+    top_none: bool
     #: FOR XML or FOR JSON makes one value of all.
     packed: bool = False
 
@@ -133,8 +135,9 @@ class _Translator:
             raise Unreadable(f"its queries are nested more than {MAX_SUBQUERY_NESTING} deep")
         span.at += 1
         _ = span.take("ALL") or span.take("DISTINCT")
-        limited = skip_top(span)
-        span.code.memo[at] = text = SelectText([span.at - 1], limited)
+        top, limited = span.at + 1, skip_top(span)
+        count = [span.code.parts[each] for each in range(top, span.at) if span.code.words[each] not in "()"]
+        span.code.memo[at] = text = SelectText([span.at - 1], limited, top_none=count == [("0",)])
         self.levels[-1].selects.append(text)
         self.levels[-1].in_list = True
         self.add(_T.SELECT)

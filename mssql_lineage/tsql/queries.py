@@ -49,6 +49,9 @@ def item(node: exp.Expr, scope: Scope, start: int, end: int) -> Relation:
     code, alias = scope.code, None
     if type(node) is exp.Alias:
         alias, node = position(node.args["alias"]), node.this
+    elif type(node) is exp.Subquery and node.args.get("alias"):
+        # sqlglot puts the name in `name = (SELECT ...)` on the subquery itself.
+        alias = position(node.args["alias"])
     while type(node) is exp.Paren:
         node = node.this
     named = type(node) is exp.Column and code.words[position(node)] not in (STRING, NUMBER)
@@ -81,6 +84,12 @@ def _ordering(order: exp.Expr, scope: Scope, result: Relation) -> Sources:
     return conditions.by_list(order, found, scope, "ORDER")
 
 
+def _shape(rows: Relation, scope: Scope) -> Relation:
+    """A query that can give no row only lends its columns' names, as to SELECT INTO."""
+    sources.report_gap(scope.step, rows)
+    return Relation([(name, Value(texts=(), home=value.home)) for name, value in rows.columns], gap=rows.gap)
+
+
 def _select(node: exp.Expr, outer: Scope) -> Relation:
     scope, text = outer.inner(), select_text(node, outer.code)
     rows = [sources.add_clauses(node, scope)]
@@ -92,6 +101,8 @@ def _select(node: exp.Expr, outer: Scope) -> Relation:
     cuts = text.cuts + text.cuts[-1:] * len(node.expressions)
     items = [item(each, scope, cuts[at] + 1, cuts[at + 1]) for at, each in enumerate(node.expressions[1:])]
     result = side_by_side(items)
+    if text.top_none or conditions.never(node, scope):
+        return _shape(result, scope)
     if text.limited and (order := node.args.get("order")):
         rows.append(_ordering(order, scope, result))
     relations = [source.relation for source in scope.sources]

@@ -92,6 +92,10 @@ def _of_user(parts: Parts, arguments: list[Value], scope: Scope) -> Relation:
     name = step.resolve(parts)
     module, gives = step.catalog.modules.get(name.key), step.catalog.results.get(name.key)
     shown = step.catalog.relation(name)
+    if module and module.external:
+        return Relation([(column.name, mixed(arguments)) for column in module.columns])
+    if module is None and mixed(arguments).direct and fold(name.schema) not in ("sys", "cdc"):
+        step.fault(f"the function {'.'.join(parts)} is not defined, so its arguments only steer")
     if module is None or gives is None:
         return replace(shown, extra=mixed(arguments).as_steering(), home=None)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mssql_lineage.model import Name, fold
 from mssql_lineage.tsql.catalog import Catalog
-from mssql_lineage.tsql.definitions import Column, Context, Module, Table, columns_of
+from mssql_lineage.tsql.definitions import Column, Context, Module, Table, columns_of, dropped_columns
 from mssql_lineage.tsql.scripts import Script
 from mssql_lineage.tsql.statements import MODULES, Simple
 from mssql_lineage.tsql.temporaries import is_temporary
@@ -89,11 +89,7 @@ class Schema:
         if span.take("ADD"):
             changes += [_Change(script, "", column) for column in columns_of(span, context.file)]
         elif span.take("DROP") and not in_module:
-            columns = False
-            for item in span.items():
-                columns = item.take("COLUMN") or (columns and item.peek() != "CONSTRAINT")
-                item.take("IF", "EXISTS")
-                changes += [_Change(script, fold(item.name()[-1]), None)] if columns else []
+            changes += [_Change(script, fold(name), None) for name in dropped_columns(span)]
 
     def _drop(self, span: Span, context: Context, script: Script) -> None:
         kind = span.skip()
@@ -148,6 +144,7 @@ class Schema:
     def finish(self) -> None:
         """Put the tables into the catalog, as they are after all changes."""
         catalog = self.catalog
+        catalog.sharers.clear()
         for key, created in self.created.items():
             if key not in catalog.modules:
                 catalog.tables[key] = _changed(created.table, self._changes.get(key, []))

@@ -7,11 +7,14 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from mssql_lineage.model import Name, fold
+from mssql_lineage.tsql.catalog import DEFAULT_DATABASE
 from mssql_lineage.tsql.step import Step
 from mssql_lineage.tsql.tokens import HOLE, Code, Parts
 from mssql_lineage.tsql.values import NOTHING, Relation, Value, column_value, mixed
 
 _NO_COLUMNS = frozenset(("identitycol", "rowguidcol"))
+#: In a query for another server, these are no columns.
+_OF_ORACLE = frozenset(("sysdate", "systimestamp", "rownum"))
 
 
 class Source(NamedTuple):
@@ -136,6 +139,13 @@ class Scope:
         if first[:1] == "@" and not (quoted and len(parts) == 1):
             return self.variable(first)
         if HOLE in "".join(parts) or (first[:1] == "$" and not self.lists(first)):
+            return NOTHING
+        if (
+            len(parts) == 1
+            and fold(first) in _OF_ORACLE
+            and self.step.frame.context.database == DEFAULT_DATABASE
+            and not self.lists(first)
+        ):
             return NOTHING
         if len(parts) == 1 or self.lists(first):
             return self._unqualified(first)

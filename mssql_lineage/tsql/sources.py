@@ -29,6 +29,8 @@ def named(parts: Parts, scope: Scope) -> Source:
     if len(parts) == 1 and (relation := scope.ctes.get(called[0]) or step.frame.pseudo.get(called[0])):
         return Source(called, relation, called[0])
     name = step.resolve(parts)
+    if step.lacks_database(name):
+        return Source(called, OPAQUE)
     return Source(called, step.catalog.relation(name), name.key)
 
 

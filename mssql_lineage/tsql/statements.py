@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from mssql_lineage.limits import MAX_SQL_NESTING
-from mssql_lineage.tsql.tokens import NUMBER, STARTERS, Code, Span, Unreadable
+from mssql_lineage.tsql.tokens import HOLE, NUMBER, STARTERS, STRING, Code, Span, Unreadable
 
 MODULES = {
     "PROC": "procedure",
@@ -16,9 +16,13 @@ MODULES = {
 }
 WRITES = ("INSERT", "UPDATE", "DELETE", "MERGE")
 _NOT_WRITES = (("UPDATE", "("), ("UPDATE", "POPULATION"), ("MERGE", "JOIN"), ("MERGE", "RANGE"))
+LABEL = ":"
 #: These may stand in a WITH, before its queries.
 NOT_CTES = ("XMLNAMESPACES", "CHANGE_TRACKING_CONTEXT")
+#: Marks a CREATE TABLE that runs only if there is no such table.
+UNLESS_THERE = "unless there"
 _PERMISSIONS = ("GRANT", "DENY", "REVOKE")
+_UNRESERVED = ("THROW", "ENABLE", "DISABLE", "COPY", "RENAME")
 
 
 @dataclass(eq=False)
@@ -83,11 +87,28 @@ def _goes_on(span: Span, verb: str, seen: set[str]) -> bool:
     return (needs_rows and word in ("EXEC", "EXECUTE")) or before == "WITH"
 
 
+def _from_file(span: Span) -> bool:
+    """Tells COPY INTO from a column named copy before an INTO."""
+    rest = span.copy()
+    rest.until(("FROM",))
+    return rest.peek(1) == STRING
+
+
+def _more_text(span: Span, verb: str) -> bool:
+    """A hole after a statement that is complete is more statements."""
+    complete = span.peek(-1) in ("ON", "OFF", ")", STRING, NUMBER) or span.peek(-2) in ("TABLE", "USE")
+    return verb in ("SET", "USE", "PRINT", "TRUNCATE", "DROP", "DECLARE") and complete
+
+
 def _starts_plainly(span: Span) -> bool:
     """A label, or one of the statements whose first word is not reserved."""
     word, after = span.peek(), span.peek(1)
     if word == "THROW":
         return span.peek(-1) not in ("AS", ",", "SELECT") and (after[:1] in ";@" or after in (NUMBER, "END"))
+    if word in ("COPY", "RENAME"):
+        return (word, after) == ("RENAME", "OBJECT") or (
+            after == "INTO" and span.peek(3) in ("FROM", "(") and _from_file(span)
+        )
     return after == ":" or (word in ("ENABLE", "DISABLE") and after == "TRIGGER" and span.peek(3) == "ON")
 
 
@@ -106,7 +127,9 @@ def take_simple(span: Span) -> Simple:
                 seen.add("SELECT")
             elif verb == "WITH" and words[at - 1] == ")":
                 verb = "SELECT"
-        elif (word in ("THROW", "ENABLE", "DISABLE") or span.peek(1) == ":") and _starts_plainly(span):
+        elif ((word in _UNRESERVED or span.peek(1) == ":") and _starts_plainly(span)) or (
+            word == HOLE and _more_text(span, verb)
+        ):
             break
         seen.add(word)
         at = closers.get(at, at) + 1
@@ -130,8 +153,16 @@ def _block(span: Span, depth: int) -> list[Statement]:
 def _choice(span: Span, depth: int) -> Choice:
     arms = []
     while span.peek() == "IF":
-        take_simple(span)
-        arms.append(_one(span, depth + 1))
+        test = take_simple(span).span.words
+        arms.append(arm := _one(span, depth + 1))
+        if (
+            "OBJECT_ID" in test
+            and "NULL" in test
+            and "NOT" not in test
+            and arm
+            and isinstance(arm[0], Simple)
+        ):
+            span.code.memo[UNLESS_THERE, arm[0].span.at] = True
         _skip_semicolons(span)
         if not span.take("ELSE"):
             return Choice([*arms, []])
@@ -147,7 +178,7 @@ def _one(span: Span, depth: int) -> list[Statement]:
         return []
     if after == ":":
         span.at += 2
-        return []
+        return [Simple(Span(span.code, span.at - 2, span.at), LABEL)]
     if word == "IF":
         return [_choice(span, depth)]
     if word == "WHILE":

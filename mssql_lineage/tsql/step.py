@@ -8,7 +8,7 @@ from mssql_lineage.model import Evidence, Flow, Kind, Name, combine
 from mssql_lineage.tsql.catalog import Catalog
 from mssql_lineage.tsql.definitions import Module
 from mssql_lineage.tsql.frame import Frame
-from mssql_lineage.tsql.tokens import Parts, Span
+from mssql_lineage.tsql.tokens import HOLE, Parts, Span
 from mssql_lineage.tsql.values import Sources, Value
 
 #: Statements that one procedure or script may have followed for it in others, and in dynamic SQL.
@@ -97,6 +97,12 @@ class Step:
         if "$(" in (text := "".join(name)):
             self.fault(f"the SQLCMD variable {text[text.index('$(') :].partition(')')[0]}) has no value")
         return name
+
+    def lacks_database(self, name: Name) -> bool:
+        """Dynamic SQL may USE, or run in, a database that is known only at run time."""
+        if lacks := HOLE in name.system + name.database:
+            self.fault("its database is known only at run time")
+        return lacks
 
     def emit(self, sources: Sources, target: Name, kind: Kind) -> None:
         process, file, line = self.outcome.place

@@ -1,5 +1,6 @@
 """Works out the text of an expression, as far as dynamic SQL needs it."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import reduce
 
@@ -72,6 +73,21 @@ def _replace(texts: Texts, old: Texts, new: Texts) -> Texts:
     return _paired(texts, new, work)
 
 
+def _first_of(arguments: Sequence[Texts]) -> Texts:
+    """A text that is known, and comes by no branch, is never NULL."""
+    found: list[Text] = []
+    for texts in arguments:
+        found += texts
+        if texts and all(HOLE not in text and not arms for text, arms in texts):
+            break
+    return fewest(found)
+
+
+def _filled(text: str, filler: str) -> str:
+    """A number in place of the text names a stored message."""
+    return HOLE if text.isdigit() else re.sub("%[sdi]", lambda _: filler, text, count=1)
+
+
 def _character(text: str) -> str:
     return chr(int(text)) if text.isascii() and text.isdigit() and len(text) < 4 else HOLE
 
@@ -96,7 +112,11 @@ def of_function(function: str, arguments: Sequence[Texts], database: str) -> Tex
         case "REPLACE", [texts, old, new]:
             return _replace(texts, old, new)
         case "ISNULL" | "COALESCE", _:
-            return fewest(text for texts in arguments for text in texts)
+            return _first_of(arguments)
+        case "FORMATMESSAGE", [texts, *fillers]:
+            for filler in fillers:
+                texts = _paired(texts, filler, _filled)
+            return texts
         case _, [texts] if function in _SAME:
             return texts
         case _, [texts] if function in _OF_ONE:

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from mssql_lineage.model import fold
 from mssql_lineage.tsql import expressions, queries, rowsets, sources, targets, temporaries, writes
-from mssql_lineage.tsql.definitions import Column, Table, columns_of
+from mssql_lineage.tsql.definitions import Column, Table, columns_of, dropped_columns
 from mssql_lineage.tsql.frame import Temporary
 from mssql_lineage.tsql.noise import skip_hints
 from mssql_lineage.tsql.scope import Scope, Source
+from mssql_lineage.tsql.statements import UNLESS_THERE
 from mssql_lineage.tsql.tokens import HOLE, Parts, Span
 from mssql_lineage.tsql.values import Relation, mixed
 
@@ -26,6 +27,8 @@ def make_from(parts: Parts, rows: Relation, scope: Scope) -> None:
         temporaries.keep(step, made, new=True)
         return
     name, roles = step.catalog.resolve(parts, step.frame.context), _identities(rows, scope)
+    if step.lacks_database(name):
+        return
     columns = [Column(each, roles.get(fold(each), "")) for each in rows.names if each and HOLE not in each]
     step.catalog.learn(Table(name, columns, complete=rows.gap is None))
     targets.fill_new(step, step.resolve(parts), rows)
@@ -40,14 +43,11 @@ def _identities(rows: Relation, scope: Scope) -> dict[str, str]:
             at - 2 if code.words[at - 1] == "=" else close + 1 + (code.words[close + 1] == "AS")
         ]
         found = {fold(name): "identity" for name in alias}
-    if len(rows.tables) == 1 and not {"JOIN", "UNION", "GROUP"}.intersection(words):
-        table = scope.step.catalog.tables.get(next(iter(rows.tables)).key)
-        copied = (
-            {table.name.with_column(c.name) for c in table.columns if c.role == "identity"}
-            if table
-            else set()
-        )
-        found |= {fold(name): "identity" for name, value in rows.columns if value.home in copied}
+    if len(rows.tables) < 2 and not {"JOIN", "UNION", "GROUP"}.intersection(words):
+        for name, value in rows.columns:
+            table = value.home and targets.table_of(scope.step, value.home.whole_table)
+            if table and value.home and Column(value.home.column, "identity") in table.columns:
+                found[fold(name)] = "identity"
     return found
 
 
@@ -60,6 +60,8 @@ def create(span: Span, scope: Scope) -> None:
         names = [each.name()[-1] for each in listed.items()] if listed else []
         make_from(parts, queries.of_span(span, scope).renamed(names), scope)
     elif listed and temporaries.is_temporary(parts):
+        if (UNLESS_THERE, step.span.at) in scope.code.memo and step.frame.get(fold(parts[-1])):
+            return
         made = temporaries.empty(parts[-1], [each for each in columns_of(listed) if HOLE not in each.name])
         unsure = made._replace(relation=replace(made.relation, gap=0))
         temporaries.keep(step, unsure if listed.has_hole() else made, new=True)
@@ -103,6 +105,29 @@ def copy(source: Source, target: Source, scope: Scope) -> None:
     targets.write(step, new, found or [(new.home, old.unlisted)], old)
 
 
+def move(old: Parts, new: Parts, scope: Scope) -> None:
+    """A table gets another name or schema."""
+    source = sources.named(old, scope)
+    if source.identity in scope.step.catalog.tables:
+        copy(source, sources.named(new, scope), scope)
+
+
+def transfer(span: Span, scope: Scope) -> None:
+    """What follows ALTER SCHEMA."""
+    schema = span.name()[-1]
+    if span.take("TRANSFER") and (span.take("OBJECT", "::") or span.peek(1) != "::"):
+        old = span.name()
+        move(old, (schema, old[-1]), scope)
+
+
+def rename(span: Span, scope: Scope) -> None:
+    """What follows RENAME OBJECT."""
+    span.take("::")
+    old = span.name()
+    if span.take("TO"):
+        move(old, (*old[:-1], span.name()[-1]), scope)
+
+
 def alter(span: Span, scope: Scope) -> None:
     """What follows ALTER TABLE."""
     parts = span.name()
@@ -113,6 +138,9 @@ def alter(span: Span, scope: Scope) -> None:
         copy(sources.named(parts, scope), sources.named(span.name(), scope), scope)
     elif span.take("ADD") and HOLE not in "".join(parts):
         _add_columns(parts, columns_of(span), scope)
+    elif span.take("DROP") and temporaries.is_temporary(parts):
+        for column in dropped_columns(span):
+            temporaries.change_column(scope.step, parts[-1], column)
 
 
 def bulk_insert(span: Span, scope: Scope) -> None:

@@ -16,21 +16,26 @@ from mssql_lineage.tsql.values import Assignments, Relation, Text, Value, append
 #: How a value meets what a column holds: in new rows, in some of its rows, or in all.
 Reach = Literal["new", "some", "all"]
 _PASSED_OVER = ("identity", "computed", "hidden")
+_DEEPEST_VIEW = 32
 
 
-def _beneath(step: Step, name: Name) -> Name:
-    """A write to a view lands in the table under it, unless a trigger takes it over."""
-    for _ in range(32):
-        key = name.whole_table.key
-        step.run.watch(key)
-        view = step.catalog.results.get(key)
-        if view is None or key in step.catalog.intercepted:
-            break
-        under = column_of(step, view, name.column).home if name.column else view.home
-        if not (under and under.system):
-            break
-        name = under
-    return name
+def _beneath(step: Step, name: Name, depth: int = 0) -> list[Name]:
+    """A write to a view lands in the tables under it, unless a trigger takes it over."""
+    key = name.whole_table.key
+    step.run.watch(key)
+    view = step.catalog.results.get(key) if name.system else None
+    if view is None or key in step.catalog.intercepted or depth > _DEEPEST_VIEW:
+        return [name]
+    value = (
+        column_of(step, view, name.column)
+        if name.column
+        else Value(dict.fromkeys(view.tables, ""), home=view.home)
+    )
+    if value.home:
+        return _beneath(step, value.home, depth + 1) if value.home.system else [name]
+    # A partitioned view has a plain copy of each member's column.
+    members = sorted(each for each, how in value.direct.items() if each.system and not how)
+    return members if len(members) > 1 else [name]
 
 
 def home(step: Step, target: Relation, column: str) -> Name | None:
@@ -41,12 +46,8 @@ def home(step: Step, target: Relation, column: str) -> Name | None:
     return column_of(step, target, column).home or table
 
 
-def _table_of(step: Step, target: Relation) -> Table | None:
-    if target.home is None:
-        return None
-    if target.home.system:
-        return step.catalog.tables.get(target.home.key)
-    return temporaries.find(step, target.home.table).table
+def table_of(step: Step, name: Name) -> Table | None:
+    return step.catalog.tables.get(name.key) if name.system else temporaries.find(step, name.table).table
 
 
 def unlisted_columns(step: Step, target: Source, count: int | None) -> list[str] | None:
@@ -55,7 +56,7 @@ def unlisted_columns(step: Step, target: Source, count: int | None) -> list[str]
     if relation.gap is not None:
         sources.report_gap(step, relation)
         return None
-    table = _table_of(step, relation)
+    table = table_of(step, relation.home) if relation.home else None
     if table is None or (isinstance(target.identity, str) and target.identity != table.name.table):
         return relation.names
     shapes = [
@@ -123,11 +124,10 @@ def write(
     step.outcome.moves = True
     by_table: dict[Name, list[tuple[Name, Value]]] = defaultdict(list)
     for name, value in assignments:
-        if name:
-            name = _beneath(step, name) if name.system else name
-            by_table[name.whole_table].append((name, value))
+        for under in _beneath(step, name) if name else ():
+            by_table[under.whole_table].append((under, value))
     if not assignments and target.home:
-        by_table[_beneath(step, target.home) if target.home.system else target.home] = []
+        by_table.update({under: [] for under in _beneath(step, target.home)})
     steering = rows.all_rows(value for _, value in assignments)
     step.outcome.found |= bool(by_table) and (bool(steering) or any(v.has_sources for _, v in assignments))
     for table, values in by_table.items():

@@ -60,6 +60,19 @@ def keep(step: Step, temporary: Temporary, *, new: bool = False) -> None:
         step.catalog.versions[key] += known is None or both.size != known.size
 
 
+def change_column(step: Step, name: str, old: str, new: str = "") -> None:
+    """Rename a column, or with no new name, drop it."""
+    slot = step.frame.get(fold(name))
+    if not isinstance(slot, Temporary) or (at := slot.relation.positions.get(fold(old))) is None:
+        return
+    cells, gap = list(slot.relation.columns), slot.relation.gap
+    cells[at : at + 1] = [(new, cells[at][1]._replace(home=home_of(name).with_column(new)))] * bool(new)
+    columns = [c._replace(name=new) if fold(c.name) == fold(old) else c for c in slot.table.columns]
+    table = replace(slot.table, columns=[column for column in columns if column.name])
+    gap = gap - 1 if gap and gap > at and not new else gap
+    keep(step, Temporary(table, replace(slot.relation, columns=cells, gap=gap)))
+
+
 def clear(step: Step, name: str) -> None:
     if isinstance(slot := step.frame.get(fold(name)), Temporary) and slot.relation.gap is None:
         keep(step, empty(name, slot.table.columns))

@@ -11,6 +11,7 @@ from sqlglot.errors import TokenError
 from sqlglot.tokenizer_core import TokenType
 
 from mssql_lineage.model import fold
+from mssql_lineage.tsql.passwords import secret_places, without_settings
 
 #: Stands for text of dynamic SQL that is known only at run time.
 HOLE = "\ue000"
@@ -37,6 +38,8 @@ _SHOW_BRACKETS = str.maketrans(HIDDEN_BRACKETS, "()")
 _STRINGS = (TokenType.STRING, TokenType.NATIONAL_STRING)
 _NUMBERS = (TokenType.NUMBER, TokenType.HEX_STRING)
 _LONGEST_TEXT = 400
+#: After these, the word starts no clause. OUTPUT is not reserved, so it may be a column.
+_NO_CLAUSE_AFTER = {"FROM": {"DISTINCT"}, "OUTPUT": {*"SET OUTPUT AND OR NOT , = + - * / < > <= >=".split()}}
 
 Parts = tuple[str, ...]
 
@@ -95,6 +98,8 @@ class Code:
             if kind is TokenType.VAR:
                 word = NUMBER if text[0] in "$£€" and text[1:2].isdigit() else text.upper()
                 own = () if word in RESERVED else own
+            elif text in ("0x", "0X") and self.text[token.start] == "0":
+                word = NUMBER
             elif after_dot and words and parts[-1] and words[-1] not in (STRING, NUMBER):
                 if len(parts[-1]) > 20:
                     raise Unreadable("a name has too many dots")
@@ -131,6 +136,11 @@ class Code:
     @cached_property
     def _line_ends(self) -> list[int]:
         return [found.start() for found in re.finditer("\n", self.text)]
+
+    @cached_property
+    def secrets(self) -> set[int]:
+        strings = {at: self.parts[at][0] for at, word in enumerate(self.words) if word == STRING}
+        return secret_places(self.words, strings)
 
     def line(self, at: int) -> int:
         offset = self.starts[min(at, len(self.starts) - 1)] if self.starts else 0
@@ -210,8 +220,8 @@ class Span:
         """Take and give all before the first of these words that is outside any bracket or CASE."""
         words, closers, start = self.code.words, self.code.closers, self.at
         at = start
-        while at < self.end and not (
-            words[at] in stops and (words[at], words[at - 1]) != ("FROM", "DISTINCT")
+        while at < self.end and (
+            words[at] not in stops or words[at - 1] in _NO_CLAUSE_AFTER.get(words[at], ())
         ):
             at = closers.get(at, at) + 1
         self.at = min(at, self.end)
@@ -236,7 +246,8 @@ class Span:
         for at in range(self.at, self.end):
             parts = self.code.parts[at]
             if self.code.words[at] == STRING:
-                found |= mentions_in(parts[0])
+                all_secret = at in self.code.secrets and without_settings(parts[0]) == parts[0]
+                found |= set() if all_secret else mentions_in(parts[0])
             elif self.code.words[at] != NUMBER:
                 found.update(fold(part) for part in parts if part[:1] not in ("", "@", STAR, HOLE))
         return found
@@ -246,7 +257,8 @@ class Span:
         code, pieces, size = self.code, [], 0
         for at in range(self.at, self.end):
             gap = " " * (at > self.at and code.starts[at] > code.ends[at - 1] + 1)
-            pieces.append(gap + code.text[code.starts[at] : code.ends[at] + 1])
+            hidden = code.words[at] == STRING and at in code.secrets
+            pieces.append(gap + ("'…'" if hidden else code.text[code.starts[at] : code.ends[at] + 1]))
             if (size := size + len(pieces[-1])) > _LONGEST_TEXT:
                 break
         text = " ".join("".join(pieces).split()).replace(HOLE, "?").translate(_SHOW_BRACKETS)
@@ -255,5 +267,5 @@ class Span:
 
 def mentions_in(text: str) -> set[str]:
     """The same for text that cannot be turned into tokens."""
-    found = re.findall(r'\[([^\][\n]{1,128})\]|"([^"\n]{1,128})"|([#\w$]+)', text)
+    found = re.findall(r'\[([^\][\n]{1,128})\]|"([^"\n]{1,128})"|([#\w$]+)', without_settings(text))
     return {fold(name) for name in map("".join, found) if name.upper() not in RESERVED and not name.isdigit()}

@@ -21,7 +21,7 @@ from mssql_lineage.tsql import (
 from mssql_lineage.tsql.noise import skip_hints, skip_top
 from mssql_lineage.tsql.scope import Scope, Source, column_of
 from mssql_lineage.tsql.tokens import HOLE, Parts, Span
-from mssql_lineage.tsql.values import Assignments, Relation, Sources, column_value, joined, mixed
+from mssql_lineage.tsql.values import Assignments, Relation, Sources, joined, mixed
 
 _AFTER_SET = ("OUTPUT", "FROM", "WHERE", "OPTION")
 _AFTER_WHEN = ("WHEN", "OUTPUT", "OPTION")
@@ -66,16 +66,12 @@ def _insert(span: Span, scope: Scope) -> Relation | None:
         results = calls.results(span, scope)
     else:
         results = [queries.of_span(span, scope)]
+    written: Assignments = []
     for rows in results:
-        targets.write(step, target.relation, targets.by_position(step, target, names, rows), rows)
-    table = step.catalog.tables.get(target.relation.home.key) if target.relation.home else None
-    identity = (
-        [column_value(table.name.with_column(c.name)) for c in table.columns if c.role == "identity"]
-        if table
-        else []
-    )
-    step.frame.set("@@identity", mixed(identity).through("SCOPE_IDENTITY()"))
-    return outputs.give(output, scope.inner(), target, Relation())
+        written += (assignments := targets.by_position(step, target, names, rows))
+        targets.write(step, target.relation, assignments, rows)
+    outputs.note_identity(step, target.relation)
+    return outputs.give(output, scope.inner(), target, Relation(), written)
 
 
 def _assignment(span: Span, scope: Scope, target: Source) -> Assignments:
@@ -125,6 +121,7 @@ def _target_in_from(parts: Parts, scope: Scope) -> Source:
 
 def _change(span: Span, outer: Scope, *, deletes: bool) -> Relation | None:
     step, scope = outer.step, outer.inner()
+    limited = skip_top(span)
     if deletes:
         span.take("FROM")
     remote = take_target(span, scope) if span.peek() in rowsets.ELSEWHERE else None
@@ -134,7 +131,7 @@ def _change(span: Span, outer: Scope, *, deletes: bool) -> Relation | None:
         raise span.expected("SET")
     changes = Span(span.code, span.at, span.at) if deletes else span.until(_AFTER_SET)
     output = outputs.take(span, _AFTER_SET[1:])
-    whole, clauses = not span, span.copy().until(("CURRENT", "OPTION"))
+    whole, clauses = not (span or limited), span.copy().until(("CURRENT", "OPTION"))
     clauses.end -= clauses.words[-1:] == ["WHERE"]
     if clauses and clauses.peek() not in ("FROM", "WHERE") and not clauses.has_hole():
         raise span.expected("FROM or WHERE")
@@ -149,14 +146,9 @@ def _change(span: Span, outer: Scope, *, deletes: bool) -> Relation | None:
         outputs.give(output, scope, target, rows)
         temporaries.clear(step, str(target.identity))
         return None
-    targets.write(
-        step,
-        target.relation,
-        [] if deletes else _assignments(changes, scope, target),
-        rows,
-        "all" if plain else "some",
-    )
-    return outputs.give(output, scope, target, rows)
+    assignments = [] if deletes else _assignments(changes, scope, target)
+    targets.write(step, target.relation, assignments, rows, "all" if plain else "some")
+    return outputs.give(output, scope, target, rows, assignments)
 
 
 def _when(span: Span, both: Scope, target: Source) -> tuple[Sources, Assignments]:
@@ -229,5 +221,6 @@ def write(span: Span, scope: Scope) -> Relation | None:
     if verb not in _WRITES or (verb, span.peek()) in (("UPDATE", "STATISTICS"), ("INSERT", "BULK")):
         return None
     scope.step.outcome.moves = True
-    skip_top(span)
+    if verb in ("INSERT", "MERGE"):
+        skip_top(span)
     return _WRITES[verb](span, scope)

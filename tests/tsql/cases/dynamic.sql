@@ -105,3 +105,42 @@ GO
 CREATE PROCEDURE inner_ @column sysname AS EXEC ('INSERT log SELECT s.' + @column + ' FROM src s')
 -- src.a -> log.v
 -- problem: known only at run time
+
+-- case: named arguments of sp_executesql come in any order
+DECLARE @o int
+EXEC sp_executesql @params = N'@o int OUTPUT', @stmt = N'SELECT @o = a FROM src', @o = @o OUTPUT
+INSERT log VALUES (@o)
+-- src.a -> log.v
+
+-- case: FORMATMESSAGE fills in a text, and ISNULL keeps a known one
+DECLARE @table sysname = 'src'
+DECLARE @sql nvarchar(99) = FORMATMESSAGE('INSERT %s SELECT a FROM %s', 'log', ISNULL(@table, 'other'))
+EXEC (@sql)
+-- src.a -> log.v
+
+-- case: unknown text after a complete statement is more statements
+CREATE PROCEDURE p @sql varchar(99) AS EXEC ('SET NOCOUNT ON ' + @sql) EXEC ('TRUNCATE TABLE ' + @sql)
+-- problem: its text is known only at run time
+
+-- case: a database that is not known gives no flows
+CREATE PROCEDURE p @db sysname AS
+EXEC ('USE [' + @db + ']; SELECT a INTO made FROM src')
+DECLARE @run sysname = @db + '.sys.sp_executesql'
+EXEC @run N'INSERT log SELECT a FROM src'
+EXEC sp_MSforeachdb 'INSERT db.dbo.log SELECT a FROM [?].dbo.src'
+-- problem: its database is known only at run time
+-- problem: its database is known only at run time
+-- problem: part of its text
+
+-- case: a value is pasted into a string
+CREATE PROCEDURE p @note varchar(9) AS
+DECLARE @v varchar(9) = (SELECT a FROM src)
+EXEC ('INSERT log VALUES (''' + @v + ''')')
+EXEC ('INSERT dst VALUES (''' + @v + ''', ''' + @note + ''')')
+-- src.a -> log.v
+-- problem: a value that is pasted into its text is not followed
+
+-- case: EXEC AT passes values for its question marks
+DECLARE @v int = (SELECT a FROM src)
+EXEC ('INSERT d.dbo.t (p, q) VALUES (?, ?)', 1, @v) AT far
+-- src.a -> far.d.dbo.t.q

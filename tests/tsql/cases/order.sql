@@ -128,3 +128,88 @@ SELECT @v = n FROM one, two
 INSERT log VALUES (@v)
 -- one, two -> log.v
 -- problem: INSERT: n may be in
+
+-- case: a write with TOP leaves the other rows of a #table
+SELECT a, b INTO #t FROM src
+UPDATE TOP (1) #t SET a = 0
+DELETE TOP (1) FROM #t
+INSERT dst SELECT * FROM #t
+-- src.a -> dst.x
+-- src.b -> dst.y
+
+-- case: a #table's columns are dropped and renamed
+SELECT * INTO #t FROM src
+ALTER TABLE #t DROP COLUMN k
+EXEC tempdb..sp_rename '#t.b', 'z', 'COLUMN'
+INSERT dst SELECT * FROM #t
+INSERT log SELECT z FROM #t
+-- src.a -> dst.x
+-- src.b -> dst.y, log.v
+
+-- case: a copy of a #table keeps its identity
+CREATE TABLE #t (id int IDENTITY, n int)
+SELECT * INTO #u FROM #t
+INSERT #u SELECT a FROM src
+INSERT log SELECT n FROM #u
+-- src.a -> log.v
+
+-- case: OUTPUT gives only what was just written to a #table
+SELECT a AS n INTO #t FROM src
+UPDATE #t SET n = c OUTPUT deleted.n, inserted.n INTO dst FROM other
+INSERT #t OUTPUT inserted.n INTO log SELECT d FROM other
+-- src.a -> dst.x
+-- other.c -> dst.y
+-- other.d -> log.v
+
+-- case: a #table is seen through a procedure that does not name it, and in dynamic SQL
+CREATE PROCEDURE p AS SELECT a INTO #t FROM src EXEC q
+GO
+CREATE PROCEDURE q AS EXEC r
+GO
+CREATE PROCEDURE r AS EXEC ('INSERT log SELECT a FROM #t')
+-- src.a -> log.v
+
+-- case: a procedure makes a #table only if its caller has not
+CREATE PROCEDURE p AS CREATE TABLE #t (n int) EXEC q INSERT log SELECT n FROM #t
+GO
+CREATE PROCEDURE q AS IF OBJECT_ID('tempdb..#t') IS NULL CREATE TABLE #t (n int) INSERT #t SELECT a FROM src
+-- src.a -> log.v
+
+-- case: BREAK and GOTO take values past later statements
+DECLARE @v int, @w int
+WHILE 1 = 1 BEGIN
+  SELECT @v = a FROM src
+  IF @v > 1 BREAK
+  WHILE 1 = 1 BREAK
+  SET @v = 0
+END
+SELECT @w = b FROM src
+IF @w > 1 GOTO done
+SET @w = 0
+done: INSERT dst VALUES (@v, @w)
+-- src.a -> dst.x
+-- src.b -> dst.y
+
+-- case: an output of a procedure with no code is a problem where it is written
+DECLARE @v int
+EXEC gone @v OUTPUT
+INSERT log VALUES (@v)
+-- problem: the code of gone is not known
+
+-- case: what is not understood of an argument or an output is a problem
+CREATE PROCEDURE q @v int, @w int OUTPUT AS INSERT log VALUES (@v) SELECT @w = lost FROM other
+GO
+DECLARE @v int, @w int
+SELECT @v = gone FROM src
+EXEC q @v, @w OUTPUT
+INSERT dst (x) VALUES (@w)
+-- src -> log.v
+-- other -> dst.x
+-- problem: there is no column gone
+-- problem: there is no column lost
+
+-- case: the identity of a table with no definition is the whole table's
+INSERT unknown (p) VALUES (1)
+INSERT log VALUES (SCOPE_IDENTITY())
+-- unknown -> log.v
+-- problem: the identity column of dbo.unknown is not known

@@ -182,3 +182,44 @@ INSERT log SELECT n FROM v
 INSERT unknown SELECT a FROM src
 -- src.a -> unknown
 -- problem: the columns of dbo.unknown are not known
+
+-- case: a name may come before a subquery
+DECLARE @v int
+SELECT @v = (SELECT a FROM src)
+INSERT dst SELECT @v, z FROM (SELECT z = ((SELECT c FROM other))) q
+-- src.a -> dst.x
+-- other.c -> dst.y
+
+-- case: a query with no rows lends only its columns
+SELECT TOP (0) * INTO #t FROM keyed
+SELECT * INTO copied FROM other WHERE k > 0 AND (1 = 2)
+INSERT #t SELECT a, b FROM src WHERE 1 = 1
+INSERT dst SELECT x, y FROM #t WHERE 1 = 0 OR x = 1
+INSERT log SELECT c FROM copied
+-- src.a -> dst.x
+-- src.b -> dst.y
+-- copied.c -> log.v
+
+-- case: a hole may add rows to a query with none
+CREATE PROCEDURE p @more varchar(99) AS EXEC ('INSERT log SELECT a FROM src WHERE 1 = 0 ' + @more)
+-- src.a -> log.v
+-- problem: part of its text
+
+-- case: empty bytes are no column
+INSERT log SELECT 0x + a FROM src
+-- src.a -> log.v
+
+-- case: a table function with no definition hides what becomes of its arguments
+INSERT log SELECT part FROM src CROSS APPLY dbo.split(a)
+-- split.part -> log.v
+-- problem: the function dbo.split is not defined
+
+-- case: a CLR table function passes its arguments on
+CREATE FUNCTION split (@text nvarchar(99)) RETURNS TABLE (part int) AS EXTERNAL NAME a.b.c
+GO
+INSERT log SELECT part FROM src CROSS APPLY dbo.split(a)
+-- src.a -> log.v
+
+-- case: Oracle's date and row number are no columns
+INSERT log SELECT p FROM OPENQUERY(ora, 'SELECT NVL(c, SYSDATE) p FROM hr.t WHERE ROWNUM < 5')
+-- ora.(default).hr.t.c -> log.v

@@ -162,3 +162,40 @@ INSERT dst (x, nothing) SELECT absent, a FROM src
 -- src -> dst.x
 -- src.a -> dst
 -- problem: there is no column absent in dbo.src
+
+-- case: a column may be named output
+UPDATE runs SET output = a, code = output FROM src
+-- src.a -> runs.output
+-- runs.output -> runs.code
+
+-- case: a write to a partitioned view lands in each member
+CREATE VIEW v AS SELECT x FROM dst UNION ALL SELECT x FROM keyed
+GO
+INSERT v SELECT a FROM src
+-- dst.x, keyed.x -> v.x
+-- src.a -> dst.x, keyed.x
+
+-- case: a table takes its rows to another schema or name
+ALTER SCHEMA live TRANSFER OBJECT::dbo.log
+RENAME OBJECT log TO old
+-- log.v -> live.log.v, old.v
+
+-- case: the statements of Synapse make tables and views
+CREATE EXTERNAL TABLE e WITH (LOCATION = '/e', DATA_SOURCE = lake) AS SELECT a FROM src
+COPY INTO log FROM 'https://lake.example/c/f.csv'
+SELECT b AS copy INTO made FROM src
+GO
+CREATE MATERIALIZED VIEW m WITH (DISTRIBUTION = HASH(c)) AS SELECT c FROM other
+-- src.a -> e.a
+-- [lake.example].c.[f.csv] -> log
+-- src.b -> made.copy
+-- other.c -> m.c
+
+-- case: data that moves in ways that are not followed is a problem
+EXEC xp_cmdshell 'dir'
+EXEC xp_cmdshell 'bcp db.dbo.dst in f.csv -c -T'
+WRITETEXT dst.x @pointer 'text';
+RECEIVE TOP (1) @body = message_body FROM inbox
+-- problem: what bcp moves is not followed
+-- problem: WRITETEXT: this kind of statement
+-- problem: RECEIVE: this kind of statement

@@ -1,0 +1,26 @@
+import pytest
+
+from mssql_lineage.tsql.literals import with_blank_literals
+from tests.tsql.cases import pairs, read
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "INSERT log SELECT ENCRYPTBYPASSPHRASE('open sesame', a) FROM src",
+        "INSERT log SELECT DECRYPTBYPASSPHRASE('open sesame', gone) FROM src",
+        "INSERT log SELECT (SELECT p FROM OPENROWSET('x', 'Server=s;PWD=sesame', 'SELECT p FROM d.dbo.t'))",
+        "DELETE log WHERE v IN (SELECT p FROM OPENROWSET('x', 's';'sa';'sesame', 'SELECT p FROM d.dbo.t'))",
+        "DELETE log WHERE v IN (SELECT p FROM OPENDATASOURCE('x', 'Server=s;Password=sesame').d.dbo.t)",
+        "CREATE PROC p @t text AS EXEC ('INSERT log SELECT * FROM OPENROWSET(''x'', ''PWD=sesame'', ' + @t)",
+        "EXEC xp_cmdshell 'bcp db.dbo.log in f.csv -U sa -P sesame'",
+    ],
+)
+def test_no_flow_or_problem_shows_a_password(sql):
+    reading = read(sql)
+    assert reading.flows or reading.problems
+    assert "sesame" not in repr((reading.flows, reading.problems))
+
+
+def test_a_blanked_top_still_gives_rows():
+    assert pairs(read(with_blank_literals("INSERT log SELECT TOP (10) a FROM src"))) == {("src.a", "log.v")}
