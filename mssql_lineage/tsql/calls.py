@@ -135,7 +135,7 @@ def unknown(parts: Parts, arguments: list[Argument], scope: Scope, found: list[R
     users = step.run.follow_calls and not (parts and fold(parts[-1])[:3] in ("sp_", "xp_"))
     for argument in arguments:
         if argument.output:
-            step.frame.set(argument.output, NOTHING)
+            step.frame.set(argument.output, Value())
             step.frame.doubts[argument.output] = [cause] * users
     passes = any(
         each.slot.direct if isinstance(each.slot, Value) else _carries(each.slot) for each in arguments

@@ -166,7 +166,8 @@ def follow(body: list[Statement], run: Run, frame: Frame) -> bool:
         if isinstance(statement, Simple):
             goes_on = _simple(statement, run, frame)
         elif isinstance(statement, Choice):
-            goes_on = frame.state.choose(partial(follow, arm, run, frame) for arm in statement.arms)
+            arms = (partial(follow, arm, run, frame) for arm in statement.arms)
+            goes_on = frame.state.choose(arms, frame.choice_of(statement.tests))
         else:
             goes_on = True
             _loop(statement.body, run, frame)

@@ -5,11 +5,16 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
+from mssql_lineage.model import fold
 from mssql_lineage.tsql.definitions import Context, Module, Table
+from mssql_lineage.tsql.tokens import NAME, Span
 from mssql_lineage.tsql.values import NOTHING, Relation, Value, either, either_relation, new_choice
 
 if TYPE_CHECKING:
     from mssql_lineage.tsql.step import Place, Step
+
+#: A test with one of these may change while its variables do not.
+_UNSTEADY = frozenset((NAME, "SELECT", "OBJECT_ID", "COL_LENGTH", "GETDATE", "RAND"))
 
 
 class Temporary(NamedTuple):
@@ -46,14 +51,15 @@ class State:
             self._journals[-1].setdefault(key, self.slots.get(key))
         self.slots[key] = slot
 
-    def join(self, arms: Sequence[dict[Key, Slot]]) -> None:
+    def join(self, arms: Sequence[dict[Key, Slot]], choice: int | None = None) -> None:
         """Let each slot hold what any arm leaves in it. An arm lists only those that it changed."""
-        choice = new_choice()
+        own = new_choice()
         for key in dict.fromkeys(key for arm in arms for key in arm):
             found = [slot for arm in arms if (slot := arm.get(key, self.slots.get(key))) is not None]
-            self.set(key, found[0] if len(found) == 1 else _either_slot(found, choice))
+            known = own if choice is None or len(found) < len(arms) else choice
+            self.set(key, found[0] if len(found) == 1 else _either_slot(found, known))
 
-    def choose(self, arms: Iterable[Callable[[], bool]]) -> bool:
+    def choose(self, arms: Iterable[Callable[[], bool]], choice: int | None = None) -> bool:
         """Follow each arm from the same start. An arm says whether control goes on after it, as does this."""
         ends = []
         for arm in arms:
@@ -65,7 +71,8 @@ class State:
             changed = {key: self.slots.pop(key) for key in journal if key in self.slots}
             self.slots.update({key: slot for key, slot in journal.items() if slot is not None})
             ends += [changed] * goes_on
-        self.join(ends)
+            choice = choice if goes_on else None
+        self.join(ends, choice)
         return bool(ends)
 
     @property
@@ -103,6 +110,7 @@ class Frame:
     outputs: list[str] = field(default_factory=list)
     #: How many of its loops are open.
     loops: int = 0
+    _choices: dict[object, tuple[list[Slot | None], int]] = field(default_factory=dict)
     _jumps: dict[str, list[dict[Key, Slot]]] = field(default_factory=dict)
     _exits: list[dict[Key, Slot]] = field(default_factory=list)
 
@@ -125,6 +133,22 @@ class Frame:
     @property
     def chain(self) -> list["Frame"]:
         return [self, *(self.caller.chain if self.caller else ())]
+
+    def choice_of(self, tests: Sequence[Span]) -> int | None:
+        """The same tests of the same variables go the same way, so their texts are not crossed."""
+        words = [word for test in tests for word in test.words]
+        if not words or any(word[:2] == "@@" or word in _UNSTEADY for word in words):
+            return None
+        parts = tuple(each for test in tests for each in test.code.parts[test.at : test.end])
+        slots = [self.get(fold(word)) for word in words if word[0] == "@"]
+        known, choice = self._choices.get((*words, *parts), ([], 0))
+        if (
+            not slots
+            or len(known) != len(slots)
+            or any(a is not b for a, b in zip(known, slots, strict=True))
+        ):
+            self._choices[(*words, *parts)] = slots, (choice := new_choice())
+        return choice
 
     def jump(self, label: str) -> None:
         """Control may go on at a later label, or at the end of a loop, with the values that it has here."""

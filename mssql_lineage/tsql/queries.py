@@ -107,7 +107,8 @@ def _select(node: exp.Expr, outer: Scope) -> Relation:
         rows.append(_ordering(order, scope, result))
     relations = [source.relation for source in scope.sources]
     tables = frozenset(table for each in relations for table in each.tables)
-    return replace(result, rows=joined(rows), tables=tables, home=relations[0].home if relations else None)
+    home = relations[0].home if relations else None
+    return replace(result, rows=joined(rows), tables=tables, home=home, derived=True)
 
 
 def stacked(arms: Sequence[Relation], scope: Scope) -> Relation:

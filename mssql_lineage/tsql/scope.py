@@ -31,7 +31,7 @@ class Source(NamedTuple):
 
 
 def _shown(relation: Relation) -> str:
-    home = relation.home
+    home = None if relation.derived else relation.home
     if home and not home.system:
         return "a temporary table"
     return ".".join(filter(None, home[2:4])) if home else "a subquery"

@@ -1,7 +1,7 @@
 """Splits a batch into statements and control flow. T-SQL needs no semicolons, so its words must tell."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from mssql_lineage.limits import MAX_SQL_NESTING
@@ -37,6 +37,8 @@ class Choice:
     """One arm runs. An IF with no ELSE has an empty one, as has a CATCH."""
 
     arms: list[list["Statement"]]
+    #: The IF of each arm that has one.
+    tests: list[Span] = field(default_factory=list)
 
 
 @dataclass
@@ -151,9 +153,10 @@ def _block(span: Span, depth: int) -> list[Statement]:
 
 
 def _choice(span: Span, depth: int) -> Choice:
-    arms = []
+    arms, tests = [], []
     while span.peek() == "IF":
-        test = take_simple(span).span.words
+        tests.append(take_simple(span).span)
+        test = tests[-1].words
         arms.append(arm := _one(span, depth + 1))
         if (
             "OBJECT_ID" in test
@@ -165,8 +168,8 @@ def _choice(span: Span, depth: int) -> Choice:
             span.code.memo[UNLESS_THERE, arm[0].span.at] = True
         _skip_semicolons(span)
         if not span.take("ELSE"):
-            return Choice([*arms, []])
-    return Choice([*arms, _one(span, depth + 1)])
+            return Choice([*arms, []], tests)
+    return Choice([*arms, _one(span, depth + 1)], tests)
 
 
 def _one(span: Span, depth: int) -> list[Statement]:

@@ -32,7 +32,8 @@ def of_rows(name: str, rows: Relation) -> Temporary:
     home = home_of(name)
     cells = [(column, value._replace(home=home.with_column(column))) for column, value in rows.columns]
     return Temporary(
-        Table(home, [Column(column) for column in rows.names]), replace(rows, columns=cells, home=home)
+        Table(home, [Column(column) for column in rows.names]),
+        replace(rows, columns=cells, home=home, derived=False),
     )
 
 

@@ -127,7 +127,12 @@ def new_choice() -> int:
 def either_text(arms: Sequence[tuple[Text, ...]], choice: int) -> tuple[Text, ...]:
     if all(texts == arms[0] for texts in arms):
         return arms[0]
-    return fewest(Text(text, own | {(choice, arm)}) for arm, texts in enumerate(arms) for text, own in texts)
+    return fewest(
+        Text(text, own | {(choice, arm)})
+        for arm, texts in enumerate(arms)
+        for text, own in texts
+        if all(taken == arm for earlier, taken in own if earlier == choice)
+    )
 
 
 def either(values: Sequence[Value], choice: int) -> Value:
@@ -164,6 +169,8 @@ class Relation:
     home: Name | None = None
     #: The columns that `*` passes over, folded.
     hidden: frozenset[str] = frozenset()
+    #: A query made it, so its columns are not those of its home.
+    derived: bool = False
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -201,7 +208,7 @@ class Relation:
         if not names:
             return self
         columns = [(name, self.at(at)) for at, name in enumerate(names)]
-        return Relation(columns, self.rows, self.tables, home=self.home)
+        return Relation(columns, self.rows, self.tables, home=self.home, derived=True)
 
     def steered(self, rows: Sources) -> "Relation":
         return replace(self, rows=joined([self.rows, rows])) if rows else self

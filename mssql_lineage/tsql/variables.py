@@ -11,7 +11,7 @@ from mssql_lineage.tsql.frame import Temporary
 from mssql_lineage.tsql.scope import Scope
 from mssql_lineage.tsql.step import Step
 from mssql_lineage.tsql.tokens import Span
-from mssql_lineage.tsql.values import NOTHING, OPAQUE, Relation, Value, mixed
+from mssql_lineage.tsql.values import OPAQUE, Relation, Value, mixed
 
 
 def _pass_doubts(step: Step, name: str) -> None:
@@ -33,7 +33,7 @@ def forget(step: Step) -> None:
     for at in range(span.at, span.end):
         sets = step.outcome.verb in ("DECLARE", "FETCH") or {"=", "OUT", "OUTPUT"} & {*words[at + 1 : at + 3]}
         if words[at][:1] == "@" and sets and not isinstance(step.frame.get(fold(parts[at][0])), Temporary):
-            step.frame.set(fold(parts[at][0]), NOTHING)
+            step.frame.set(fold(parts[at][0]), Value())
 
 
 def of_table_type(step: Step, parameter: Parameter) -> Temporary | None:

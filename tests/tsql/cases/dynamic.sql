@@ -144,3 +144,16 @@ EXEC ('INSERT dst VALUES (''' + @v + ''', ''' + @note + ''')')
 DECLARE @v int = (SELECT a FROM src)
 EXEC ('INSERT d.dbo.t (p, q) VALUES (?, ?)', 1, @v) AT far
 -- src.a -> far.d.dbo.t.q
+
+-- case: one test goes the same way twice, until its variable changes
+CREATE PROCEDURE p @kind int AS
+DECLARE @sql varchar(99), @next varchar(99)
+IF @kind = 1 SET @sql = 'INSERT log SELECT a' ELSE SET @sql = 'INSERT log SELECT c'
+IF @kind = 1 SET @sql += ' FROM src' ELSE SET @sql += ' FROM other'
+EXEC (@sql)
+IF @kind = 1 SET @next = 'INSERT dst (x)' ELSE SET @next = 'INSERT dst (y)'
+SET @kind = @kind - 1
+IF @kind = 1 SET @next += ' SELECT b FROM src' ELSE SET @next += ' SELECT d FROM other'
+EXEC (@next)
+-- src.a, other.c -> log.v
+-- src.b, other.d -> dst.x, dst.y

@@ -223,3 +223,8 @@ INSERT log SELECT part FROM src CROSS APPLY dbo.split(a)
 -- case: Oracle's date and row number are no columns
 INSERT log SELECT p FROM OPENQUERY(ora, 'SELECT NVL(c, SYSDATE) p FROM hr.t WHERE ROWNUM < 5')
 -- ora.(default).hr.t.c -> log.v
+
+-- case: a column that a subquery leaves out is not blamed on its table
+INSERT log SELECT q.b FROM (SELECT a FROM src) q
+-- src -> log.v
+-- problem: there is no column b in a subquery
