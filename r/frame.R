@@ -64,6 +64,8 @@ legend_entries <- function(graph) {
     if (any(boxes$focus)) entry("Focus", "focus", ink$focus),
     if (any(links$direct)) entry(flow, "line", ink$line, line_weight(counts)),
     if (!all(links$direct)) entry("Indirect flow", "dashed", ink$line),
+    if (any(links$added)) entry("Added", "line", ink$added),
+    if (any(links$removed)) entry("Removed", "dashed", ink$removed),
     if (any(links$back)) entry("Way back in a cycle", "back", ink$back),
     if (any(links$label_height > 0)) entry("Process", "label", ink$label, 1)
   ))

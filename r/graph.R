@@ -69,6 +69,7 @@ graph_links <- function(flows, box, row, end_names) {
     from = box[first$from], to = box[first$to], from_row = row[first$from], to_row = row[first$to],
     source = end_names[end[first$from]], target = end_names[end[first$to]],
     direct = tabulate(link[flows$direct], n) > 0,
+    added = tabulate(link[flows$added], n) > 0, removed = tabulate(link[flows$removed], n) > 0,
     count = tabulate(link[!duplicated(pair_rank(flows$from, flows$to))], n),
     label = label, processes = lapply(members_of(link[named], n), function(i) {
       flows$process[named[i]]

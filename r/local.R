@@ -3,8 +3,8 @@
 #
 # Each line of standard input is a command, and its answer goes to the file REPLY:
 #   plan JOB LEVELS NAME   saves the tasks of a job as NAME-1, ..., and gives each file and plan
-#   draw TASK              draws one task, which any process may have saved; or paints it
-#                          as TASK.tiff, and gives its width and height
+#   draw TASK...           draws the tasks of one page, which any process may have saved; or paints
+#                          the last as TASK.tiff, and gives its width and height
 # An answer starts with its error, or "". Files hold UTF-8 strings that each end in NUL, and a
 # list starts with its length. FOLDER/sources lists the files to source. A job is the list of
 # option names, their values, the list of column names, the number of rows, and the cells by row.
@@ -42,19 +42,25 @@ obey <- function(words, ruler) {
   if (words[1] == "plan") {
     return(plan_job(inside(words[2]), words[3], inside(words[4]), ruler))
   }
-  draw_saved(inside(words[2]), ruler)
+  draw_saved(inside(words[-1]), ruler)
 }
 
 # Pages are many, and the caller packs their pixels several times faster than R does.
-draw_saved <- function(path, ruler) {
-  task <- readRDS(path)
-  page <- task$pages[[1]]
-  if (task$options$format != "png" || is.null(page$heading) || !capabilities("tiff")) {
-    renderer$draw_task(task, ruler)
+draw_saved <- function(paths, ruler) {
+  tasks <- lapply(paths, readRDS)
+  last <- tasks[[length(tasks)]]
+  page <- last$pages[[1]]
+  many <- !is.null(page$heading) || length(tasks) > 1
+  if (last$format != "png" || !many || !capabilities("tiff")) {
+    lapply(tasks, renderer$draw_task, ruler)
     return(character())
   }
-  scene <- renderer$page_scene(page, ruler, task$options)
-  renderer$paint_scene(scene, paste0(path, ".tiff"), grDevices::tiff)
+  scene <- renderer$page_scene(page, ruler, last$options)
+  for (task in tasks[-length(tasks)]) {
+    task$pages[[1]]$scene <- scene
+    renderer$draw_task(task, ruler)
+  }
+  renderer$paint_scene(scene, paste0(paths[length(paths)], ".tiff"), grDevices::tiff)
   sprintf("%d", as.integer(c(scene$width, scene$height) * scene$zoom))
 }
 

@@ -40,6 +40,7 @@ line_width <- function(weight) {
 # Ways back come last, so that other lines never hide them.
 paint_lines <- function(lines) {
   look <- pair_rank(2 * (lines$colour == ink$back) + lines$dashed, dense_rank(lines$weight))
+  look <- pair_rank(look, dense_rank(lines$colour))
   for (i in members_of(look, max(look, 0))) {
     graphics::lines(
       unlist(lapply(lines$x[i], c, NA)), unlist(lapply(lines$y[i], c, NA)),

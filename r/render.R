@@ -34,17 +34,20 @@ plan_tasks <- function(flows, options, edition, ruler) {
       graph_pages(measure_graph(graph, ruler), stem, ruler, options)
     }
     files <- if (options$format == "json") list(pages) else lapply(pages, list)
-    lapply(files, file_task, level, options, edition)
+    unlist(lapply(files, file_tasks, level, options, edition), recursive = FALSE)
   })
   unlist(tasks, recursive = FALSE)
 }
 
-file_task <- function(pages, level, options, edition) {
+file_tasks <- function(pages, level, options, edition) {
   look <- options[setdiff(names(options), c("level", "levels", "output_dir"))]
-  list(
-    file = paste0(pages[[1]]$file, ".", options$format), level = level, pages = pages,
-    options = options, plan = digest_of(list(edition, look, pages))
-  )
+  plan <- digest_of(list(edition, look, pages))
+  lapply(strsplit(options$format, "+", fixed = TRUE)[[1]], function(format) {
+    list(
+      file = paste0(pages[[1]]$file, ".", format), format = format, level = level, pages = pages,
+      options = options, plan = plan
+    )
+  })
 }
 
 # Changes with this code and with R, either of which may change a picture.
@@ -69,7 +72,7 @@ read_options <- function(given) {
   options$levels <- if (identical(levels, "all")) names(level_parts) else levels
   check_choice("level", options$levels, c(names(level_parts), "drill"))
   check_choice("direction", options$direction, c("up", "down", "both"))
-  check_choice("format", options$format, c("png", "svg", "json"))
+  check_choice("format", options$format, c("png", "svg", "json", "svg+png"))
   c(options, list(
     depth = as.integer(as.character(given$depth)),
     max_side = as.integer(as.character(given$max_side)),
@@ -95,7 +98,7 @@ page_scene <- function(page, ruler, options) {
 draw_task <- function(task, ruler) {
   scenes <- lapply(task$pages, page_scene, ruler, task$options)
   files <- paste0(vapply(task$pages, `[[`, "", "file"), ".png")
-  bytes <- switch(task$options$format,
+  bytes <- switch(task$format,
     png = png_bytes(scenes[[1]]),
     svg = charToRaw(svg_text(scenes[[1]])),
     json = charToRaw(json_text(task$level, scenes, files))

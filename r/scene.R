@@ -8,10 +8,12 @@ build_scene <- function(graph, ruler, options) {
   marks <- list(link_marks(graph), box_marks(graph), label_marks(graph), frame$marks)
   gather <- function(name) bind_tables(lapply(marks, `[[`, name))
   side <- max(frame$width, frame$height)
+  many <- !is.null(graph$heading) || options$format == "svg+png"
   list(
     graph = graph, title = frame$title, width = frame$width, height = frame$height,
-    # A small picture is drawn at twice the size, to stay sharp on a slide. Pages are many.
-    zoom = if (2 * side <= min(options$max_side, 3600) && is.null(graph$heading)) 2 else 1,
+    # A small picture is drawn at twice the size, to stay sharp on a slide. Pages are many, and so
+    # are a site's pictures.
+    zoom = if (2 * side <= min(options$max_side, 3600) && !many) 2 else 1,
     lines = gather("lines"), arrows = gather("arrows"), rects = gather("rects"),
     texts = gather("texts")
   )
@@ -60,7 +62,10 @@ link_marks <- function(graph) {
   links <- graph$links
   colour <- rep(ink$line, length(links$from))
   colour[links$back] <- ink$back
-  line_marks(graph$points, links$weight, colour, !links$direct, seq_along(colour))
+  colour[links$added] <- ink$added
+  colour[links$removed] <- ink$removed
+  dashed <- replace(!links$direct, links$removed, TRUE)
+  line_marks(graph$points, links$weight, colour, dashed, seq_along(colour))
 }
 
 is_stub <- function(boxes) {

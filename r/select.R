@@ -20,7 +20,8 @@ index_lineage <- function(input) {
     nodes = take(nodes, first_of(node)),
     flows = list(
       from = node[seq_len(n)], to = node[n + seq_len(n)],
-      process = column("process"), direct = column("kind") != "indirect"
+      process = column("process"), direct = column("kind") != "indirect",
+      added = column("kind") == "added", removed = column("kind") == "removed"
     ),
     places = list(
       system = c(as_utf8(input$source_system[!is_flow]), ends$system),

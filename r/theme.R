@@ -10,7 +10,8 @@ box_palette <- list(
 
 ink <- list(
   text = "#1B2430", muted = "#4F5B6B", line = "#66768A", back = "#D55E00", rule = "#E3E7EC",
-  label = "#B9C2CE", focus = "#1B2430", highlight = "#FFE98A", paper = "#FFFFFF"
+  label = "#B9C2CE", focus = "#1B2430", highlight = "#FFE98A", paper = "#FFFFFF",
+  added = "#00875F", removed = "#C1272D"
 )
 
 font_families <- c("Open Sans", "DejaVu Sans", "Noto Sans CJK SC", "sans-serif")

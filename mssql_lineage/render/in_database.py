@@ -119,4 +119,11 @@ def _fill(template: str, parameters: list[Parameter], given: Sequence[str] = (),
     files = [*definition_files(), resource("r", "server", "entry.R")]
     sources = [file.read_text(encoding="ascii") for file in files]
     r_script = fill("sql/call.R.j2", options=parameters[:-1], sources=sources)
-    return fill(f"sql/{template}.sql.j2", parameters=parameters, script=r_script, given=given, max_sides=MAX_SIDES, **more)
+    return fill(
+        f"sql/{template}.sql.j2",
+        parameters=parameters,
+        script=r_script,
+        given=given,
+        max_sides=MAX_SIDES,
+        **more,
+    )

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,8 +49,13 @@ class _Task(NamedTuple):
     saved: str
 
 
-def draw_many(jobs: Sequence[Job]) -> list[list[Path]]:
-    """Like `draw` for each job, with at most one start of R for each core."""
+def draw_many(
+    jobs: Sequence[Job], has: Callable[[Path, str], bool] = lambda path, plan: False
+) -> list[list[Path]]:
+    """Like `draw` for each job, with at most one start of R for each core.
+
+    A file is listed but not drawn if the caller `has` it elsewhere, from a plan with that digest.
+    """
     files: list[list[Path]] = [[] for _ in jobs]
     try:
         with tempfile.TemporaryDirectory(prefix="mssql-lineage-") as scratch:
@@ -59,7 +64,7 @@ def draw_many(jobs: Sequence[Job]) -> list[list[Path]]:
             count = min(_cores(), _MOST_WORKERS if large else (len(steps) + 3) // 4)
             with workers(Path(scratch), max(count, 1)) as pool:
                 tasks = _plan(jobs, steps, pool)
-                _draw_changed(tasks, pool, Path(scratch))
+                _draw_changed([task for task in tasks if not has(task.path, task.plan)], pool, Path(scratch))
     except OSError as error:
         raise RenderError(f"Cannot write to {error.filename or 'the disk'}: {error.strerror}.") from error
     for task in tasks:
@@ -105,14 +110,18 @@ def _draw_changed(tasks: list[_Task], pool: Workers, scratch: Path) -> None:
     for path, task in latest.items():
         plans.setdefault(path.parent, {})[path.name] = task.plan
     stale = {folder / name for folder in plans for name in record.begin(folder, plans[folder])}
-    changed = [task for path, task in reversed(latest.items()) if path in stale]
-    pool.each("Drawing pages", lambda task: _draw_one(task, pool, scratch), changed)
+    pages: dict[tuple[Path, str], list[_Task]] = {}
+    for path, task in latest.items():
+        if path in stale:
+            pages.setdefault((path.with_suffix(""), task.plan), []).append(task)
+    pool.each("Drawing pages", lambda page: _draw_page(page, pool, scratch), list(pages.values())[::-1])
     for folder, names in plans.items():
         record.finish(folder, names)
 
 
-def _draw_one(task: _Task, pool: Workers, scratch: Path) -> None:
-    if size := pool.ask(f"draw {task.saved}"):
+def _draw_page(formats: list[_Task], pool: Workers, scratch: Path) -> None:
+    if size := pool.ask(" ".join(["draw", *(task.saved for task in formats)])):
+        task = formats[-1]
         pixels = scratch / f"{task.saved}.tiff"
         with replacing(task.path) as draft:
             draft.write_bytes(png_of(pixels, int(size[0]), int(size[1])))
@@ -124,8 +133,8 @@ def definition_files() -> list[Path]:
     return sorted(path for path in resource("r").glob("*.R") if path.name != "local.R")
 
 
-def _job_strings(job: Job) -> Iterator[str]:
-    options = job.picture.options() | {"output_dir": os.fspath(job.output.absolute())}
+def job_rows(job: Job) -> list[tuple[str, ...]]:
+    """The renderer's input, in the order of COLUMNS."""
     wanted = job.picture.process
     # R cannot fold case beyond ASCII, so it gets the process in one spelling.
     rows: list[tuple[str, ...]] = [
@@ -137,7 +146,12 @@ def _job_strings(job: Job) -> Iterator[str]:
         )
         for flow in job.flows
     ]
-    rows += [(*Name(place.system, place.database), *Name(""), "", "place") for place in job.places]
+    return rows + [(*Name(place.system, place.database), *Name(""), "", "place") for place in job.places]
+
+
+def _job_strings(job: Job) -> Iterator[str]:
+    options = job.picture.options() | {"output_dir": os.fspath(job.output.absolute())}
+    rows = job_rows(job)
     yield from (str(len(options)), *options, *map(str, options.values()))
     yield from (str(len(COLUMNS)), *COLUMNS, str(len(rows)))
     for row in rows:

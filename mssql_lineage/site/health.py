@@ -1,0 +1,129 @@
+"""What could not be seen: feeds that failed or are stale, and code that was not read."""
+
+import os
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from mssql_lineage.config import Config
+from mssql_lineage.console import count
+from mssql_lineage.model import Name, fold
+from mssql_lineage.stores.base import NEVER, Feed
+
+_CREDENTIALS = re.compile(r"(?<=://)\S*@")
+_SECRET_VALUE = re.compile(
+    r"""((?:pwd|password|secret|token|key|\bsig)\s*=\s*)(\{(?:[^}]|\}\})*\}?|"[^"]*"|'[^']*'|[^;&\n]*)""",
+    re.IGNORECASE,
+)
+
+
+class FeedHealth(NamedTuple):
+    name: str
+    #: "failed", "never loaded", "stale" or "fresh".
+    state: str
+    flows: int
+    loaded: str
+    age: str
+    failure: str
+    problems: int
+
+
+class Unread(NamedTuple):
+    feed: str
+    where: str
+    process: str
+    cause: str
+
+
+class Doubt(NamedTuple):
+    """Why any table may lack flows. It holds no age, so that pages do not change with the date."""
+
+    feed: str
+    state: str
+    text: str
+
+
+def mark_of(word: str) -> int:
+    """Stands for a word of unread code, which may come from a literal and so be a secret.
+
+    It is short enough to fit countless words. assets/names.js makes the same number.
+    """
+    return zlib.crc32(word.encode(errors="replace")) & 0xFFFFFF
+
+
+def _age(span: timedelta) -> str:
+    if span < timedelta(hours=1):
+        return "under an hour"
+    return count(span.days, "day") if span.days else count(span.seconds // 3600, "hour")
+
+
+def _secrets(config: Config) -> list[str]:
+    """The values that the feeds take from the environment, the longest first."""
+    texts = " ".join(f"{feed.connection} {feed.server}" for feed in config.feeds.values())
+    values = {os.environ.get(name, "") for name in re.findall(r"\$\{(\w+)\}", texts)}
+    return sorted(values - {""}, key=len, reverse=True)
+
+
+class Health:
+    """A feed's origin is left out altogether: it names machines, folders and logins."""
+
+    def __init__(self, feeds: Iterable[Feed], config: Config, now: datetime) -> None:
+        self._secrets = _secrets(config)
+        self.max_age_days = config.max_age_days
+        known = {fold(name): Feed(name, "", 0, NEVER, []) for name in config.feeds}
+        known |= {fold(feed.name): feed for feed in feeds}
+        self.feeds: list[FeedHealth] = []
+        self.doubts: list[Doubt] = []
+        #: Each piece of unread code, with the marks of its words.
+        self.unread: list[tuple[Unread, list[int]]] = []
+        self._by_word: dict[str, list[Unread]] = defaultdict(list)
+        self._by_process: dict[str, list[Unread]] = defaultdict(list)
+        for key in sorted(known):
+            self._add_feed(known[key], now)
+            self._add_problems(known[key])
+
+    def public(self, text: str) -> str:
+        return _SECRET_VALUE.sub(r"\1***", _CREDENTIALS.sub("***@", text))
+
+    def _add_feed(self, feed: Feed, now: datetime) -> None:
+        state, text = "fresh", ""
+        if feed.failure:
+            state, text = "failed", "failed to load"
+        elif feed.loaded == NEVER:
+            state, text = "never loaded", "was never loaded"
+        elif now - feed.loaded > timedelta(self.max_age_days):
+            state, text = "stale", f"has not been loaded for over {count(self.max_age_days, 'day')}"
+        if text:
+            self.doubts.append(Doubt(feed.name, state, f"The feed “{feed.name}” {text}."))
+        failure = feed.failure
+        for secret in self._secrets:
+            failure = failure.replace(secret, "***")
+        times = ("", "") if feed.loaded == NEVER else (minute_of(feed.loaded), _age(now - feed.loaded))
+        self.feeds.append(
+            FeedHealth(feed.name, state, feed.flows, *times, self.public(failure), len(feed.problems))
+        )
+
+    def _add_problems(self, feed: Feed) -> None:
+        if not all(problem.mentions for problem in feed.problems):
+            text = f"Part of the feed “{feed.name}” could not be read, and may use any table."
+            self.doubts.append(Doubt(feed.name, "unread", text))
+        for problem in feed.problems:
+            where = self.public(", ".join(filter(None, (problem.file, problem.place))))
+            unread = Unread(feed.name, where, problem.process, self.public(problem.cause))
+            self.unread.append((unread, sorted(set(map(mark_of, problem.mentions)))))
+            self._by_process[fold(problem.process)].append(unread)
+            for word in set(problem.mentions):
+                self._by_word[word].append(unread)
+
+    def mentioning(self, table: Name) -> list[Unread]:
+        return self._by_word.get(fold(table.table), [])
+
+    def within(self, process: str) -> list[Unread]:
+        return self._by_process.get(fold(process), [])
+
+
+def minute_of(time: datetime) -> str:
+    return f"{time:%Y-%m-%d %H:%M} UTC"

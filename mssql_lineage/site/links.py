@@ -1,0 +1,60 @@
+"""What each page is called. A page's id is the same on every night, and safe as a file name anywhere."""
+
+import hashlib
+import json
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from mssql_lineage.model import Name, fold, quote
+
+_SLUG_LENGTH = 40
+
+
+class Link(NamedTuple):
+    text: str
+    page: str
+    #: Where the thing lives, when its text does not say.
+    place: str = ""
+    column: str = ""
+
+
+def page_id(kind: str, words: str, key: object) -> str:
+    """The kind keeps it from being a device such as CON, and the hash tells apart names with one slug."""
+    plain = unicodedata.normalize("NFKD", fold(words)).encode("ascii", "ignore").decode()
+    slug = re.sub("[^a-z0-9]+", "-", plain)[:_SLUG_LENGTH].strip("-")
+    mark = hashlib.sha256(json.dumps(key).encode()).hexdigest()[:12]
+    return "-".join(filter(None, (kind, slug, mark)))
+
+
+def title_of(table: Name) -> str:
+    return ".".join(quote(part) for part in (table.schema, table.table) if part)
+
+
+def system_link(name: Name) -> Link:
+    return Link(name.system, page_id("system", name.system, fold(name.system)))
+
+
+def database_link(name: Name) -> Link:
+    return Link(name.database, page_id("database", name.database, name.key[:2]), name.system)
+
+
+@lru_cache(maxsize=1 << 16)
+def _table_link(table: Name) -> Link:
+    page = page_id("table", table.table, table.key[:4])
+    return Link(title_of(table), page, f"{table.system} › {table.database}")
+
+
+def table_link(name: Name) -> Link:
+    """To a table, or to a column on its table's page."""
+    return Link(*_table_link(name.whole_table)[:3], name.column)
+
+
+@lru_cache(maxsize=1 << 16)
+def process_link(process: str) -> Link:
+    return Link(process, page_id("process", process, fold(process)))
+
+
+def level_link(level: str) -> Link:
+    return Link(f"{level.title()}s", f"level-{level}")

@@ -1,0 +1,65 @@
+// Lists one walk: the origin or the impact of a column, and how far it can be trusted.
+"use strict";
+
+lineage.answer = (() => {
+  const { element, href, count } = lineage;
+  const { dotted } = lineage.names;
+  const [FIRST, STEP] = [25, 500];
+  const WORDS = {
+    up: { title: "Origin", nothing: "Nothing feeds this", unknown: "whether anything feeds this", via: "to" },
+    down: { title: "Impact", nothing: "Nothing depends on this", unknown: "whether anything depends on this", via: "from" },
+  };
+  const short = (node) => dotted(node.name.slice(2));
+
+  function item({ node, depth, kind, whole, path, flows }, way) {
+    const tag = (text) => [" ", element("span", { class: "tag" }, text)];
+    const last = flows.filter((flow) => flow.near.table === path.at(-2).table);
+    const distinct = (field) => [...new Set(last.map((flow) => flow[field]).filter(Boolean))];
+    const link = element("a", { href: href(node.table.page, node.column) },
+      dotted(node.name.slice(2, 4)), node.column && [".", element("wbr", {}), element("b", {}, node.column)]);
+    return element("li", {},
+      element("span", { class: "depth", title: count(depth, "step") }, String(depth)),
+      element("div", {}, link, " ", element("small", {}, node.name.slice(0, 2).join(" \u203a ")),
+        kind === "indirect" && tag("indirect"), whole && tag(node.column ? "through a whole table" : "any column"),
+        distinct("transformation").slice(0, 3).map((text) => element("code", {}, text)),
+        element("p", { class: "by", title: path.map((each) => dotted(each.name)).join(" > ") },
+          `${WORDS[way].via} ${short(path.at(-2))} \u00b7 ${distinct("process").join(", ")}`)));
+  }
+
+  function verdict({ way, start, rows }, doubts) {
+    const noun = start.column ? "column" : "table";
+    const unread = [...new Set([start, ...rows.map((row) => row.node)].map((node) => node.table))].filter((table) => table.unread);
+    if (!unread.length && !doubts.length) {
+      const lead = element("b", {}, `${WORDS[way].nothing} ${noun}.`);
+      return !rows.length && element("p", { class: "notice clear" }, lead, " Every feed is fresh, and no unread code mentions its table.");
+    }
+    const tables = unread.slice(0, 5).flatMap((table, i) => [i && ", ", element("a", { href: `${href(table.page)}#unread` }, table.parts[3])]);
+    return element("p", { class: "notice unseen" },
+      element("b", {}, "We could not see"), rows.length ? " everything, so this list may be short. " : ` ${WORDS[way].unknown} ${noun}. `,
+      unread.length && ["Code that could not be read mentions ", ...tables, unread.length > 5 ? ` and ${unread.length - 5} more. ` : ". "],
+      doubts.slice(0, 3).map((doubt) => `${doubt.text} `), element("a", { href: `${lineage.root}health.html` }, "Health"));
+  }
+
+  return (walk, doubts) => {
+    const { way, start, rows } = walk;
+    const { title } = WORDS[way];
+    const list = element("ol", { class: "reached" });
+    const more = element("button", { type: "button" });
+    const extend = (most) => {
+      list.append(...rows.slice(list.children.length, list.children.length + most).map((row) => item(row, way)));
+      more.textContent = `Show more (${(rows.length - list.children.length).toLocaleString("en-US")} not shown)`;
+      more.className = "more";
+      more.hidden = list.children.length === rows.length;
+    };
+    more.addEventListener("click", () => extend(STEP));
+    extend(FIRST);
+    const download = element("button", { type: "button", "aria-label": `Download the ${title.toLowerCase()} as CSV` }, "CSV");
+    const stem = `${title}-${start.name.slice(3).join("-")}`.replace(/[^\p{L}\p{N}_]+/gu, "-").slice(0, 80).replace(/-$/, "");
+    download.addEventListener("click", () => lineage.csv(rows, `${stem}.csv`));
+    const size = `${count(rows.length, "name")} in ${count(new Set(rows.map((row) => row.node.table)).size, "table")}`;
+    return element("section", { class: `card ${way}`, id: title.toLowerCase() },
+      element("div", { class: "section-head" },
+        element("h2", {}, `${title} of ${start.column || start.name[3]} `, rows.length && element("small", {}, size)), rows.length && download),
+      verdict(walk, doubts), list, more);
+  };
+})();

@@ -1,0 +1,122 @@
+// Pans and zooms each picture, by mouse, touch and keyboard.
+"use strict";
+
+for (const figure of document.querySelectorAll(".picture")) {
+  const view = figure.querySelector(".view");
+  const svg = view.querySelector("svg");
+  const [width, height] = ["width", "height"].map((side) => Number(svg.getAttribute(side)));
+  const READABLE = 0.8;
+  // The point of the picture that is in the middle of the view.
+  let [x, y, scale] = [width / 2, height / 2, 1];
+  let moved = false;
+
+  const fitting = () => Math.min(view.clientWidth / width, view.clientHeight / height, 1.1);
+  const within = (value, half, size) => (2 * half >= size ? size / 2 : Math.min(Math.max(value, half), size - half));
+  const isWide = () => figure.classList.contains("wide");
+
+  function show() {
+    if (!view.clientWidth) return;
+    scale = Math.min(Math.max(scale, fitting()), 4);
+    const [across, down] = [view.clientWidth / scale, view.clientHeight / scale];
+    [x, y] = [within(x, across / 2, width), within(y, down / 2, height)];
+    svg.setAttribute("viewBox", `${x - across / 2} ${y - down / 2} ${across} ${down}`);
+    // While there is nothing above or below, a finger scrolls the page.
+    view.classList.toggle("deep", down < height - 1);
+  }
+
+  function pan(right, down) {
+    [x, y, moved] = [x - right / scale, y - down / scale, true];
+    show();
+  }
+
+  function zoom(factor, at) {
+    const frame = view.getBoundingClientRect();
+    const [right, down] = at ? [at.clientX - frame.x - frame.width / 2, at.clientY - frame.y - frame.height / 2] : [0, 0];
+    const next = Math.min(Math.max(scale * factor, fitting()), 4);
+    [x, y] = [x + right / scale - right / next, y + down / scale - down / next];
+    [scale, moved] = [next, true];
+    show();
+  }
+
+  function reveal(part) {
+    const box = part.getBBox();
+    const seen = svg.viewBox.baseVal;
+    const down = Math.min(box.height, seen.height - 60);
+    if (box.x < seen.x || box.x + box.width > seen.x + seen.width) x = box.x + box.width / 2;
+    if (box.y < seen.y || box.y + down > seen.y + seen.height) y = box.y + down / 2;
+    show();
+  }
+
+  // A picture too large to read whole starts at its subject.
+  function start() {
+    if (moved) return show();
+    const subject = svg.querySelector(".row.chosen") ?? svg.querySelector(`a[href$="/${lineage.page}.html"]`);
+    scale = fitting() < 0.6 && subject ? READABLE : fitting();
+    show();
+    if (!subject || !view.clientWidth) return;
+    const box = subject.getBBox();
+    [x, y] = [box.x + box.width / 2, box.y + Math.min(box.height, view.clientHeight / scale - 60) / 2];
+    show();
+  }
+
+  function widen(wide) {
+    figure.classList.toggle("wide", wide);
+    figure.querySelector("[data-zoom=wide]").setAttribute("aria-pressed", wide);
+    moved = false;
+  }
+
+  const actions = { in: () => zoom(1.4), out: () => zoom(1 / 1.4), fit: () => zoom(0), wide: () => widen(!isWide()) };
+  const keys = {
+    "+": actions.in, "=": actions.in, "-": actions.out, 0: actions.fit, Escape: () => widen(false),
+    ArrowLeft: () => pan(80, 0), ArrowRight: () => pan(-80, 0), ArrowUp: () => pan(0, 80), ArrowDown: () => pan(0, -80),
+  };
+  figure.querySelector(".tools").addEventListener("click", (event) => actions[event.target.dataset.zoom]?.());
+  figure.addEventListener("keydown", (event) => {
+    if (!keys[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    keys[event.key]();
+  });
+  view.addEventListener("wheel", (event) => {
+    if (!(event.ctrlKey || event.metaKey || isWide())) return;
+    event.preventDefault();
+    zoom(Math.exp(-Math.max(-40, Math.min(40, event.deltaY)) / 150), event);
+  }, { passive: false });
+
+  const pointers = new Map();
+  let travelled = 0;
+  const apart = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
+  view.addEventListener("pointerdown", (event) => {
+    if (event.button) return;
+    if (!pointers.size) travelled = 0;
+    pointers.set(event.pointerId, event);
+  });
+  addEventListener("pointermove", (event) => {
+    const before = pointers.get(event.pointerId);
+    if (!before) return;
+    pointers.set(event.pointerId, event);
+    travelled += apart(before, event);
+    const other = [...pointers.values()].find((each) => each !== event);
+    if (other) zoom(apart(event, other) / (apart(before, other) || 1), other);
+    else pan(event.clientX - before.clientX, event.clientY - before.clientY);
+  });
+  for (const end of ["pointerup", "pointercancel"]) addEventListener(end, (event) => pointers.delete(event.pointerId));
+  view.addEventListener("dragstart", (event) => event.preventDefault());
+
+  // A row leads to its column, on the page that its card links to.
+  view.addEventListener("click", (event) => {
+    if (event.detail && travelled > 6) return event.preventDefault();
+    const [row, card] = [".row", "a > .box:not([data-page])"].map((kind) => event.target.closest(kind));
+    if (!row || !card || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    const column = lineage.names.unquote(row.dataset.name.slice(card.dataset.name.length + 1));
+    location.href = `${card.parentNode.getAttribute("href")}#column=${encodeURIComponent(column)}`;
+  });
+  view.addEventListener("focusin", ({ target }) => target.matches("a:focus-visible") && reveal(target));
+  view.addEventListener("reveal", ({ target }) => reveal(target));
+  addEventListener("beforeprint", () => svg.setAttribute("viewBox", `0 0 ${width} ${height}`));
+  addEventListener("afterprint", show);
+
+  view.style.setProperty("--shape", `${width} / ${height}`);
+  view.style.setProperty("--natural", `${height * 1.1}px`);
+  new ResizeObserver(() => matchMedia("print").matches || start()).observe(view);
+}
