@@ -22,6 +22,7 @@ class Estate:
             for way, near in zip(WAYS, (record.flow.target, record.flow.source), strict=True):
                 self._leaving[way].setdefault(near.whole_table, {}).setdefault(near.column, []).append(record)
         self.tables = sorted({*self._leaving["up"], *self._leaving["down"]}, key=lambda table: table.key)
+        self.has_indirect = any(record.flow.kind == "indirect" for record in self.records)
         #: The tables of each database, and the databases of each system.
         self.databases: dict[Name, list[Name]] = {}
         self.systems: dict[Name, list[Name]] = {}

@@ -1,19 +1,23 @@
 """Chooses what each page's picture shows. A table's is bounded, so that the site grows linearly."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple, cast
 
 from mssql_lineage.console import count
-from mssql_lineage.model import Direction, Flow, Kind, Name
+from mssql_lineage.model import Flow, Kind, Name
 from mssql_lineage.questions.changes import Changes
 from mssql_lineage.render.picture import SVG_AND_PNG, Picture
 from mssql_lineage.site.estate import WAYS, Estate
 from mssql_lineage.site.links import table_link
 
 #: A table's picture goes a step further while it stays within these.
-_MOST_STEPS, _FEW_FLOWS, _FEW_TABLES = 4, 70, 14
-#: With more flows than this, lines between columns cannot be told apart.
-_MOST_COLUMN_FLOWS = 400
+_MOST_STEPS, _FEW_LINES, _FEW_TABLES = 5, 80, 12
+#: With more lines than the first, joins and filters would hide the rest. With more than the second, or
+#: more tables than the third, lines between columns cannot be told apart.
+_MOST_MIXED_LINES, _MOST_LINES, _MOST_TABLES = 120, 300, 50
+#: Room for that many on one page, where a column's path can be lit.
+_LONG_SIDE = 12_000
 
 
 class Figure(NamedTuple):
@@ -39,55 +43,69 @@ def _figure(
     return Figure(drawn, picture, note)
 
 
-def _steps(estate: Estate, table: Name, way: Direction) -> Iterator[Iterator[Flow]]:
-    """The flows of each step in turn. Each step must be read to its end before the next."""
-    seen, frontier = {table}, [table]
+def _lines(flows: Iterable[Flow]) -> set[tuple[Name, Name]]:
+    return {(flow.source, flow.target) for flow in flows}
 
-    def step(names: list[Name]) -> Iterator[Flow]:
-        for name in names:
-            for record in estate.leaving(name, way):
-                if (far := record.flow.ends(way)[1]) not in seen:
+
+class _Reach(NamedTuple):
+    flows: list[Flow]
+    depth: int
+    #: No flow leads further.
+    whole: bool
+
+
+def _reach(estate: Estate, table: Name, kinds: tuple[Kind, ...]) -> _Reach:
+    """The first step each way, and more while they are few. A hub next door is not read to its end."""
+    frontier = [(table, way) for way in WAYS]
+    seen, flows, lines = set(frontier), set[Flow](), set[tuple[Name, Name]]()
+    for depth in range(_MOST_STEPS + 1):
+        most, found, onward = max(_FEW_LINES, len(lines)), set(), []
+        for name, way in frontier:
+            for flow in (each.flow for each in estate.leaving(name, way) if each.flow.kind in kinds):
+                found.add(flow)
+                lines.add((flow.source, flow.target))
+                if depth and len(lines) > most:
+                    return _Reach(list(flows), depth, False)
+                if (far := (flow.ends(way)[1], way)) not in seen:
                     seen.add(far)
-                    frontier.append(far)
-                yield record.flow
+                    onward.append(far)
+        # A step with no new flow may still reach a name from its other side, and go on from there.
+        if not onward and found <= flows:
+            return _Reach(list(flows), depth, True)
+        if depth == _MOST_STEPS or (depth and len({end[:4] for line in lines for end in line}) > _FEW_TABLES):
+            break
+        flows |= found
+        frontier = onward
+    return _Reach(list(flows), depth, False)
 
-    while True:
-        names, frontier = frontier, []
-        yield step(names)
+
+def _fits(flows: Iterable[Flow], most: int = _MOST_LINES) -> bool:
+    lines = _lines(flows)
+    return 0 < len(lines) <= most and len({end[:4] for line in lines for end in line}) <= _MOST_TABLES
 
 
-def _is_small(flows: set[Flow]) -> bool:
-    return len({end[:4] for flow in flows for end in (flow.source, flow.target)}) <= _FEW_TABLES
-
-
-def _further(flows: set[Flow], steps: list[Iterator[Flow]]) -> set[Flow] | None:
-    """With one more step each way, unless that is too much. A hub next door is not read to its end."""
-    wider = set(flows)
-    for step in steps:
-        for flow in step:
-            wider.add(flow)
-            if len(wider) > max(_FEW_FLOWS, len(flows)):
-                return None
-    return wider if wider == flows or _is_small(wider) else None
+def _of_columns(flows: list[Flow], note: str, table: Name, depth: int | None = None) -> Figure:
+    figure = _figure(flows, "column", note.strip(), table, depth)
+    return figure._replace(picture=replace(figure.picture, max_side=_LONG_SIDE))
 
 
 def of_table(estate: Estate, table: Name) -> Figure:
-    walks = [_steps(estate, table, way) for way in WAYS]
-    flows, depth, whole = {flow for walk in walks for flow in next(walk)}, 1, False
-    while not whole:
-        wider = _further(flows, [next(walk) for walk in walks])
-        whole = wider == flows
-        if wider is None or depth == _MOST_STEPS:
-            break
-        flows, depth = wider, depth + 1
-    level = "column" if len(flows) <= _MOST_COLUMN_FLOWS else "table"
-    notes = [
-        "Everything upstream and downstream is shown."
-        if whole
-        else f"Shown to {count(depth, 'step')} each way; the lineage goes further.",
-        *["There are too many flows to draw each column."] * (level == "table"),
-    ]
-    return _figure(flows, level, " ".join(notes), table, None if whole else depth)
+    """Joins and filters soon reach everything, so a larger picture has only the table's own, or none."""
+    reach = _reach(estate, table, ("direct", "indirect"))
+    if reach.whole and _fits(reach.flows, _MOST_MIXED_LINES):
+        return _of_columns(reach.flows, "Everything upstream and downstream is shown.", table)
+    own = estate.around([table])
+    reach = _reach(estate, table, ("direct",))
+    depth = max(reach.depth, 1)
+    further = "" if reach.whole else f"Shown to {count(depth, 'step')} each way; the lineage goes further. "
+    if _fits(mixed := [*reach.flows, *own], _MOST_MIXED_LINES if reach.flows else _MOST_LINES):
+        note = "Other tables' joins and filters are left out." * estate.has_indirect
+        return _of_columns(mixed, further + note, table, depth)
+    if _fits(reach.flows):
+        return _of_columns(
+            reach.flows, further + "Joins and filters are left out." * estate.has_indirect, table, depth
+        )
+    return _figure(own, "table", "Shown to 1 step each way. The columns are too many to draw.", table, 1)
 
 
 def _mainly_direct(flows: list[Flow]) -> tuple[list[Flow], str]:
@@ -123,5 +141,5 @@ def of_changes(changes: Changes, estate: Estate) -> Figure | None:
     if not flows:
         return None
     dropped = {end.whole_table for flow in flows for end in (flow.source, flow.target)} - set(estate.tables)
-    figure = _figure(flows, "column" if len(flows) <= _MOST_COLUMN_FLOWS else "table")
+    figure = _figure(flows, "column" if _fits(flows) else "table")
     return figure._replace(gone=tuple(sorted(table_link(table).page for table in dropped)))

@@ -28,7 +28,7 @@ def page_id(kind: str, words: str, key: object) -> str:
     return "-".join(filter(None, (kind, slug, mark)))
 
 
-def title_of(table: Name) -> str:
+def _title_of(table: Name) -> str:
     return ".".join(quote(part) for part in (table.schema, table.table) if part)
 
 
@@ -43,7 +43,7 @@ def database_link(name: Name) -> Link:
 @lru_cache(maxsize=1 << 16)
 def _table_link(table: Name) -> Link:
     page = page_id("table", table.table, table.key[:4])
-    return Link(title_of(table), page, f"{table.system} › {table.database}")
+    return Link(_title_of(table), page, f"{table.system} › {table.database}")
 
 
 def table_link(name: Name) -> Link:

@@ -64,7 +64,8 @@ class Output:
             href=lambda to: self.href(page, to),
             count=count,
             text=markdown_text,
-            **values,
+            # A name's system and database are left unsaid where they are `here`.
+            **{"here": ""} | values,
         )
 
     def write(self, template: str, page: str, **values: object) -> str:

@@ -57,12 +57,20 @@ def day_of(time: datetime) -> str:
 
 
 def _neighbours(estate: Estate, table: Name, way: Direction) -> list[Link]:
-    found = {record.flow.ends(way)[1].whole_table for record in estate.leaving(table, way)}
+    found = {record.flow.ends(way)[1].whole_table for record in estate.leaving(table, way)} - {table}
     return [table_link(each) for each in sorted(found, key=lambda each: each.key)]
 
 
 def _processes(records: Iterable[Record]) -> list[Link]:
     return [process_link(name) for name in sorted({record.flow.process for record in records}, key=fold)]
+
+
+def _by_far_end(records: list[Record], way: Direction, health: Health) -> list[list[Row]]:
+    """Several processes may state one line. Those that move the value come first."""
+    groups: dict[tuple[str, Name], list[Row]] = {}
+    for record in records:
+        groups.setdefault((record.flow.kind, record.flow.ends(way)[1]), []).append(row_of(record, health))
+    return [groups[key] for key in sorted(groups)]
 
 
 def _table(estate: Estate, health: Health, table: Name) -> Values:
@@ -72,11 +80,10 @@ def _table(estate: Estate, health: Health, table: Name) -> Values:
     records = [record for way in WAYS for record in estate.leaving(table, way)]
     feeds = {record.feed for record in records}
     return {
-        "name": str(table),
+        "here": table_link(table).place,
         "trail": [system_link(table), database_link(table)],
         "columns": [
-            (name, *([row_of(record, health) for record in flows[way].get(name, ())] for way in WAYS))
-            for name in names
+            (name, *(_by_far_end(flows[way].get(name, []), way, health) for way in WAYS)) for name in names
         ],
         "sides": sides,
         "processes": _processes(records),
@@ -110,9 +117,12 @@ def _process(estate: Estate, health: Health, process: str) -> Values:
         found = {record.flow.ends(way)[1].whole_table for record in records}
         return [table_link(each) for each in sorted(found, key=lambda each: each.key)]
 
+    reads, writes = tables("up"), tables("down")
+    places = {link.place for link in (*reads, *writes)}
     return {
-        "reads": tables("up"),
-        "writes": tables("down"),
+        "here": places.pop() if len(places) == 1 else "",
+        "reads": reads,
+        "writes": writes,
         "total": len(records),
         "rows": [row_of(record, health) for record in records[:MOST_ROWS]],
         "unread": health.within(process),

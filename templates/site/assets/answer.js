@@ -4,26 +4,48 @@
 lineage.answer = (() => {
   const { element, href, count } = lineage;
   const { dotted } = lineage.names;
-  const [FIRST, STEP] = [25, 500];
+  const STEP = 500;
+  const KINDS = {
+    direct: { title: "Direct: the value moves", first: 20 },
+    indirect: { title: "Indirect: by a join, filter or condition", first: 5 },
+  };
   const WORDS = {
     up: { title: "Origin", nothing: "Nothing feeds this", unknown: "whether anything feeds this", via: "to" },
     down: { title: "Impact", nothing: "Nothing depends on this", unknown: "whether anything depends on this", via: "from" },
   };
   const short = (node) => dotted(node.name.slice(2));
+  const place = (node) => node.name.slice(0, 2).join(" \u203a ");
 
-  function item({ node, depth, kind, whole, path, flows }, way) {
-    const tag = (text) => [" ", element("span", { class: "tag" }, text)];
-    const last = flows.filter((flow) => flow.near.table === path.at(-2).table);
-    const distinct = (field) => [...new Set(last.map((flow) => flow[field]).filter(Boolean))];
+  function item({ node, depth, kind, whole, path, flows }, { way, start }) {
+    const last = flows.filter((flow) => flow.near.table === path.at(-2).table && (kind !== "direct" || flow.kind === kind));
+    const told = last.length ? last : flows;
+    const distinct = (field) => [...new Set(told.map((flow) => flow[field]).filter(Boolean))];
+    const processes = distinct("process");
     const link = element("a", { href: href(node.table.page, node.column) },
       dotted(node.name.slice(2, 4)), node.column && [".", element("wbr", {}), element("b", {}, node.column)]);
+    const via = told.find((flow) => flow.near === path.at(-2)) ?? told[0];
     return element("li", {},
       element("span", { class: "depth", title: count(depth, "step") }, String(depth)),
-      element("div", {}, link, " ", element("small", {}, node.name.slice(0, 2).join(" \u203a ")),
-        kind === "indirect" && tag("indirect"), whole && tag(node.column ? "through a whole table" : "any column"),
-        distinct("transformation").slice(0, 3).map((text) => element("code", {}, text)),
+      element("div", {}, link, " ", place(node) !== place(start) && [element("small", {}, place(node)), " "],
+        whole && element("span", { class: "tag" }, node.column ? "through a whole table" : "any column"),
+        distinct("transformation").slice(0, 2).map((text) => element("code", {}, text)),
         element("p", { class: "by", title: path.map((each) => dotted(each.name)).join(" > ") },
-          `${WORDS[way].via} ${short(path.at(-2))} \u00b7 ${distinct("process").join(", ")}`)));
+          `${WORDS[way].via} ${short(via.near)} \u00b7 ${processes.slice(0, 2).join(", ")}`,
+          processes.length > 2 && ` and ${processes.length - 2} more`)));
+  }
+
+  function group(walk, kind) {
+    const rows = walk.rows.filter((row) => row.kind === kind);
+    const list = element("ol", { class: "reached" });
+    const more = element("button", { type: "button", class: "more" });
+    const extend = (most) => {
+      list.append(...rows.slice(list.children.length, list.children.length + most).map((row) => item(row, walk)));
+      more.textContent = `Show more (${(rows.length - list.children.length).toLocaleString("en-US")} not shown)`;
+      more.hidden = list.children.length === rows.length;
+    };
+    more.addEventListener("click", () => extend(STEP));
+    extend(KINDS[kind].first);
+    return rows.length && element("div", { class: kind }, element("h3", {}, KINDS[kind].title), list, more);
   }
 
   function verdict({ way, start, rows }, doubts) {
@@ -43,16 +65,6 @@ lineage.answer = (() => {
   return (walk, doubts) => {
     const { way, start, rows } = walk;
     const { title } = WORDS[way];
-    const list = element("ol", { class: "reached" });
-    const more = element("button", { type: "button" });
-    const extend = (most) => {
-      list.append(...rows.slice(list.children.length, list.children.length + most).map((row) => item(row, way)));
-      more.textContent = `Show more (${(rows.length - list.children.length).toLocaleString("en-US")} not shown)`;
-      more.className = "more";
-      more.hidden = list.children.length === rows.length;
-    };
-    more.addEventListener("click", () => extend(STEP));
-    extend(FIRST);
     const download = element("button", { type: "button", "aria-label": `Download the ${title.toLowerCase()} as CSV` }, "CSV");
     const stem = `${title}-${start.name.slice(3).join("-")}`.replace(/[^\p{L}\p{N}_]+/gu, "-").slice(0, 80).replace(/-$/, "");
     download.addEventListener("click", () => lineage.csv(rows, `${stem}.csv`));
@@ -60,6 +72,6 @@ lineage.answer = (() => {
     return element("section", { class: `card ${way}`, id: title.toLowerCase() },
       element("div", { class: "section-head" },
         element("h2", {}, `${title} of ${start.column || start.name[3]} `, rows.length && element("small", {}, size)), rows.length && download),
-      verdict(walk, doubts), list, more);
+      verdict(walk, doubts), group(walk, "direct"), group(walk, "indirect"));
   };
 })();

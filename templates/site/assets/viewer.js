@@ -54,7 +54,7 @@ for (const figure of document.querySelectorAll(".picture")) {
     scale = fitting() < 0.6 && subject ? READABLE : fitting();
     show();
     if (!subject || !view.clientWidth) return;
-    const box = subject.getBBox();
+    const box = (subject.matches(".row, :has(.row)") ? subject : subject.querySelector("text")).getBBox();
     [x, y] = [box.x + box.width / 2, box.y + Math.min(box.height, view.clientHeight / scale - 60) / 2];
     show();
   }

@@ -68,11 +68,12 @@ lineage.walk = (() => {
     return { steps, arrivals };
   }
 
-  // `rows` has each name that is reached, nearest first, and `flows` each flow that is followed.
+  // `rows` has each name that is reached, nearest first; `flows` each flow that is followed; and
+  // `carriers` those that move the value itself.
   return async (page, column, way) => {
     const start = nodeOf(await read(page), column);
     const { steps, arrivals } = await search(start, way, false);
-    const direct = (await search(start, way, true)).steps;
+    const { steps: direct, arrivals: moved } = await search(start, way, true);
     const rows = new Map();
     for (const [node, { depth, whole, previous, near }] of steps) {
       if (!depth) continue;
@@ -86,6 +87,7 @@ lineage.walk = (() => {
     }
     const outside = [...rows.values()].filter(({ node }) => column || node.table !== start.table);
     outside.sort((a, b) => a.depth - b.depth || compare(a.key, b.key));
-    return { way, start, rows: outside, flows: [...arrivals.values()].flatMap((each) => [...each]) };
+    const flowsOf = (found) => [...found.values()].flatMap((each) => [...each]);
+    return { way, start, rows: outside, flows: flowsOf(arrivals), carriers: flowsOf(moved) };
   };
 })();
