@@ -72,7 +72,9 @@ def by_position(step: Step, target: Source, names: Sequence[str], rows: Relation
     listed = names or unlisted_columns(step, target, len(rows.columns) if rows.gap is None else None)
     if listed and rows.gap is None and len(listed) != len(rows.columns) and HOLE not in "".join(listed):
         step.fault(f"it has {len(rows.columns)} values for {len(listed)} columns")
-        rows = replace(rows, gap=0)
+        # Which value is meant for which column cannot be told.
+        value = table_level(mixed(rows.values))
+        return [(target.relation.home, Value(value.direct, rows=joined([value.rows, value.steering])))]
     known = next((at for at, name in enumerate(listed or ()) if HOLE in name), len(listed or ()))
     found: Assignments = [
         (home(step, target.relation, n), rows.at(at)) for at, n in enumerate((listed or [])[:known])

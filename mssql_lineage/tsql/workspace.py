@@ -83,9 +83,12 @@ class Workspace:
                 units[key] = _Unit(partial(modules.computed_columns, tables[key], context))
         for batches in (script for each in self._codebases for script in each.scripts):
             units[id(batches)] = _Unit(partial(_script, batches))
+        self._follow(list(units.values()))
+
+    def _follow(self, units: list[_Unit]) -> None:
         for _ in range(_MOST_PASSES):
             followed = False
-            for unit in units.values():
+            for unit in units:
                 if unit.run is None or unit.run.stale:
                     unit.run, followed = Run(self.catalog), True
                     unit.follow(unit.run)
@@ -130,6 +133,15 @@ class Workspace:
         for name in names + [module.name for module in codebase.modules if module.kind == "view"]:
             reading.declared += [name, *(v.home for v in self.catalog.relation(name).values if v.home)]
         return reading
+
+    def followed(self, pieces: Iterable[Callable[[Run], None]]) -> Reading:
+        """Follow code that defines nothing, such as the tasks of packages, with all the definitions."""
+        self._settle()
+        units = [_Unit(follow) for follow in pieces]
+        self._follow(units)
+        runs = [unit.run for unit in units if unit.run]
+        flows = (flow for run in runs for flow in self._flows(run))
+        return coverage.reading(flows, [each for run in runs for each in run.outcomes.items()])
 
     def session(self, *, follow_calls: bool = True) -> Session:
         self._settle()

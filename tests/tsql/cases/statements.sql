@@ -23,7 +23,7 @@ INSERT dst VALUES (1, (SELECT MAX(c) FROM other)), (2, DEFAULT)
 
 -- case: too few values give a table's flow, not a guess
 INSERT dst SELECT a FROM src
--- src -> dst.x, dst.y
+-- src -> dst
 -- problem: 1 values for 2 columns
 
 -- case: SELECT INTO defines a table for code in any order
