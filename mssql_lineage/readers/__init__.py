@@ -15,13 +15,13 @@ _READERS = {
     **dict.fromkeys(("csv", "tsv"), "delimited"),
     **dict.fromkeys(("xlsx", "xls", "ods"), "workbook"),
     **dict.fromkeys(("json", "purview", "openlineage"), "documents"),
-    **dict.fromkeys(("tsql", "migrations", "dacpac"), "code"),
+    **dict.fromkeys(("tsql", "migrations", "dacpac", "ssis"), "code"),
     "xevents": "events",
 }
 SERVER_READERS = {"code": "live_code", "events": "events", "query-store": "query_store"}
 _ENDINGS = {
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), "documents"),
-    **dict.fromkeys((".sql", ".sqlproj", ".dacpac"), "code"),
+    **dict.fromkeys((".sql", ".sqlproj", ".dacpac", ".dtsx", ".dtproj", ".ispac"), "code"),
     **dict.fromkeys((".xml", ".xel"), "events"),
 }
 #: How a file starts, once the zero bytes of UTF-16 are gone.

@@ -1,7 +1,8 @@
-"""Reads T-SQL from a file or a folder: scripts, migrations, SSDT projects and dacpacs."""
+"""Reads code from a file or a folder: scripts, migrations, SSDT projects, dacpacs and SSIS packages."""
 
 from collections.abc import Callable
 from pathlib import Path
+from zipfile import is_zipfile
 
 from mssql_lineage.errors import BadInput
 from mssql_lineage.model import Reading
@@ -9,7 +10,11 @@ from mssql_lineage.readers import dacpac, plain_scripts, projects
 from mssql_lineage.readers.code_folder import CodeFolder, ending
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.readers.sqlproj import read_project
+from mssql_lineage.ssis import packages
+from mssql_lineage.ssis.reading import Packages
 from mssql_lineage.tsql.scripts import Script
+
+_SSIS = (".dtsx", ".dtproj", ".ispac")
 
 
 def _of_file(path: Path, folder: CodeFolder, options: ReadOptions) -> list[Script]:
@@ -21,31 +26,41 @@ def _of_file(path: Path, folder: CodeFolder, options: ReadOptions) -> list[Scrip
 
 
 def _of_folder(folder: CodeFolder, options: ReadOptions) -> list[Script]:
-    packages, project_files, loose = (folder.files(kind) for kind in (".dacpac", ".sqlproj", ".sql"))
+    built, project_files, loose = (folder.files(kind) for kind in (".dacpac", ".sqlproj", ".sql"))
     if options.format == "dacpac":
         project_files, loose = [], []
-    if not (packages or project_files or loose):
-        wanted = ".dacpac" if options.format == "dacpac" else ".sql, .sqlproj or .dacpac"
-        raise BadInput(f"{folder.root} holds no code: no {wanted} file, outside bin, obj and hidden folders.")
     scripts: list[Script] = []
     if not (project_files or loose):
-        for file in packages:
+        for file in built:
             with folder.costing_only(file):
-                scripts += dacpac.scripts(folder, file, options, options.database * (len(packages) == 1))
+                scripts += dacpac.scripts(folder, file, options, options.database * (len(built) == 1))
         return scripts
     scripts += projects.scripts(folder, projects.read_projects(folder, project_files), options)
     scripts += plain_scripts.of_folder(folder, projects.outside(folder, project_files, loose), options)
-    folder.pass_over([file for file in packages if file not in folder.used], "dacpacs beside source code")
+    folder.pass_over([file for file in built if file not in folder.used], "dacpacs beside source code")
     return scripts
+
+
+def _only_ssis(path: Path, options: ReadOptions) -> bool:
+    return options.format == "ssis" or (not options.format and path.is_file() and ending(path.name) in _SSIS)
 
 
 def gather(path: Path, options: ReadOptions) -> tuple[list[Script], CodeFolder]:
     """The scripts in the order in which they count, and the folder, which knows what went wrong."""
     folder = CodeFolder(path if path.is_dir() else path.parent)
-    scripts = _of_folder(folder, options) if path.is_dir() else _of_file(path, folder, options)
-    if not (scripts or folder.problems):
-        raise BadInput(" ".join([f"{path} holds no code to read.", *folder.remarks]))
-    return scripts, folder
+    if _only_ssis(path, options):
+        return [], folder
+    return _of_folder(folder, options) if path.is_dir() else _of_file(path, folder, options), folder
+
+
+def _packages(path: Path, folder: CodeFolder, options: ReadOptions) -> list[packages.Package]:
+    if path.is_dir() or ending(path.name) == ".dtproj":
+        return packages.of_folder(folder) if options.format in ("", "ssis") else []
+    if not _only_ssis(path, options):
+        return []
+    return (packages.of_archive if is_zipfile(path) or ending(path.name) == ".ispac" else packages.of_file)(
+        folder, path.name
+    )
 
 
 def prepared(scripts: list[Script], notes: Reading, options: ReadOptions) -> Callable[[], Reading]:
@@ -64,6 +79,21 @@ def prepared(scripts: list[Script], notes: Reading, options: ReadOptions) -> Cal
 
 def prepare(path: Path, options: ReadOptions) -> Callable[[], Reading]:
     scripts, folder = gather(path, options)
+    found = _packages(path, folder, options)
+    if not (scripts or found or folder.problems):
+        kinds = {"dacpac": ".dacpac", "ssis": ".dtsx or .ispac"}.get(
+            options.format, ".sql, .sqlproj, .dacpac, .dtsx or .ispac"
+        )
+        where = f": no {kinds} file, outside bin, obj and hidden folders" if path.is_dir() else " to read"
+        raise BadInput(" ".join([f"{path} holds no code{where}.", *folder.remarks]))
     if folder.lent:
         options.shared.workspace.add(folder.lent)
-    return prepared(scripts, folder.notes(), options)
+    ssis = Packages(found, folder, options)
+    of_scripts = prepared(scripts + ssis.scripts, folder.notes(), options)
+
+    def finish() -> Reading:
+        reading = of_scripts()
+        reading.include(ssis.read())
+        return reading
+
+    return finish

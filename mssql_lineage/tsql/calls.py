@@ -103,6 +103,7 @@ def _enter(module: Module, arguments: list[Argument], scope: Scope, found: list[
     if not matters or sum(frame.module is module for frame in caller.chain) > 1 or not may_nest(step):
         return NOTHING
     frame = Frame(module.context, caller.state, caller, module, results=found)
+    frame.taker = None if found is None else step
     frame.teller = (caller.teller or step.outcome.place) if tells else None
     following.take_parameters(step.run, frame, called=True)
     outputs = bind(frame, module.parameters, arguments)

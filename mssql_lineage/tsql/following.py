@@ -138,7 +138,14 @@ def _simple(statement: Simple, run: Run, frame: Frame) -> bool:
                 frame.results.append(result)
                 step.outcome.moves = True
 
+        given = len(frame.results or ())
         attempt(step, work, statement)
+        # Nothing else reads a result set, so its faults are those of the statement that takes it.
+        if frame.taker and (step.outcome.broken or len(frame.results or ()) > given):
+            for cause in step.outcome.faults:
+                frame.taker.fault(f"in {frame.context.process}, {cause}")
+            frame.taker.outcome.mentions |= step.outcome.mentions
+            frame.taker.outcome.moves |= bool(step.outcome.faults)
     return verb not in ("RETURN", "THROW")
 
 

@@ -98,6 +98,8 @@ class Frame:
     teller: "Place | None" = None
     #: Its result sets, if anything uses them.
     results: list[Relation] | None = None
+    #: The statement that called it for these.
+    taker: "Step | None" = None
     returned: Value = NOTHING
     #: For dynamic SQL, the value that its text was made of, and what each `?` in it stands for.
     pasted: Value = NOTHING

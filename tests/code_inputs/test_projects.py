@@ -1,6 +1,10 @@
+from pathlib import Path
+
 import pytest
 
+from mssql_lineage import readers
 from mssql_lineage.errors import BadInput
+from mssql_lineage.readers.options import ReadOptions
 from tests.code_inputs.inputs import SHOP, classic, dacpac, databases_of, files_of, gather, sdk, write
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -83,7 +87,7 @@ def test_a_referenced_dacpac_lends_its_definitions_and_a_missing_one_is_named():
 def test_a_bad_project_is_refused(text, cause):
     write({"P.sqlproj": text})
     with pytest.raises(BadInput, match=cause):
-        gather("P.sqlproj")
+        readers.read(Path("P.sqlproj"), ReadOptions())
 
 
 def test_a_bad_project_in_a_folder_costs_only_itself():

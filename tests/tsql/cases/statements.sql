@@ -199,3 +199,16 @@ RECEIVE TOP (1) @body = message_body FROM inbox
 -- problem: what bcp moves is not followed
 -- problem: WRITETEXT: this kind of statement
 -- problem: RECEIVE: this kind of statement
+
+-- case: a fault in a procedure's result is one of the INSERT that takes it
+CREATE PROCEDURE give AS SELECT n FROM one, two
+GO
+INSERT log EXEC give
+-- one, two -> log.v
+-- problem: in dbo.give, n may be in
+
+-- case: constants need no definition of their table
+INSERT unknown VALUES (GETDATE(), 'started')
+INSERT unknown SELECT a, 'done' FROM src
+-- src.a -> unknown
+-- problem: the columns of dbo.unknown are not known

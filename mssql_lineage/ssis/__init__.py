@@ -1,0 +1,1 @@
+"""Follows columns through SSIS packages. Their SQL goes through the T-SQL passes."""

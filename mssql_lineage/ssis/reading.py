@@ -1,0 +1,39 @@
+"""Gives the reading of a feed's packages."""
+
+from functools import partial
+
+from mssql_lineage.model import Reading
+from mssql_lineage.readers.code_folder import CodeFolder
+from mssql_lineage.readers.options import ReadOptions
+from mssql_lineage.ssis import control, sql_tasks
+from mssql_lineage.ssis.packages import Package
+from mssql_lineage.ssis.tasks import Shared, placed
+from mssql_lineage.tsql.scripts import Script
+from mssql_lineage.tsql.step import Run
+
+
+class Packages:
+    def __init__(self, packages: list[Package], folder: CodeFolder, options: ReadOptions) -> None:
+        self._options = options
+        run = Run(options.shared.workspace.catalog)
+        self._shared = [Shared(package, folder, options, run) for package in packages]
+        #: The SQL of the tasks that define objects. It is read with the feed's other code.
+        self.scripts: list[Script] = []
+        for shared in self._shared:
+            for task in control.tasks(shared, gathering=True):
+                if script := sql_tasks.definitions(task):
+                    shared.gathered.add(task.element)
+                    self.scripts.append(script)
+
+    @staticmethod
+    def _follow(shared: Shared, run: Run) -> None:
+        shared.run, shared.sessions, shared.caches = run, {}, {}
+        for _ in control.tasks(shared):
+            pass
+
+    def read(self) -> Reading:
+        reading = self._options.shared.workspace.followed(
+            [partial(self._follow, each) for each in self._shared]
+        )
+        reading.flows = [f._replace(source=placed(f.source), target=placed(f.target)) for f in reading.flows]
+        return reading
