@@ -69,6 +69,10 @@ def unlisted_columns(step: Step, target: Source, count: int | None) -> list[str]
 
 def by_position(step: Step, target: Source, names: Sequence[str], rows: Relation) -> Assignments:
     sources.report_gap(step, rows)
+    constants = rows.gap is None and not (rows.tables or rows.rows or mixed(rows.values).has_sources)
+    if constants and not names and target.relation.rest and target.relation.home in target.relation.rest:
+        # No flow is lost for want of the table's columns.
+        return []
     listed = names or unlisted_columns(step, target, len(rows.columns) if rows.gap is None else None)
     if listed and rows.gap is None and len(listed) != len(rows.columns) and HOLE not in "".join(listed):
         step.fault(f"it has {len(rows.columns)} values for {len(listed)} columns")
