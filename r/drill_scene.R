@@ -6,17 +6,12 @@ nested_scene <- function(graph, ruler, options) {
   frame <- drill_frame(graph, ruler, options)
   graph <- settle_nest(graph, frame$left, frame$top)
   marks <- list(link_marks(graph), box_marks(graph), label_marks(graph), frame$marks)
-  gather <- function(name) bind_tables(lapply(marks, `[[`, name))
   side <- max(frame$width, frame$height)
-  rects <- gather("rects")
-  # Under the lines, the focus's halo hides no arrowhead.
-  halo <- rects$stroke %in% ink$highlight
-  list(
+  c(layered(marks), list(
     graph = graph, title = frame$title, width = frame$width, height = frame$height,
     zoom = if (2 * side <= min(options$max_side, 3600)) 2 else 1,
-    lines = gather("lines"), arrows = gather("arrows"), rects = take(rects, !halo),
-    texts = gather("texts"), ground = container_marks(graph$containers), halos = take(rects, halo)
-  )
+    ground = container_marks(graph$containers)
+  ))
 }
 
 # Copies the nest's positions to the graph, in the form that the other levels have.

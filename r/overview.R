@@ -12,18 +12,32 @@ box_noun <- function(graph) {
   if (graph$level == "column") "table" else graph$level
 }
 
+# A single area would be one card with no line. So its pages, if they are few and each has boxes of
+# its own, get a card each.
+shows_pages <- function(graph, index, home) {
+  pages <- seq_along(index$area)
+  whole <- !is_overview(graph) && !any(graph$boxes$piece) && all(pages %in% home)
+  whole && max(index$area) == 1 && length(pages) %in% 2:8
+}
+
 # Where the lines between areas do not fit, it is a plain table of contents.
 overview_graph <- function(graph, pages, index, home, ruler, options) {
-  area <- index$area[home]
-  links <- area_links(graph$links, area, index$name[first_of(index$area)])
   caption <- graph$caption
   if (!is_overview(graph)) {
-    sizes <- c(count_of(max(area), "subject area"), count_of(length(pages), "page"))
+    sizes <- c(count_of(max(index$area), "subject area"), count_of(length(pages), "page"))
     caption <- paste0(page_caption(graph, options), ": ", paste(sizes, collapse = " on "), ".")
   }
+  rows <- page_rows(graph, pages, index)
+  if (shows_pages(graph, index, home)) {
+    index$area <- rows$box <- seq_along(pages)
+    index$name <- index$title
+    rows$title <- sub("^[0-9]+: ", "", rows$title)
+  }
+  area <- index$area[home]
+  links <- area_links(graph$links, area, index$name[first_of(index$area)])
   overview <- measure_graph(list(
     level = graph$level, kind = "overview", caption = caption,
-    boxes = area_boxes(graph, index, area), rows = page_rows(graph, pages, index), links = links
+    boxes = area_boxes(graph, index, area), rows = rows, links = links
   ), ruler)
   if (length(links$from) > 0 && is.null(fit_graph(overview, ruler, options))) {
     overview$links <- take(overview$links, FALSE)

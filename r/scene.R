@@ -6,16 +6,24 @@ build_scene <- function(graph, ruler, options) {
   graph <- move_graph(graph, frame$left, frame$top)
   graph$points <- route_links(graph)
   marks <- list(link_marks(graph), box_marks(graph), label_marks(graph), frame$marks)
-  gather <- function(name) bind_tables(lapply(marks, `[[`, name))
   side <- max(frame$width, frame$height)
   many <- !is.null(graph$heading) || options$format == "svg+png"
-  list(
+  c(layered(marks), list(
     graph = graph, title = frame$title, width = frame$width, height = frame$height,
     # A small picture is drawn at twice the size, to stay sharp on a slide. Pages are many, and so
     # are a site's pictures.
-    zoom = if (2 * side <= min(options$max_side, 3600) && !many) 2 else 1,
-    lines = gather("lines"), arrows = gather("arrows"), rects = gather("rects"),
-    texts = gather("texts")
+    zoom = if (2 * side <= min(options$max_side, 3600) && !many) 2 else 1
+  ))
+}
+
+# The focus's halo goes under the lines, where it hides no arrowhead.
+layered <- function(marks) {
+  gather <- function(name) bind_tables(lapply(marks, `[[`, name))
+  rects <- gather("rects")
+  halo <- rects$stroke %in% ink$highlight
+  list(
+    halos = take(rects, halo), lines = gather("lines"), arrows = gather("arrows"),
+    rects = take(rects, !halo), texts = gather("texts")
   )
 }
 

@@ -54,8 +54,13 @@ text_blocks <- function(text, style, ruler, max_width = spacing$box_text, max_li
   take(list(lines = lines, width = ceiling(round(width, 2)), height = height), match(text, values))
 }
 
+# In a name such as LoadSalesOrders, a word ends before each capital.
+word_ends <- function(codes) {
+  codes %in% 97:122 & c(codes[-1], 0) %in% 65:90
+}
+
 wrap_codes <- function(codes, widths_of, max_width, max_lines) {
-  breaks <- utf8ToInt(" ._-/,")
+  breaks <- utf8ToInt(" ._-/,\\")
   ellipsis <- 0x2026
   lines <- list()
   while (length(codes) > 0 && length(lines) < max_lines) {
@@ -66,6 +71,9 @@ wrap_codes <- function(codes, widths_of, max_width, max_lines) {
       return(c(lines, list(c(codes[seq_len(fit)], ellipsis))))
     }
     soft <- max(0, which(codes[seq_len(fit)] %in% breaks))
+    if (soft <= fit / 3) {
+      soft <- max(0, which(word_ends(codes)[seq_len(fit)]))
+    }
     if (fit < length(codes) && soft > fit / 3) {
       fit <- soft
     }

@@ -26,7 +26,7 @@ text_styles <- list(
 
 spacing <- list(
   margin = 32, pad = 12, box_pad = 9, row_pad = 2, box_gap = 22, lane_gap = 12, part_gap = 40,
-  box_text = 280, label_text = 170, arrow = 9, lead = 14, loop = 44, page_text = 110
+  box_text = 280, label_text = 170, arrow = 9, lead = 14, loop = 44, page_text = 150
 )
 
 # Each system (or database, in a store of one system) takes the first free colour from its hash

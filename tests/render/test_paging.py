@@ -141,3 +141,21 @@ def test_the_overview_says_where_each_page_of_a_wide_table_starts(tmp_path):
     flows = [flow(f"wide.c{n:03}", f"copy.c{n:03}") for n in range(100)]
     overview = draw(flows, tmp_path, ["column"], format="svg", max_side=1000)[0]
     assert ">1: dbo.copy (from c000) and 1 more<" in overview.read_text(encoding="utf-8")
+
+
+def test_the_overview_of_a_lone_area_joins_its_pages(tmp_path):
+    overview, *pages = geometry(CHAIN[:12], tmp_path, ["table"], max_side=1000)["table"]
+    assert sorted(box["page"] for box in overview["boxes"]) == sorted(page["file"] for page in pages)
+    assert len(overview["edges"]) >= len(pages) - 1
+
+
+def test_a_long_name_wraps_between_its_words(tmp_path):
+    (file,) = draw(
+        [flow("a.x", "b.x", "MigrateStagedStockHoldingDataAgain")], tmp_path, ["table"], format="svg"
+    )
+    texts = [text.text for text in ElementTree.parse(file).iterfind(".//{*}text")]
+    first = next(at for at, text in enumerate(texts) if text.startswith("Migrate"))
+    assert (
+        texts[first + 1][0].isupper()
+        and texts[first] + texts[first + 1] == "MigrateStagedStockHoldingDataAgain"
+    )
