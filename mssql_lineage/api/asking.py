@@ -52,17 +52,17 @@ class Asking(Opener):
         with replacing(path) as draft, draft.open("wb") as out:
             return writers.write(flows, format or (ending if ending in writers.FORMATS else "csv"), out)
 
-    def impact(self, name: str, depth: int | None = None) -> list[Reached]:
+    def impact(self, name: str, depth: int | None = None, *, direct: bool = False) -> list[Reached]:
         """Everything downstream of a name, nearest first."""
-        return self._trace(name, "down", depth)
+        return self._trace(name, "down", depth, direct)
 
-    def origin(self, name: str, depth: int | None = None) -> list[Reached]:
+    def origin(self, name: str, depth: int | None = None, *, direct: bool = False) -> list[Reached]:
         """Everything upstream of a name, nearest first."""
-        return self._trace(name, "up", depth)
+        return self._trace(name, "up", depth, direct)
 
-    def _trace(self, name: str, direction: Direction, depth: int | None) -> list[Reached]:
+    def _trace(self, name: str, direction: Direction, depth: int | None, direct: bool) -> list[Reached]:
         with self._open() as store:
-            return Walk(store, direction).reached(resolve(store, name, self.config.aliases), depth)
+            return Walk(store, direction).reached(resolve(store, name, self.config.aliases), depth, direct)
 
     def unread(self, name: str, rows: Iterable[Reached] = ()) -> list[Unread]:
         """The code that was not understood, and that mentions this name's table or one in its answer."""

@@ -91,9 +91,9 @@ class Walk:
         """Every flow that the walk follows."""
         return set().union(*self._search(self._starts(start), depth)[1].values())
 
-    def reached(self, start: Name, depth: int | None) -> list[Reached]:
+    def reached(self, start: Name, depth: int | None, direct: bool = False) -> list[Reached]:
         """One row for each name outside the start that the walk reaches, nearest first."""
-        outside = [row for row in self._rows(self._starts(start), depth) if not start.holds(row.name)]
+        outside = [row for row in self._rows(self._starts(start), depth, direct) if not start.holds(row.name)]
         return _nearest_first(outside)
 
     def beyond(self, first: Mapping[Name, Reached]) -> list[Reached]:
@@ -113,8 +113,8 @@ class Walk:
             )
         return _nearest_first(rows)
 
-    def _rows(self, starts: list[Name], depth: int | None) -> Iterable[Reached]:
-        steps, arrivals = self._search(starts, depth)
+    def _rows(self, starts: list[Name], depth: int | None, direct_only: bool = False) -> Iterable[Reached]:
+        steps, arrivals = self._search(starts, depth, direct_only)
         direct = self._search(starts, depth, direct_only=True)[0]
         rows: dict[Name, Reached] = {}
         for name, step in steps.items():

@@ -117,5 +117,5 @@ def tasks(shared: Shared, *, gathering: bool = False) -> Iterator[Task]:
         task.attempt(partial(_work, task, gathering=gathering))
         for child in reversed(_children(element)):
             waiting.append(
-                (child, task.variables, f"{path}\\{child.get('EventName') or child.get('ObjectName')}")
+                (child, task.variables, f"{path} / {child.get('EventName') or child.get('ObjectName')}")
             )

@@ -17,6 +17,7 @@ _FORMAT = "table, csv or json."
 _TRACE = {
     "name": "A column or table, such as Staging.F0411.RPDIVJ; or a schema, database or system.",
     "depth": "Stop after this many steps.",
+    "direct": "Follow only the flows in which a value moves, and no join or filter.",
     "format": _FORMAT,
 }
 
@@ -28,11 +29,11 @@ def _warn(unread: list[Unread]) -> None:
     say_some(lines, "`feeds` lists every problem.")
 
 
-def _trace(lineage: Lineage, name: str, direction: Direction, depth: str, format: str) -> None:
+def _trace(lineage: Lineage, name: str, direction: Direction, depth: str, direct: bool, format: str) -> None:
     one_of(format, answers.FORMATS, "format")
     ask = lineage.impact if direction == "down" else lineage.origin
     try:
-        rows = ask(name, whole_number(depth, "--depth"))
+        rows = ask(name, whole_number(depth, "--depth"), direct=direct)
     except UnknownName:
         # Unread code may be all that uses it.
         _warn(lineage.unread(name))
@@ -40,30 +41,42 @@ def _trace(lineage: Lineage, name: str, direction: Direction, depth: str, format
     answers.print_reached(rows, format)
     sys.stdout.flush()
     if not rows:
-        say(f"Nothing is known {direction}stream of {name}.")
+        say(f"Nothing is known {direction}stream of {name}{' by direct flows' * direct}.")
     _warn(lineage.unread(name, rows))
 
 
 @command(**_TRACE)
 def impact(
-    c: Context, name: str, depth: str = "", format: str = "table", as_of: str = "", store: str = ""
+    c: Context,
+    name: str,
+    depth: str = "",
+    direct: bool = False,
+    format: str = "table",
+    as_of: str = "",
+    store: str = "",
 ) -> None:
     """List everything downstream of a name: what breaks if it changes.
 
     Example: impact Finance.JDE.F0411.RPDIVJ
     """
-    _trace(Lineage(store, as_of=as_of), name, "down", depth, format)
+    _trace(Lineage(store, as_of=as_of), name, "down", depth, direct, format)
 
 
 @command(**_TRACE)
 def origin(
-    c: Context, name: str, depth: str = "", format: str = "table", as_of: str = "", store: str = ""
+    c: Context,
+    name: str,
+    depth: str = "",
+    direct: bool = False,
+    format: str = "table",
+    as_of: str = "",
+    store: str = "",
 ) -> None:
     """List everything upstream of a name: where it comes from.
 
     Example: origin "EDW.Dim Employee.Tenure"
     """
-    _trace(Lineage(store, as_of=as_of), name, "up", depth, format)
+    _trace(Lineage(store, as_of=as_of), name, "up", depth, direct, format)
 
 
 @command(name="The process.", format=_FORMAT)

@@ -25,7 +25,7 @@ def indirect(reading):
 def test_a_flow_has_its_package_and_task_as_its_process(read):
     reading = read(data_flow(SRC, destination("s", x="s.b", y="s.a")))
     assert pairs(reading) == {("src.b", "dst.x"), ("src.a", "dst.y")}
-    assert {(flow.process, flow.evidence.file) for flow in reading.flows} == {("Load\\Flow", "Load.dtsx")}
+    assert {(flow.process, flow.evidence.file) for flow in reading.flows} == {("Load / Flow", "Load.dtsx")}
     assert not reading.problems
 
 

@@ -37,8 +37,8 @@ def test_containers_and_handlers_are_followed_and_disabled_tasks_are_not(read):
         more=tag("DTS_EventHandlers", handler),
     )
     assert {(flow.source.column, flow.process) for flow in reading.flows} == {
-        ("a", "Load\\Outer\\Inner\\Copy"),
-        ("c", "Load\\OnError\\Log"),
+        ("a", "Load / Outer / Inner / Copy"),
+        ("c", "Load / OnError / Log"),
     }
 
 

@@ -181,3 +181,12 @@ def test_the_example_warehouse_is_understood_in_full(run):
         if row["kind"] == "direct" and row["name"]["database"] == "Shop"
     }
     assert origins == {("ReceiptLine", "Quantity"), ("ReceiptLine", "UnitPrice"), ("Product", "UnitCost")}
+
+
+def test_direct_leaves_out_joins_and_filters(run):
+    run("load", resource("examples", "bakery"))
+    rows = json.loads(run("origin", "report.Margin.Category", "--direct", "--format", "json").out)
+    assert [(row["name"]["database"], row["name"]["column"]) for row in rows] == [
+        ("Warehouse", "Category"),
+        ("Shop", "Category"),
+    ]
