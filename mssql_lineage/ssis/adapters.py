@@ -7,7 +7,7 @@ from mssql_lineage.model import Name, fold
 from mssql_lineage.ssis.documents import is_true, properties
 from mssql_lineage.ssis.streams import Component, Stream, columns_of, externals, lineage_id, name_of
 from mssql_lineage.ssis.tasks import marker
-from mssql_lineage.ssis.transforms import Outputs, in_place, passed_on
+from mssql_lineage.ssis.transforms import Outputs, in_place, of_error, passed_on
 from mssql_lineage.ssis.variables import CONSTANT
 from mssql_lineage.tsql import targets
 from mssql_lineage.tsql.scope import column_of
@@ -86,9 +86,8 @@ def source(component: Component) -> Outputs:
             if (key := column.get("externalMetadataColumnId", "")) in names:
                 by_name[name_of(column)] = _column(component, rows, names[key], positions[key])
             # An error output repeats the columns, or has a file's whole row in one.
-            whole = (
-                NOTHING if column.get("specialFlags") in _OF_ERRORS else Value(dict.fromkeys(rows.tables, ""))
-            )
+            added = column.get("specialFlags") in _OF_ERRORS
+            whole = of_error(column) if added else Value(dict.fromkeys(rows.tables, ""))
             columns[lineage_id(column)] = by_name.get(name_of(column), whole)
         outputs[output] = Stream(columns, rows.rows, rows.tables)
     return outputs

@@ -1,10 +1,11 @@
-"""Says where a connection manager leads. Of a connection string, only the address is kept."""
+"""Says where a connection manager leads. Of a connection string, only the address and the make are kept."""
 
 import re
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from mssql_lineage.model import fold
+from mssql_lineage.ssis.dialects import Make, make_of
 from mssql_lineage.ssis.documents import property_expressions
 from mssql_lineage.ssis.variables import Variables
 from mssql_lineage.tsql.tokens import HOLE
@@ -30,10 +31,16 @@ class Connection(NamedTuple):
     database: str = ""
     #: An expression sets it at run time, and this is where it led when the package was saved.
     as_saved: bool = False
+    #: Of a database that is known not to be SQL Server.
+    make: Make | None = None
+
+
+def _settings(text: str) -> dict[str, str]:
+    return {fold(key): value.strip().strip("\"'{}") for key, value in _SETTING.findall(text)}
 
 
 def _address(text: str) -> tuple[str, str]:
-    settings = {fold(key): value.strip().strip("\"'{}") for key, value in _SETTING.findall(text)}
+    settings = _settings(text)
     server, database = (next(filter(None, map(settings.get, keys)), "") for keys in (_SERVER, _DATABASE))
     # Some drivers take user/password@host.
     return server if _DOCUMENT.search(server) else server.rpartition("@")[2], database
@@ -61,6 +68,7 @@ def of_manager(manager: Element, variables: Variables) -> Connection:
     if kind == "EXCEL" or _DOCUMENT.search(server):
         return Connection(name, "workbook", server, as_saved=as_saved)
     # With no server at all, the manager's name is all that tells it from others.
-    return Connection(
-        name, "database", "" if server and _LOCAL.fullmatch(server) else server or name, database, as_saved
-    )
+    address = "" if server and _LOCAL.fullmatch(server) else server or name
+    settings = _settings(saved) | _settings(text)
+    make = make_of(" ".join((kind, settings.get("provider", ""), settings.get("driver", ""))))
+    return Connection(name, "database", address, database, as_saved, make)

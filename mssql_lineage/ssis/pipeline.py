@@ -16,7 +16,7 @@ from mssql_lineage.tsql.tokens import Unreadable
 #: Each one's name, that name in `contactInfo`, and the start of its GUID in SQL Server 2012.
 _KINDS: dict[Callable[[Component], Outputs], str] = {
     adapters.source: """oledbsource 165a526d flatfilesource d23fd76b excelsource 8c084929 ssisodbcsrc
-        odbcsource datareadersourceadapter""",
+        odbcsource datareadersourceadapter ssisoraclesrc""",
     adapters.destination: """oledbdestination 4ada7eaa flatfiledestination 8da75fed exceldestination
         ssisodbcdst odbcdestination adonetdestination sqlserverdestination""",
     adapters.lookup: "lookup 671046b0",

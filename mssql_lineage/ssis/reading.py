@@ -2,10 +2,11 @@
 
 from functools import partial
 
-from mssql_lineage.model import Reading
+from mssql_lineage.model import Name, Reading, fold
 from mssql_lineage.readers.code_folder import CodeFolder
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.ssis import control, sql_tasks
+from mssql_lineage.ssis.dialects import in_its_schema
 from mssql_lineage.ssis.packages import Package
 from mssql_lineage.ssis.tasks import Shared, placed
 from mssql_lineage.tsql.scripts import Script
@@ -35,5 +36,11 @@ class Packages:
         reading = self._options.shared.workspace.followed(
             [partial(self._follow, each) for each in self._shared]
         )
-        reading.flows = [f._replace(source=placed(f.source), target=placed(f.target)) for f in reading.flows]
+        makes = {place: make for each in self._shared for place, make in each.makes.items()}
+
+        def final(name: Name) -> Name:
+            make = makes.get((fold(name.system), fold(name.database)))
+            return in_its_schema(name, make) if make else placed(name)
+
+        reading.flows = [f._replace(source=final(f.source), target=final(f.target)) for f in reading.flows]
         return reading

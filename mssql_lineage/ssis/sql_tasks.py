@@ -51,7 +51,7 @@ def definitions(task: Task) -> Script | None:
         connection = task.connection(data.get("Connection", ""))
     except Unreadable:
         return None
-    if connection.kind != "database" or connection.as_saved:
+    if connection.kind != "database" or connection.as_saved or connection.make:
         return None
     context = task.context(connection)
     text = "\n" * (line_of(task.element) - 1) + text

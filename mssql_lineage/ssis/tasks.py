@@ -11,7 +11,8 @@ from mssql_lineage.readers.code_folder import CodeFolder, system_of
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.ssis import connections
 from mssql_lineage.ssis.connections import Connection
-from mssql_lineage.ssis.documents import line_of
+from mssql_lineage.ssis.dialects import Make, as_tsql
+from mssql_lineage.ssis.documents import line_of, property_expressions
 from mssql_lineage.ssis.packages import Package
 from mssql_lineage.ssis.variables import Variables
 from mssql_lineage.tsql import following, sources
@@ -66,6 +67,8 @@ class Shared:
     #: For each connection, the #tables made on it.
     sessions: dict[str, Frame] = field(default_factory=dict)
     caches: dict[str, Relation] = field(default_factory=dict)
+    #: The make of each database that is not SQL Server's, by its folded system and name.
+    makes: dict[tuple[str, str], Make] = field(default_factory=dict)
     managers: dict[str, Element] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -128,9 +131,10 @@ class Task:
             return Connection(name, kind, name)
         found = connections.of_manager(manager, self.variables)
         if found.as_saved:
-            self.fault(
-                f"the connection {found.name} is set at run time, so the address saved in the package is used"
-            )
+            uses_project = "$Project::" in "".join(property_expressions(manager).values())
+            lacking = uses_project and not self.shared.package.project.parameters
+            why = "needs Project.params, which is missing" if lacking else "is set at run time"
+            self.fault(f"the connection {found.name} {why}, so the address saved in the package is used")
         return found
 
     def context(self, connection: Connection) -> Context:
@@ -141,9 +145,10 @@ class Task:
                 system=file.system, database=file.database + _IN_WORKBOOK + "/".join(filter(None, file[2:4]))
             )
         system = options.shared.aliases(connection.address) if connection.address else system_of(options)
-        return home._replace(
-            system=system, database=connection.database or options.database or DEFAULT_DATABASE
-        )
+        database = connection.database or (not connection.make and options.database) or DEFAULT_DATABASE
+        if connection.make:
+            self.shared.makes[fold(system), fold(database)] = connection.make
+        return home._replace(system=system, database=database)
 
     def _session(self, connection: Connection) -> Frame:
         frame = self.shared.sessions.setdefault(connection.name, Frame(self.context(connection)))
@@ -156,7 +161,7 @@ class Task:
         if HOLE in written or not written.strip():
             self.fault("its table is known only at run time" if written.strip() else "it names no table")
             return OPAQUE
-        code = Code(written if connection.kind == "database" else "")
+        code = Code(written.replace("`", '"') if connection.kind == "database" else "")
         parts = code.parts[0] if len(code.words) == 1 and code.parts[0] else (written.strip().strip("[]`"),)
         inner = Step(self.step.run, self._session(connection), code.span(), "")
         relation = sources.named(parts, Scope(inner, code)).relation
@@ -183,6 +188,8 @@ class Task:
         frame.results = results if has_results else None
         if connection.kind == "workbook":
             text = re.sub(r"`([^`]*)`", r"[\1]", text)
+        elif connection.make and not _ODBC_CALL.match(text):
+            text = as_tsql(text, connection.make)
         for batch, _ in batches(expanded(text, self.shared.options.variables)):
             frame.state.slots = {key: slot for key, slot in frame.state.slots.items() if key[1][0] != "@"}
             for name, value in given.items():

@@ -27,6 +27,11 @@ _AGGREGATES = {"1": "COUNT", "3": "COUNT DISTINCT", "4": "SUM", "5": "AVG", "6":
 _GROUP_BY, _COUNT_ALL, _PIVOT_KEY = "0", "2", "2"
 
 
+def of_error(column: Element) -> Value:
+    """ErrorCode or ErrorColumn, which SSIS fills."""
+    return Value({CONSTANT: name_of(column)})
+
+
 def passed_on(
     component: Component, stream: Stream | None = None, made: Callable[[Element], Value] = lambda _: NOTHING
 ) -> Outputs:
@@ -34,7 +39,7 @@ def passed_on(
     stream, outputs = stream or component.arriving, {}
     for output in component.outputs:
         error = is_true(output.get("isErrorOut"))
-        own = {lineage_id(column): NOTHING if error else made(column) for column in columns_of(output)}
+        own = {lineage_id(column): (of_error if error else made)(column) for column in columns_of(output)}
         before = (component.arriving if error else stream).columns if output.get("synchronousInputId") else {}
         outputs[output] = replace(stream, columns=before | own if own else before)
     return outputs

@@ -44,6 +44,8 @@ _OWN_GRAMMAR = frozenset("OPENQUERY OPENROWSET OPENDATASOURCE CHANGETABLE IDENTI
 _FIRST_IS_WORD = frozenset(
     "CONVERT TRY_CONVERT DATEADD DATEDIFF DATEDIFF_BIG DATENAME DATEPART DATETRUNC DATE_BUCKET".split()
 )
+_SIZED_TYPES = frozenset("CHAR CHARACTER VARCHAR NUMERIC DECIMAL NUMBER TIME TIMESTAMP".split())
+_SPATIAL = ("GEOGRAPHY", "GEOMETRY")
 _DIALECT = TSQL()
 
 
@@ -114,7 +116,14 @@ class _Translator:
             self._track(word)
         elif not parts and word != "?":
             raise span.expected("a query or expression")
-        elif span.peek(1) != "::" and not (after_operand and not word.strip(HOLE)):
+        elif span.peek(1) == "::":
+            # PostgreSQL's cast, sent through a connection of unknown make, would lose its column.
+            if word in _SPATIAL and span.peek(3) != "(":
+                self.add(_T.TRUE)
+                span.at += 2
+            elif span.peek(3) != "(" or span.peek(2) in _SIZED_TYPES:
+                raise span.expected("a query or expression")
+        elif not (after_operand and not word.strip(HOLE)):
             if after_operand and len(parts) > 1 and not parts[0]:
                 # A method of what is in brackets: both go into the result.
                 self.add(_T.DASH)

@@ -66,7 +66,7 @@ class Part:
         self.paths.append(tag("path", startId=start if "." in start else f"{start}.out", endId=own))
         return self
 
-    def gives(self, output="out", sync=False, test=None, outside=False, **columns):
+    def gives(self, output="out", sync=False, test=None, outside=False, error=False, **columns):
         own = f"{self.name}.{output}"
         listed = (
             tag(
@@ -88,7 +88,7 @@ class Part:
             tag("outputColumns", *listed),
             tag("externalMetadataColumns", *others),
         )
-        self.outputs.append(tag("output", *children, refId=own, **attributes))
+        self.outputs.append(tag("output", *children, refId=own, isErrorOut=error, **attributes))
         return self
 
     def __str__(self):

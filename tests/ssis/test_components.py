@@ -175,6 +175,16 @@ def test_constants_and_parameters_are_shown_as_such(read):
     }
 
 
+def test_an_error_output_has_the_rows_that_came_and_a_code_of_its_own(read):
+    derived = Part("d", "DerivedColumn").takes("s").gives(sync=True)
+    derived.gives("bad", sync=True, error=True, ErrorCode={})
+    reading = read(data_flow(SRC, derived, destination("d.bad", x="s.a", y="d.ErrorCode")))
+    assert {(flow.source.table, short(flow.target)) for flow in reading.flows} == {
+        ("src", "dst.x"),
+        ("(constants and parameters)", "dst.y"),
+    }
+
+
 def test_a_lookup_adds_and_replaces_only_where_it_matches(read):
     lookup = (
         Part("l", "Lookup", own("db"), SqlCommand="select * from other")

@@ -175,6 +175,13 @@ def test_a_missing_connection_is_a_problem_and_stands_for_its_system(run, folder
     assert "far,(default),dbo,src,a" in run("export").out
 
 
+def test_missing_project_parameters_are_named_as_the_cause(run, folder, project):
+    for name in ("Load.dtsx", "Far away.conmgr"):
+        (folder / name).write_text(project[name])
+    assert "the connection far needs Project.params, which is missing" in run("load", "Load.dtsx").err
+    assert "dev01,Sales,dbo,src,a" in run("export").out
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

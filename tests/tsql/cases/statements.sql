@@ -212,3 +212,8 @@ INSERT unknown VALUES (GETDATE(), 'started')
 INSERT unknown SELECT a, 'done' FROM src
 -- src.a -> unknown
 -- problem: the columns of dbo.unknown are not known
+
+-- case: a type's own methods and properties
+-- src.a, src.b -> dst.x
+-- src.k -> dst.y
+INSERT dst (x, y) SELECT ISNULL(geography::Point(a, b, 4326), geography::[Null]), dbo.Colour::Parse(k) FROM src
