@@ -42,7 +42,7 @@ def test_with_no_store_a_focus_starts_at_its_system_and_sql_says_so(run):
     assert "taken as typed" in result.err
 
 
-@pytest.mark.parametrize(("engine", "said"), [("server", "needs an mssql:// store"), ("x", "Unknown engine")])
+@pytest.mark.parametrize(("engine", "said"), [("server", "of an mssql:// store"), ("x", "Unknown engine")])
 def test_an_engine_that_cannot_draw_is_refused(example, engine, said):
     result = example("render", "--all-levels", "--engine", engine)
     assert result.code == 1

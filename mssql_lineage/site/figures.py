@@ -12,7 +12,9 @@ from mssql_lineage.site.estate import WAYS, Estate
 from mssql_lineage.site.links import table_link
 
 #: A table's picture goes a step further while it stays within these.
-_MOST_STEPS, _FEW_LINES, _FEW_TABLES = 5, 80, 12
+_MOST_STEPS, _FEW_LINES, _FEW_TABLES = 5, 100, 12
+#: Tables' pictures are most of a site's time and size, so with more tables than this they have fewer lines.
+_LARGE_ESTATE, _FEWER_LINES = 500, 40
 #: With more lines than the first, joins and filters would hide the rest. With more than the second, or
 #: more tables than the third, lines between columns cannot be told apart.
 _MOST_MIXED_LINES, _MOST_LINES, _MOST_TABLES = 120, 300, 50
@@ -56,10 +58,11 @@ class _Reach(NamedTuple):
 
 def _reach(estate: Estate, table: Name, kinds: tuple[Kind, ...]) -> _Reach:
     """The first step each way, and more while they are few. A hub next door is not read to its end."""
+    few = _FEWER_LINES if len(estate.tables) > _LARGE_ESTATE else _FEW_LINES
     frontier = [(table, way) for way in WAYS]
     seen, flows, lines = set(frontier), set[Flow](), set[tuple[Name, Name]]()
     for depth in range(_MOST_STEPS + 1):
-        most, found, onward = max(_FEW_LINES, len(lines)), set(), []
+        most, found, onward = max(few, len(lines)), set(), []
         for name, way in frontier:
             for flow in (each.flow for each in estate.leaving(name, way) if each.flow.kind in kinds):
                 found.add(flow)

@@ -88,11 +88,11 @@ class Draft:
         return ((self._staged if path in self._changed else self.folder) / path).read_bytes()
 
     def note(self, key: str, digest: str, paths: Iterable[str]) -> None:
-        """Say that these files were made from inputs with this digest, so that the next run can reuse them."""
+        """Say that these files were made from inputs with this digest, for the next run to reuse."""
         self._groups[key] = digest, list(paths)
 
     def reuse(self, key: str, digest: str) -> list[str] | None:
-        """Keep and list the files last noted under this key, if their inputs are the same and all are there."""
+        """Keep and list the files last noted under this key, if all are there with the same inputs."""
         known, paths = self._old_groups.get(key, ("", []))
         if known != digest or not all(map(self._intact, paths)):
             return None

@@ -32,7 +32,9 @@ def r_value(value):
 
 
 def input_frame(sql, flows):
-    """The columns are named by the T-SQL. They are factors on R 3, by that version's default."""
+    """The columns are named by the T-SQL, unless given by name. They are factors on R 3, by its default."""
+    if isinstance(flows, dict):
+        return frame_of(flows)
     rows = [
         {
             "process": each.process,
@@ -43,8 +45,12 @@ def input_frame(sql, flows):
         for each in flows
     ]
     named = [*re.findall(r"^ +f\.(\w+) AS (\w+),$", sql, re.M), ("process", "process"), ("kind", "kind")]
-    columns = (f"{alias} = c({', '.join(r_value(row[key]) for row in rows)})" for key, alias in named)
-    return "data.frame(" + ",\n".join(columns) + ")"
+    return frame_of({alias: [row[key] for row in rows] for key, alias in named})
+
+
+def frame_of(columns):
+    vectors = (f"{name} = c({', '.join(map(r_value, values))})" for name, values in columns.items())
+    return "data.frame(" + ",\n".join(vectors) + ")"
 
 
 def run_its_r(sql, flows, folder, values=None):

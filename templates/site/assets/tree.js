@@ -48,11 +48,12 @@ lineage.load("catalog").then(({ systems, processes }) => {
   const tree = byId("tree");
   tree.append(element("h2", {}, "Systems"), ...systems.map((system) => branch(system, few)));
   tree.append(element("h2", {}, "Processes"), branch(["All processes", "", processes], processes.length <= 12));
-  const current = tree.querySelector("[aria-current]");
-  if (current) tree.scrollTop = current.offsetTop - tree.clientHeight / 2;
+  const centre = () => (tree.scrollTop = (tree.querySelector("[aria-current]")?.offsetTop ?? 0) - tree.clientHeight / 2);
+  centre();
 
   byId("menu").addEventListener("click", () => {
     const open = document.body.classList.toggle("browsing");
     byId("menu").setAttribute("aria-expanded", open);
+    centre();
   });
 });
