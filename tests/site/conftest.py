@@ -1,9 +1,9 @@
 import os
-import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+from benchmarks.search import NO_BROWSER, browser_path
 from mssql_lineage import Lineage
 from mssql_lineage.model import Evidence, Problem
 from mssql_lineage.render import local
@@ -12,7 +12,6 @@ from mssql_lineage.stores import open_store
 from tests.helpers import EXAMPLE, flow, put
 from tests.site.sites import ODD_FLOWS, publish
 
-BROWSERS = ("google-chrome", "chromium", "chromium-browser", "chrome", "msedge")
 #: Cycles, whole tables, parallel processes, and a short indirect way beside a long direct one.
 TANGLE = [
     flow("a.x", "b.x", "P", transformation='say "hi", twice', evidence=Evidence("code")),
@@ -65,10 +64,9 @@ def drawn(monkeypatch):
 
 @pytest.fixture(scope="module")
 def browser():
-    path = os.environ.get("LINEAGE_BROWSER") or next(filter(None, map(shutil.which, BROWSERS)), None)
-    if not path:
+    if not (path := browser_path()):
         refuse = pytest.fail if os.environ.get("LINEAGE_REQUIRE_BROWSER") else pytest.skip
-        refuse("Install Chromium or Chrome, or name its program in LINEAGE_BROWSER.")
+        refuse(NO_BROWSER)
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as opened:
         yield opened
 
