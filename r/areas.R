@@ -35,8 +35,16 @@ subject_areas <- function(boxes, links, hubs) {
   seeds <- dense_rank(ifelse(whole, match(schema, schema), seq_along(schema)))
   group <- settle(seeds, function(group) merge_groups(group, take(ties, ties$weight > 0)))
   name <- group_names(boxes, group, tabulate(c(ties$from, ties$to), length(group)))[group]
+  if (all(name == name[1])) name <- database_areas(boxes, name)
   folded <- fold_ascii(name)
   name[match(folded, folded)]
+}
+
+# One area for all would say nothing of what its pages hold, so each sizeable database gets one.
+database_areas <- function(boxes, name) {
+  database <- dense_rank(boxes$database)
+  sizeable <- nzchar(boxes$database) & tabulate(database)[database] >= area_rules$least
+  ifelse(sizeable, boxes$database, name)
 }
 
 # A group joins its closest neighbour, if a fair share of its ties lead there.

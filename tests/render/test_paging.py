@@ -149,6 +149,13 @@ def test_the_overview_of_a_lone_area_joins_its_pages(tmp_path):
     assert len(overview["edges"]) >= len(pages) - 1
 
 
+def test_two_databases_that_make_one_area_get_an_area_each(tmp_path):
+    ends = [[Name("S", database, "dbo", f"t{n}", "x") for database in ("Shop", "Mart")] for n in range(30)]
+    overview, *_ = geometry([Flow(*pair, "P") for pair in ends], tmp_path, ["table"], max_side=1000)["table"]
+    assert sorted(box["name"] for box in overview["boxes"]) == ["Mart", "Shop"]
+    assert [(edge["source"], edge["target"]) for edge in overview["edges"]] == [("Shop", "Mart")]
+
+
 def test_a_long_name_wraps_between_its_words(tmp_path):
     (file,) = draw(
         [flow("a.x", "b.x", "MigrateStagedStockHoldingDataAgain")], tmp_path, ["table"], format="svg"
