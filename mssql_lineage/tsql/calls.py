@@ -13,6 +13,8 @@ from mssql_lineage.tsql.tokens import HOLE, NAME, Code, Parts, Span, Unreadable
 from mssql_lineage.tsql.values import NOTHING, OPAQUE, UNKNOWN_TEXT, Relation, Text, Value
 
 _DEEPEST = 12
+#: In tokens. A longer procedure that calls itself would spend the budget that its own dynamic SQL needs.
+_LONGEST_RECURSIVE = 5000
 
 
 class Argument(NamedTuple):
@@ -57,8 +59,8 @@ def take_back(step: Step, frame: Frame, goes_on: bool, outputs: dict[str, str]) 
             step.frame.doubts[outputs[name]] = frame.doubts.get(name, [])
 
 
-def may_nest(step: Step) -> bool:
-    if step.run.budget > 0 and len(step.frame.chain) <= _DEEPEST:
+def may_nest(step: Step, *, too_long: bool = False) -> bool:
+    if step.run.budget > 0 and len(step.frame.chain) <= _DEEPEST and not too_long:
         return True
     step.outcome.moves = True
     step.fault("its calls are too many or too deep to follow")
@@ -100,7 +102,9 @@ def _enter(module: Module, arguments: list[Argument], scope: Scope, found: list[
         key[1][0] == "#" for key in caller.state.slots
     )
     matters = found is not None or tells or shares or any(a.output or _carries(a.slot) for a in arguments)
-    if not matters or sum(frame.module is module for frame in caller.chain) > 1 or not may_nest(step):
+    entered = sum(frame.module is module for frame in caller.chain)
+    too_long = bool(entered) and module.span.end - module.span.at > _LONGEST_RECURSIVE
+    if not matters or entered > 1 or not may_nest(step, too_long=too_long):
         return NOTHING
     frame = Frame(module.context, caller.state, caller, module, results=found)
     frame.taker = None if found is None else step

@@ -169,7 +169,9 @@ def module_start(span: Span) -> tuple[str, Parts] | None:
 def _header(span: Span) -> Span:
     """Take all before the AS that starts the body. Others follow a parameter, or EXECUTE."""
     start = span.at
-    while span.until(("AS",)) and (span.peek(-1)[:1] == "@" or span.peek(-1) in ("EXEC", "EXECUTE")):
+    while span.until(("AS",)) and (
+        (span.peek(-1)[:1] == "@" and span.peek(-2) != "=") or span.peek(-1) in ("EXEC", "EXECUTE")
+    ):
         span.take("AS")
     header = Span(span.code, start, span.at)
     if not span.take("AS"):

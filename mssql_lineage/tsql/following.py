@@ -14,6 +14,8 @@ from mssql_lineage.tsql.values import NOTHING, Relation, Text, Value, either, ne
 
 #: Times that a loop is followed, at most. Each lets a value pass one more variable that is set after its use.
 _MOST_ROUNDS = 8
+#: Against the budget of a run, a long statement counts as several.
+_TOKENS_PER_STATEMENT = 40
 #: The last four, because sqlglot accepts much that is not T-SQL, and gives it a tree of an unexpected shape.
 _FAILURES = (Unreadable, RecursionError, AttributeError, LookupError, TypeError, ValueError)
 ODD_FORM = "its form is not understood"
@@ -127,7 +129,8 @@ def attempt(step: Step, work: Callable[[], object], key: object) -> None:
 def _simple(statement: Simple, run: Run, frame: Frame) -> bool:
     verb = statement.verb
     if follower := _followers().get(verb, None if verb in _IDLE else _other):
-        run.budget -= frame.caller is not None
+        if frame.caller:
+            run.budget -= max(1, (statement.span.end - statement.span.at) // _TOKENS_PER_STATEMENT)
         step = Step(
             run, frame, statement.span, verb if verb in _followers() and verb != "EXECUTE" else "EXEC"
         )

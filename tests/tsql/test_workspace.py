@@ -190,3 +190,13 @@ def test_direct_leaves_out_joins_and_filters(run):
         ("Warehouse", "Category"),
         ("Shop", "Category"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("lines", "causes"), [(1, []), (1300, ["EXEC: its calls are too many or too deep to follow"])]
+)
+def test_a_long_procedure_is_not_followed_into_itself_and_says_so(lines, causes):
+    body = "SET @n = 1\n" * lines + "INSERT dst (x) SELECT a FROM src SELECT @v = b FROM src EXEC p @v, 1"
+    reading = read(f"CREATE PROC p @v int, @n int AS {body}")
+    assert pairs(reading) == {("src.a", "dst.x")}
+    assert [problem.cause for problem in reading.problems] == causes

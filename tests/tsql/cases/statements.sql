@@ -217,3 +217,7 @@ INSERT unknown SELECT a, 'done' FROM src
 -- src.a, src.b -> dst.x
 -- src.k -> dst.y
 INSERT dst (x, y) SELECT ISNULL(geography::Point(a, b, 4326), geography::[Null]), dbo.Colour::Parse(k) FROM src
+
+-- case: a parameter's default is the last word before AS
+-- src.a -> dst.x
+CREATE PROCEDURE p @server AS sysname = @@SERVERNAME AS INSERT dst (x) SELECT a FROM src
