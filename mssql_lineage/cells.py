@@ -4,6 +4,8 @@ import re
 from datetime import date, time, timedelta
 from decimal import Decimal
 
+from mssql_lineage.model import fold
+
 PARTS = ("server", "database", "schema", "table", "column")
 NAME_HEADERS = tuple(f"{side}.{part}_name" for side in ("source", "target") for part in PARTS)
 HEADERS = (*NAME_HEADERS, "process", "kind", "lineage_transformation", "lineage_notes")
@@ -17,6 +19,8 @@ NULL = "NULL"
 UNREADABLE, NOT_A_NAME = "\ufdd0", "\ufdd1"
 
 _BRACKETED = re.compile(r"\[((?:[^\]]|\]\])*)\]")
+_PART = r"(\[(?:[^\]]|\]\])*\]|[^.\[\]]+)"
+_TWO_PARTS = re.compile(rf"{_PART}\.{_PART}")
 _GUARDED = re.compile(r"'*([=+\-@\t\r]|NULL\Z)")
 
 
@@ -52,9 +56,19 @@ def read_text(cell: str) -> str:
     return text[1:].strip() if text.startswith("'") and _GUARDED.match(text) else text
 
 
-def write_name(part: str) -> str:
+def with_schema(cell: str, schema: str = "") -> tuple[str, str] | None:
+    """A table's cell as schema and table, where brackets, `dbo` or its own schema show that it has both."""
+    found = _TWO_PARTS.fullmatch(cell.strip())
+    if not found:
+        return None
+    first, second = map(read_name, found.groups())
+    sure = fold(first) == fold(schema or "dbo") or (not schema and "[" in cell)
+    return (schema or first, second) if sure else None
+
+
+def write_name(part: str, schema: str = "") -> str:
     """Bracket a part of a name that would otherwise read back as something else."""
-    plain = part not in (NULL, EVERY_COLUMN) and not _BRACKETED.fullmatch(part)
+    plain = part not in (NULL, EVERY_COLUMN) and not (_BRACKETED.fullmatch(part) or with_schema(part, schema))
     return part if plain else "[" + part.replace("]", "]]") + "]"
 
 

@@ -32,3 +32,10 @@ def one_of(given: str, allowed: Collection[str], what: str) -> str:
     if given not in allowed:
         raise BadInput(f"Unknown {what} '{given}'. Choose from: {', '.join(allowed)}.")
     return given
+
+
+def in_words(error: LineageError | OSError) -> str:
+    if isinstance(error, LineageError):
+        return str(error)
+    where = f"Cannot use {error.filename}: " if error.filename else ""
+    return f"{where}{error.strerror or error}."

@@ -95,7 +95,12 @@ def load(
                 f"{source} gives no flows, so loading it would empty the feed '{name}' of its {before:,}. "
                 "Add --force to do that."
             )
+        twins = [each.name for each in feeds if each.origin == origin and fold(each.name) != fold(name)]
+        remarks = reading.remarks + [
+            f"The feed '{twin}' is from {source} too. If that is an old name, end it with `remove-feed`."
+            for twin in twins * (isinstance(source, Path) and not before)
+        ]
         change = store.replace(name, origin, replace(reading, flows=flows), datetime.now(UTC))
         if dry_run:
             raise _DryRun
-    return Loaded(name, *change, reading.problems, reading.coverage, reading.remarks)
+    return Loaded(name, *change, reading.problems, reading.coverage, remarks)

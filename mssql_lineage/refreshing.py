@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mssql_lineage import loading, readers
 from mssql_lineage.aliases import Aliases
 from mssql_lineage.config import FeedSettings, unknown, with_secrets
-from mssql_lineage.errors import LineageError, StoreError
+from mssql_lineage.errors import LineageError, StoreError, in_words
 from mssql_lineage.files import read_text
 from mssql_lineage.loading import Loaded
 from mssql_lineage.model import Reading, fold
@@ -101,9 +101,9 @@ def refresh(store: Store, feeds: Mapping[str, FeedSettings], readings: Readings,
         try:
             result.loaded.append(loading.load(store, readings.read(name), _source(feed), name, force))
         except (LineageError, OSError) as error:
-            result.failed[name] = str(error)
+            result.failed[name] = cause = in_words(error)
             try:
-                _note_failure(store, name, _source(feed), str(error))
+                _note_failure(store, name, _source(feed), cause)
             except StoreError as second:
                 result.failed[name] += f"\nThe store could not note this: {second}"
     return result

@@ -40,6 +40,8 @@ SAVED = {
     "null": CLEAN.replace("a,,", "a,NULL,").replace("c,\n", "c,NULL\n"),
     "spoken headers": HEADER.replace("_name", "").replace(".", " ").title() + "\n" + ROWS,
     "snake headers": HEADER.replace("_name", "").replace(".", "_").replace("server", "system") + "\n" + ROWS,
+    "the schema in the table's cell": CLEAN.replace("dbo,a", ",dbo.a").replace("dbo,b", "dbo,DBO.b"),
+    "both in brackets": CLEAN.replace("dbo,a", ",[dbo].[a]"),
     "the header again": CLEAN + HEADER,
 }
 
@@ -112,6 +114,21 @@ ANY_FLOWS = st.lists(
     ),
     max_size=4,
 )
+
+
+def test_a_dot_that_may_end_a_schema_is_kept_and_remarked_on(tmp_path):
+    (tmp_path / "m.csv").write_text(f"{HEADER}\nS,D,,Sales.Order,x,S,D,,[Sales].Line,y\n")
+    reading = readers.read(tmp_path / "m.csv", ReadOptions())
+    assert [end[2:4] for end in reading.flows[0][:2]] == [("", "Sales.Order"), ("Sales", "Line")]
+    assert "'Sales.Order' is taken for a table with a dot" in reading.remarks[0]
+
+
+@pytest.mark.parametrize("table", ["dbo.a", "s.a", "[s].[a]", "[s].a", "a.[b]", "a.csv"])
+@pytest.mark.parametrize("schema", ["", "s"])
+def test_a_table_with_a_dot_is_exported_so_that_it_keeps_it(tmp_path, schema, table):
+    flows, out = [flow("a.x", "b.x")._replace(source=Name("S", "D", schema, table, "x"))], io.BytesIO()
+    writers.write(flows, "csv", out)
+    assert read(tmp_path, out.getvalue()) == flows
 
 
 @given(ANY_FLOWS)

@@ -1,10 +1,12 @@
 import csv
 import io
 import json
+import re
 import shutil
 
 import pytest
 
+from mssql_lineage import Lineage
 from mssql_lineage.render import local
 from mssql_lineage.resources import resource
 from mssql_lineage.tasks import collection
@@ -125,8 +127,8 @@ def test_the_store_is_the_flag_else_the_variable_else_the_setting(run, folder, m
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["impact", "x", "--store", "none.db"], "is empty"),
-        (["render", "--all-levels", "--store", "none.db"], "is empty"),
+        (["impact", "x", "--store", "none.db"], "does not exist"),
+        (["render", "--all-levels", "--store", "none.db"], "does not exist"),
         (["export", "--store", EXAMPLE], "not a lineage store"),
         (["export", "--output", "lineage.db"], "the store itself"),
         (["export", "--format", "pdf"], "Unknown format 'pdf'"),
@@ -136,13 +138,61 @@ def test_the_store_is_the_flag_else_the_variable_else_the_setting(run, folder, m
         (["render", "--level", "row"], "Unknown level 'row'"),
         (["render", "--all-levels", "--process", "Load EPM"], "Load EMP"),
         (["render", "--all-levels", "--output", "lineage.db/in"], "lineage.db"),
+        (["render", "--all-levels", "--output", "picture.png"], "names the folder"),
         (["load", "none.csv"], "does not exist"),
+        (["laod"], "Unknown task 'laod'"),
+        (["load", "a.csv", "--sytem"], "`load` does not take '--sytem'. `load --help`"),
+        (["origin", "Fact", "Accounts"], "Quote a name that has spaces"),
+        (["remove-feed", "finance-hr", "--dry"], "has no dry run"),
+        (["refresh"], "has no lineage.toml"),
     ],
 )
 def test_a_mistake_gets_one_message_and_a_failing_exit(example, words, message):
     result = example(*words)
     assert (result.code, result.out) == (1, "")
     assert message in result.err and "Traceback" not in result.err
+
+
+@pytest.mark.parametrize("task", ["load", "impact", "remove-feed", "capture-start", "render"])
+def test_help_may_follow_a_task(run, task):
+    shown = run(task, "--help")
+    assert shown == run(task, "-h") == run("--help", task)
+    assert shown.code == 0 and re.search(r"--(store|file)=STRING +\w", shown.out)
+
+
+def test_invoke_s_dry_flag_is_a_dry_run(run, folder):
+    assert "Would load 38 flows" in run("load", EXAMPLE, "--dry").err
+    assert not (folder / "lineage.db").exists()
+
+
+def test_a_url_given_for_a_file_is_not_repeated(run):
+    said = run("load", "mssql://me:hunter2@db/DW").err
+    assert "A live database is a feed" in said and "hunter2" not in said
+
+
+@pytest.mark.parametrize("words", [["export", "--output"], ["load", "a.sql", "--coverage"]])
+def test_a_feed_s_file_is_never_written_over(run, folder, words):
+    (folder / "a.sql").write_text("INSERT b (x) SELECT x FROM a")
+    mapping = write_mapping(folder / "m.csv", [flow("a.x", "b.x")])
+    before = mapping.read_bytes()
+    run("load", mapping)
+    assert "what the feed 'm' is loaded from" in run(*words, "m.csv").err
+    assert mapping.read_bytes() == before
+    assert [run(*words, "other.csv").code for _ in range(2)] == [0, 0]
+
+
+def test_a_second_feed_of_one_file_and_a_sheet_in_a_folder_are_remarked_on(run, folder):
+    (folder / "a.sql").write_text("INSERT b (x) SELECT x FROM a")
+    run("load", write_mapping(folder / "m.csv", [flow("a.x", "b.x")]))
+    assert "The feed 'm' is from m.csv too" in run("load", "m.csv", "--feed", "new").err
+    assert "loaded one by one: 1 (m.csv)" in run("load", ".").err
+
+
+def test_the_api_takes_its_own_names_and_one_level(example):
+    lineage = Lineage()
+    *_, last = lineage.impact("JDE.F0411.RPDIVJ")
+    assert [row.name for row in lineage.origin(last.name)] == last.path[-2::-1]
+    assert lineage.picture("table", focus=last.name).levels == ("table",)
 
 
 def test_the_terminal_obeys_nothing_in_a_name(run, folder):

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from mssql_lineage import loading, refreshing, writers
-from mssql_lineage.api.base import Opener, same_file
+from mssql_lineage.api.base import Opener
 from mssql_lineage.errors import BadInput, one_of
 from mssql_lineage.files import replacing
-from mssql_lineage.model import Direction, Flow
+from mssql_lineage.model import Direction, Flow, Name
 from mssql_lineage.questions import changes, processes, unread
 from mssql_lineage.questions.changes import Changes
 from mssql_lineage.questions.current import distinct_flows
@@ -44,30 +44,35 @@ class Asking(Opener):
         if not isinstance(output, str | Path):
             return writers.write(flows, format or "csv", output)
         path = Path(output)
-        if same_file(self.location, path):
-            raise BadInput(f"{path} is the store itself. Write to another file.")
+        self._refuse_overwriting(path)
         ending = path.suffix.lower()[1:]
         if not format and ending in ("xls", "ods", "xlsm"):
             raise BadInput(f"A workbook is written as xlsx. Name the file {path.with_suffix('.xlsx')}.")
         with replacing(path) as draft, draft.open("wb") as out:
             return writers.write(flows, format or (ending if ending in writers.FORMATS else "csv"), out)
 
-    def impact(self, name: str, depth: int | None = None, *, direct: bool = False) -> list[Reached]:
+    def impact(self, name: str | Name, depth: int | None = None, *, direct: bool = False) -> list[Reached]:
         """Everything downstream of a name, nearest first."""
         return self._trace(name, "down", depth, direct)
 
-    def origin(self, name: str, depth: int | None = None, *, direct: bool = False) -> list[Reached]:
+    def origin(self, name: str | Name, depth: int | None = None, *, direct: bool = False) -> list[Reached]:
         """Everything upstream of a name, nearest first."""
         return self._trace(name, "up", depth, direct)
 
-    def _trace(self, name: str, direction: Direction, depth: int | None, direct: bool) -> list[Reached]:
+    def _trace(
+        self, name: str | Name, direction: Direction, depth: int | None, direct: bool
+    ) -> list[Reached]:
+        if depth is not None and depth < 1:
+            raise BadInput("The depth must be 1 or more.")
         with self._open() as store:
-            return Walk(store, direction).reached(resolve(store, name, self.config.aliases), depth, direct)
+            return Walk(store, direction).reached(
+                resolve(store, str(name), self.config.aliases), depth, direct
+            )
 
-    def unread(self, name: str, rows: Iterable[Reached] = ()) -> list[Unread]:
+    def unread(self, name: str | Name, rows: Iterable[Reached] = ()) -> list[Unread]:
         """The code that was not understood, and that mentions this name's table or one in its answer."""
         with self._open() as store:
-            return unread.mentioning(store, name, [row.name for row in rows], self.config.aliases)
+            return unread.mentioning(store, str(name), [row.name for row in rows], self.config.aliases)
 
     def process(self, name: str) -> Process:
         """The columns that a process reads and writes."""

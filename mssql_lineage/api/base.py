@@ -1,10 +1,12 @@
 """Where a `Lineage` finds its store and its settings."""
 
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from mssql_lineage.config import Config, read_config, store_location
-from mssql_lineage.errors import StoreError
+from mssql_lineage.errors import BadInput, StoreError
+from mssql_lineage.loading import origin_of
 from mssql_lineage.stores import open_store, shown
 from mssql_lineage.stores.base import Store
 from mssql_lineage.stores.past import PastStore
@@ -27,6 +29,18 @@ class Opener:
     def config(self) -> Config:
         """What lineage.toml in the current folder says."""
         return read_config()
+
+    def _refuse_overwriting(self, path: Path) -> None:
+        """The store, and a feed's own file, hold work that may be nowhere else."""
+        if same_file(self.location, path):
+            raise BadInput(f"{path} is the store itself. Write to another file.")
+        if not path.exists():
+            return
+        names = [name for name, feed in self.config.feeds.items() if feed.path and same_file(feed.path, path)]
+        with suppress(StoreError), open_store(self._location) as store:
+            names += [feed.name for feed in store.feeds() if feed.origin == origin_of(path, store)]
+        if names:
+            raise BadInput(f"{path} is what the feed '{names[0]}' is loaded from. Write to another file.")
 
     def _open(self, create: bool = False) -> Store:
         if self.as_of is None:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from mssql_lineage.api.base import Opener
 from mssql_lineage.config import unknown
+from mssql_lineage.errors import BadInput
+from mssql_lineage.model import Name
 from mssql_lineage.questions import processes
 from mssql_lineage.questions.names import resolve
 from mssql_lineage.render.picture import LEVELS, SERVER_FOLDER, Picture
@@ -16,7 +18,7 @@ class Drawing(Opener):
         self,
         levels: Sequence[str] = LEVELS,
         *,
-        focus: str = "",
+        focus: str | Name = "",
         direction: str = "both",
         depth: int | None = None,
         process: str = "",
@@ -27,8 +29,8 @@ class Drawing(Opener):
         """Check the options of a picture, and find the focus and process that they name."""
         with self._open() as store:
             return Picture(
-                levels=tuple(levels),
-                focus=resolve(store, focus, self.config.aliases) if focus else None,
+                levels=(levels,) if isinstance(levels, str) else tuple(levels),
+                focus=resolve(store, str(focus), self.config.aliases) if focus else None,
                 direction=direction,
                 depth=depth,
                 process=processes.resolve_process(store, process) if process else "",
@@ -57,5 +59,7 @@ class Drawing(Opener):
         """Draw a picture into a folder, and list its files. A server draws unless `engine` is local."""
         from mssql_lineage.render.drawing import draw
 
+        if Path(output).suffix.lower() == f".{picture.format}" and not Path(output).is_dir():
+            raise BadInput(f"--output names the folder to draw into, and {output} looks like a file.")
         with self._open() as store:
             return draw(store, picture, Path(output), engine, server_folder)

@@ -46,6 +46,8 @@ class Feeding(Opener):
         settings = replace(settings, variables={**settings.variables, **(variables or {})})
         if coverage and (Path(coverage).suffix.lower() != ".csv" or same_file(str(coverage), path)):
             raise BadInput(f"Cannot write the coverage to {coverage}. Name a .csv file of its own.")
+        if coverage:
+            self._refuse_overwriting(Path(coverage).expanduser())
         with loading.without_cycle_collection():
             reading = Readings(self.config.feeds | {feed: settings}, self.config.aliases).read(feed)
             if coverage:
@@ -60,7 +62,11 @@ class Feeding(Opener):
         """Load the feeds of lineage.toml: all, or one. A failure is returned, not raised."""
         known = self.config.feeds
         if not known:
-            raise BadInput(f"{CONFIG_FILE} names no feed. `init` writes one with examples.")
+            if not Path(CONFIG_FILE).exists():
+                raise BadInput(f"This folder has no {CONFIG_FILE}. `init` writes one with examples.")
+            raise BadInput(
+                f'{CONFIG_FILE} names no feed. Add a line [feeds.NAME], and path = "FILE" below it.'
+            )
         feeds = {name: each for name, each in known.items() if fold(feed) in ("", fold(name))}
         if not feeds:
             raise unknown("feed", feed, known)

@@ -42,6 +42,9 @@ def _recognise(path: Path) -> str:
 
 def _reader(path: Path, format: str) -> str:
     if not path.exists():
+        # A URL may hold a password.
+        if re.match(r"\w\w+:/", path.as_posix()):
+            raise BadInput("A URL is not a file. A live database is a feed of lineage.toml, with `server`.")
         raise BadInput(f"{path} does not exist.")
     return _READERS[one_of(format.lower(), _READERS, "format")] if format else _recognise(path)
 

@@ -15,6 +15,7 @@ from mssql_lineage.ssis.reading import Packages
 from mssql_lineage.tsql.scripts import Script
 
 _SSIS = (".dtsx", ".dtproj", ".ispac")
+_MAPPINGS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 
 def _of_file(path: Path, folder: CodeFolder, options: ReadOptions) -> list[Script]:
@@ -80,6 +81,9 @@ def prepared(scripts: list[Script], notes: Reading, options: ReadOptions) -> Cal
 def prepare(path: Path, options: ReadOptions) -> Callable[[], Reading]:
     scripts, folder = gather(path, options)
     found = _packages(path, folder, options)
+    if path.is_dir():
+        sheets = sorted(each.name for each in path.iterdir() if ending(each.name) in _MAPPINGS)
+        folder.pass_over(sheets, "sheets, which are loaded one by one")
     if not (scripts or found or folder.problems):
         kinds = {"dacpac": ".dacpac", "ssis": ".dtsx or .ispac"}.get(
             options.format, ".sql, .sqlproj, .dacpac, .dtsx or .ispac"

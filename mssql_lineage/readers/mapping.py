@@ -47,9 +47,18 @@ def _kind(cell: str) -> Kind:
     return "indirect" if kind == "indirect" else "direct"
 
 
-def _table_reader(side: str, options: ReadOptions) -> Callable[[tuple[str, ...]], tuple[str, ...]]:
+def _table_reader(
+    side: str, options: ReadOptions, dotted: list[str]
+) -> Callable[[tuple[str, ...]], tuple[str, ...]]:
+    """`dotted` takes the tables whose dot may end a schema."""
+
     def read(raw: tuple[str, ...]) -> tuple[str, ...]:
         system, database, schema, table = map(_name, raw)
+        if "." in table:
+            if both := cells.with_schema(raw[3], schema):
+                schema, table = both
+            elif not schema and table in raw[3] and "[" not in raw[3] and system != "file":
+                dotted.append(table)
         if not table:
             hint = "; write [NULL] for a table of that name" if raw[3].strip() == cells.NULL else ""
             raise _BadRow(f"{side}.table_name is empty{hint}")
@@ -62,7 +71,7 @@ def _table_reader(side: str, options: ReadOptions) -> Callable[[tuple[str, ...]]
     return cache(read)
 
 
-def _row_reader(at: dict[str, int], options: ReadOptions) -> Callable[[list[str]], Flow]:
+def _row_reader(at: dict[str, int], options: ReadOptions, dotted: list[str]) -> Callable[[list[str]], Flow]:
     """Cells repeat from row to row, so each distinct one is cleaned, and held in memory, once."""
 
     def picker(names: Sequence[str]) -> Callable[[list[str]], tuple[str, ...]]:
@@ -71,7 +80,7 @@ def _row_reader(at: dict[str, int], options: ReadOptions) -> Callable[[list[str]
 
     pick_source, pick_target = picker(cells.HEADERS[:4]), picker(cells.HEADERS[5:9])
     pick_columns, pick_rest = picker(cells.HEADERS[4:10:5]), picker(cells.HEADERS[10:])
-    source_table, target_table = _table_reader("source", options), _table_reader("target", options)
+    source_table, target_table = (_table_reader(side, options, dotted) for side in ("source", "target"))
     column = cache(lambda cell: _WHOLE_TABLE if cell.strip() == cells.EVERY_COLUMN else _name(cell))
     new = tuple.__new__
 
@@ -117,7 +126,8 @@ def read_rows(rows: Iterator[Row], file: str, unit: str, options: ReadOptions) -
             break
     else:
         return None
-    read, width, reading = _row_reader(at, options), len(header), Reading()
+    dotted: list[str] = []
+    read, width, reading = _row_reader(at, options, dotted), len(header), Reading()
     needed = 1 + max(at.get(name, 0) for name in (*cells.NAME_HEADERS, "process"))
     title, add = at["source.table_name"], reading.flows.append
     for number, row in rows:
@@ -130,6 +140,11 @@ def read_rows(rows: Iterator[Row], file: str, unit: str, options: ReadOptions) -
         except _BadRow as fault:
             if any(cells.read_text(cell) for cell in row):
                 reading.problems.append(Problem(file, f"{unit} {number}", str(fault)))
+    if dotted:
+        reading.remarks.append(
+            f"{file}: '{dotted[0]}' is taken for a table with a dot in its name. "
+            "Put a schema under its own header, or write [schema].[table]."
+        )
     return reading
 
 

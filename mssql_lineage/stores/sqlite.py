@@ -45,7 +45,9 @@ class SqliteStore(Store):
         if create:
             path.parent.mkdir(parents=True, exist_ok=True)
         elif not path.exists():
-            raise empty
+            raise StoreError(
+                f"The store {path} is empty: it does not exist. Fill it with `load FILE`, or try `demo`."
+            )
         with self._explained():
             self._db = sqlite3.connect(path, timeout=_WAIT_FOR_WRITER_SECONDS, isolation_level=None)
         try:

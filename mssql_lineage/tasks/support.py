@@ -8,22 +8,48 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from invoke.context import Context
 from invoke.exceptions import Exit
+from invoke.parser.argument import Argument
 from invoke.tasks import Task
 
 from mssql_lineage.config import DEFAULT_STORE, store_location
 from mssql_lineage.console import printable, say
-from mssql_lineage.errors import BadInput, LineageError
+from mssql_lineage.errors import BadInput, LineageError, in_words
 from mssql_lineage.stores import shown
 
 _STORE_HELP = "A file path or mssql:// URL. Default: LINEAGE_STORE, else lineage.toml, else lineage.db."
 _AS_OF_HELP = "Use the lineage as it was then: 2026-01-31 for the end of that day, or a time. In UTC."
 
 
+class _Task(Task[Any]):
+    def get_arguments(self, ignore_unknown_help: bool | None = None) -> list[Argument]:
+        """Invoke uses up the help as it reads it, and `TASK --help` has it read twice."""
+        whole = dict(self.help)
+        arguments = super().get_arguments(ignore_unknown_help)
+        self.help = whole
+        return arguments
+
+
 def _say_store(flag: str) -> None:
     """A setting can change the store unnoticed, as `up` does."""
     if not flag and (location := store_location()) != DEFAULT_STORE:
         say(f"Store: {shown(location)}")
+
+
+def _obey_invoke_flags(body: Callable[..., None], context: Context, given: dict[str, Any]) -> None:
+    """Invoke takes --help for a task's missing argument, and its --dry would let the task act."""
+    name, parameters = body.__name__.strip("_").replace("_", "-"), inspect.signature(body).parameters
+    if any(
+        given.get(key) in ("--help", "-h") for key, each in parameters.items() if each.default is each.empty
+    ):
+        from mssql_lineage.cli import main
+
+        main(["mssql-lineage", "--help", name])
+    if context.config.run.dry:
+        if "dry_run" not in parameters:
+            raise BadInput(f"`{name}` has no dry run, so nothing was done.")
+        given["dry_run"] = True
 
 
 def command(**flags: str) -> Callable[[Callable[..., None]], Task[Any]]:
@@ -35,24 +61,24 @@ def command(**flags: str) -> Callable[[Callable[..., None]], Task[Any]]:
             if isinstance(sys.stdout, io.TextIOWrapper):
                 sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
             try:
+                _obey_invoke_flags(body, args[0], kwargs)
                 if "store" in names:
                     _say_store(kwargs.get("store", ""))
                 body(*args, **kwargs)
                 sys.stdout.flush()
-            except LineageError as error:
-                raise Exit(printable(str(error)), code=1) from error
             except BrokenPipeError as error:
                 # The reader, such as `head`, has seen enough. Python would complain again as it exits.
                 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
                 raise Exit(code=1) from error
-            except OSError as error:
-                where = f"Cannot use {error.filename}: " if error.filename else ""
-                raise Exit(printable(f"{where}{error.strerror or error}."), code=1) from error
+            except (LineageError, OSError) as error:
+                raise Exit(printable(in_words(error)), code=1) from error
 
         known = {"store": _STORE_HELP, "as_of": _AS_OF_HELP} | flags
         names = list(inspect.signature(body).parameters)[1:]
         repeated = [name for name in names if body.__annotations__.get(name) == list[str] | None]
-        return Task(run, help={name: known[name] for name in names}, auto_shortflags=False, iterable=repeated)
+        return _Task(
+            run, help={name: known[name] for name in names}, auto_shortflags=False, iterable=repeated
+        )
 
     return decorate
 

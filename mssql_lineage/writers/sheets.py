@@ -13,6 +13,7 @@ from mssql_lineage.model import Covered, Flow
 
 def mapping_row(flow: Flow) -> list[str]:
     row = [cells.write_name(part) for part in (*flow.source, *flow.target, flow.process)]
+    row[3], row[8] = (cells.write_name(end.table, end.schema) for end in (flow.source, flow.target))
     if flow.source.column or flow.target.column:
         row[4], row[9] = row[4] or cells.EVERY_COLUMN, row[9] or cells.EVERY_COLUMN
     return [*row, flow.kind, flow.transformation, flow.notes]
