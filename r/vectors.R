@@ -15,9 +15,13 @@ bind_tables <- function(tables) {
   do.call(Map, c(list(f = c), lapply(tables, `[`, names(tables[[1]]))))
 }
 
-# Radix order is stable, and does not depend on the locale.
-order_by <- function(...) {
-  order(..., method = "radix")
+# Radix order is stable, and does not depend on the locale. Most keys here are short and in order
+# already, and order() spends longer on its arguments than on those.
+order_by <- function(key, ...) {
+  if (nargs() == 1 && is.numeric(key) && !anyNA(key) && !is.unsorted(key)) {
+    return(seq_along(key))
+  }
+  order(key, ..., method = "radix")
 }
 
 dense_rank <- function(x) {
