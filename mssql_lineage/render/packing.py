@@ -4,7 +4,7 @@ import struct
 import sys
 from pathlib import Path
 
-from isal import isal_zlib
+from zlib_ng import zlib_ng
 
 from mssql_lineage.errors import RenderError
 
@@ -17,7 +17,8 @@ def png_of(tiff: Path, width: int, height: int) -> bytes:
     """`tiff` is R's uncompressed kind: a header, the rows of RGB, then the directory that it points to."""
     row = 3 * width
     end = _TIFF_HEADER + row * height
-    packer, packed = isal_zlib.compressobj(2), []
+    # ISA-L is a little faster, but now and then packs the same pixels into other bytes.
+    packer, packed = zlib_ng.compressobj(1), []
     with tiff.open("rb") as file:
         directory = int.from_bytes(file.read(_TIFF_HEADER)[4:], sys.byteorder)
         if directory != end + end % 2 or tiff.stat().st_size < end:
@@ -37,6 +38,4 @@ def png_of(tiff: Path, width: int, height: int) -> bytes:
 
 
 def _chunk(kind: bytes, content: bytes) -> bytes:
-    return (
-        struct.pack(">I", len(content)) + kind + content + struct.pack(">I", isal_zlib.crc32(kind + content))
-    )
+    return struct.pack(">I", len(content)) + kind + content + struct.pack(">I", zlib_ng.crc32(kind + content))
