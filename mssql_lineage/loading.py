@@ -95,11 +95,13 @@ def load(
                 f"{source} gives no flows, so loading it would empty the feed '{name}' of its {before:,}. "
                 "Add --force to do that."
             )
-        twins = [each.name for each in feeds if each.origin == origin and fold(each.name) != fold(name)]
-        remarks = reading.remarks + [
-            f"The feed '{twin}' is from {source} too. If that is an old name, end it with `remove-feed`."
-            for twin in twins * (isinstance(source, Path) and not before)
-        ]
+        remarks = list(reading.remarks)
+        if isinstance(source, Path) and not before:
+            remarks += [
+                f"The feed '{twin}' is from {source} too. If that is an old name, end it with `remove-feed`."
+                for twin in (each.name for each in feeds if each.origin == origin)
+                if fold(twin) != fold(name)
+            ]
         change = store.replace(name, origin, replace(reading, flows=flows), datetime.now(UTC))
         if dry_run:
             raise _DryRun

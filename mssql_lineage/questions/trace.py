@@ -115,7 +115,7 @@ class Walk:
 
     def _rows(self, starts: list[Name], depth: int | None, direct_only: bool = False) -> Iterable[Reached]:
         steps, arrivals = self._search(starts, depth, direct_only)
-        direct = self._search(starts, depth, direct_only=True)[0]
+        direct = steps if direct_only else self._search(starts, depth, direct_only=True)[0]
         rows: dict[Name, Reached] = {}
         for name, step in steps.items():
             if not step.depth:

@@ -95,11 +95,7 @@ def source(component: Component) -> Outputs:
 
 def _mapped(component: Component) -> list[tuple[str, Value]]:
     """Each outside column that an input column fills."""
-    names = {
-        key: name
-        for end in component.element.iterfind("inputs/input")
-        for key, name in externals(end).items()
-    }
+    names = component.outside
     pairs = ((column.get("externalMetadataColumnId", ""), value) for column, value in component.used())
     return [(names[key], value) for key, value in pairs if key in names]
 
@@ -126,15 +122,15 @@ def destination(component: Component) -> Outputs:
 
 def command(component: Component) -> Outputs:
     """Its outside columns are the statement's `?`: Param_0 and so on, or a procedure's parameters in turn."""
-    stream, task = component.arriving, component.task
-    listed = [name for end in component.element.iterfind("inputs/input") for name in externals(end).values()]
+    stream, task, listed = component.arriving, component.task, component.outside.values()
     sql = component.setting("sqlcommand", is_sql=True)
     returns = sql.replace(" ", "").lower().startswith(("exec?=", "execute?=", "{?="))
     order = {name: at for at, name in enumerate(n for n in listed if returns or n != "@RETURN_VALUE")}
-    steering = stream.relation.all_rows(value for _, value in _mapped(component))
+    mapped = _mapped(component)
+    steering = stream.relation.all_rows(value for _, value in mapped)
     given = {
         f"@{name}" if name.startswith("Param_") else marker(order.get(name, -1)): value.with_rows(steering)
-        for name, value in _mapped(component)
+        for name, value in mapped
     }
     task.sql(component.connection, sql, given, has_results=False)
     task.counts(found=bool(given))
@@ -179,11 +175,7 @@ def lookup(component: Component) -> Outputs:
 def changing_dimension(component: Component) -> Outputs:
     """It only sorts rows by comparing them with the dimension. The components after it write."""
     rows = _query(component, component.setting("sqlcommand", is_sql=True), {})
-    names = {
-        key: name
-        for end in component.element.iterfind("inputs/input")
-        for key, name in externals(end).items()
-    }
+    names = component.outside
     keys = [
         (c, name) for c, _ in component.used() if (name := names.get(c.get("externalMetadataColumnId", "")))
     ]

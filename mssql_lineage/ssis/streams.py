@@ -105,6 +105,12 @@ class Component:
         return self.element.findall("outputs/output")
 
     @cached_property
+    def outside(self) -> dict[str, str]:
+        """The `externals` of all its inputs."""
+        ends = self.element.iterfind("inputs/input")
+        return {key: name for end in ends for key, name in externals(end).items()}
+
+    @cached_property
     def arriving(self) -> Stream:
         return together(list(self.inputs.values()))
 

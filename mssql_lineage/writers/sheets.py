@@ -8,12 +8,16 @@ from typing import BinaryIO
 
 from mssql_lineage import cells
 from mssql_lineage.console import printable
-from mssql_lineage.model import Covered, Flow
+from mssql_lineage.model import Covered, Flow, Name
+
+
+def _name_cells(name: Name) -> list[str]:
+    write = cells.write_name
+    return [*map(write, name[:3]), write(name.table, name.schema), write(name.column)]
 
 
 def mapping_row(flow: Flow) -> list[str]:
-    row = [cells.write_name(part) for part in (*flow.source, *flow.target, flow.process)]
-    row[3], row[8] = (cells.write_name(end.table, end.schema) for end in (flow.source, flow.target))
+    row = [*_name_cells(flow.source), *_name_cells(flow.target), cells.write_name(flow.process)]
     if flow.source.column or flow.target.column:
         row[4], row[9] = row[4] or cells.EVERY_COLUMN, row[9] or cells.EVERY_COLUMN
     return [*row, flow.kind, flow.transformation, flow.notes]
