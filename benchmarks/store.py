@@ -5,8 +5,8 @@ import shutil
 import sys
 
 from benchmarks.timing import Bench, ours, print_table
-from mssql_lineage.model import Name
-from mssql_lineage.resources import resource
+from mssql_lineage.base.resources import resource
+from mssql_lineage.model.names import Name
 
 _READ_CSV = "import csv, sys; rows = list(csv.reader(open(sys.argv[1], newline='', encoding='utf-8')))"
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from invoke.exceptions import Exit
 
-from mssql_lineage.console import say
-from mssql_lineage.errors import LineageError
+from mssql_lineage.base.console import say
+from mssql_lineage.base.errors import LineageError
 from mssql_lineage.render.rinstall import install_environment
 from mssql_lineage.render.rscript import FONTS, PRIVATE_NAME, PRIVATE_SPECS, Rscript, rscript_in
 

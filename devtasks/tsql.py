@@ -21,8 +21,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from devtasks.tools import ROOT
-from mssql_lineage.errors import LineageError
-from mssql_lineage.files import read_text
+from mssql_lineage.base.errors import LineageError
+from mssql_lineage.base.files import read_text
 from mssql_lineage.render.rinstall import cache_folder, download_forbidden, install_environment
 
 SUPPORTED = (sys.platform, platform.machine()) == ("linux", "x86_64")

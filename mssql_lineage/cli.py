@@ -7,14 +7,13 @@ from invoke.program import Program
 
 from mssql_lineage import __version__
 from mssql_lineage.tasks import collection
-
-_NAME = "mssql-lineage"
+from mssql_lineage.tasks.support import COMMAND
 
 
 class _Command(Program):
     def print_help(self) -> None:
         """Invoke's own options are for shell commands, which no task runs through it."""
-        print(f"Usage: {_NAME} TASK [--flags]\n       {_NAME} TASK --help\n       {_NAME} --version\n")
+        print(f"Usage: {COMMAND} TASK [--flags]\n       {COMMAND} TASK --help\n       {COMMAND} --version\n")
         self.list_tasks()
 
     def parse_tasks(self) -> None:
@@ -26,7 +25,7 @@ class _Command(Program):
                 raise
             task = getattr(error.context, "name", None)
             if not task:
-                raise ParseError(f"Unknown task '{stray[1]}'. `{_NAME} --help` lists them.") from None
+                raise ParseError(f"Unknown task '{stray[1]}'. `{COMMAND} --help` lists them.") from None
             hint = (
                 f"`{task} --help` lists its flags" if stray[1][:1] == "-" else "Quote a name that has spaces"
             )
@@ -34,4 +33,4 @@ class _Command(Program):
 
 
 def main(argv: list[str] | None = None) -> None:
-    _Command(name=_NAME, binary=_NAME, version=__version__, namespace=collection()).run(argv)
+    _Command(name=COMMAND, binary=COMMAND, version=__version__, namespace=collection()).run(argv)

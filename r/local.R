@@ -1,4 +1,4 @@
-# The entry for Rscript: local.R FOLDER REPLY. The other files in this folder hold only
+# The entry for Rscript: local.R FOLDER REPLY. All files but this and server.R hold only
 # definitions, and are what runs inside SQL Server too.
 #
 # Each line of standard input is a command, and its answer goes to the file REPLY:

@@ -3,9 +3,12 @@
 import csv
 from typing import NamedTuple
 
-from mssql_lineage import cells, loading
-from mssql_lineage.model import Flow, Name, Reading
-from mssql_lineage.resources import resource
+from mssql_lineage.base.resources import resource
+from mssql_lineage.feeds import loader
+from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.names import Name
+from mssql_lineage.model.reading import Reading
+from mssql_lineage.readers.mappings import cells
 
 EXAMPLE = resource("examples", "finance-hr.csv")
 HEADER = ",".join(cells.NAME_HEADERS)
@@ -31,7 +34,7 @@ def short(found):
 
 
 def put(store, feed, *flows, force=False, **more):
-    return loading.load(store, Reading(list(flows), **more), f"test {feed}", feed, force)
+    return loader.load(store, Reading(list(flows), **more), f"test {feed}", feed, force)
 
 
 def current(store, **which):

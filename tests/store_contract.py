@@ -5,9 +5,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from mssql_lineage import loading
-from mssql_lineage.errors import BadInput
-from mssql_lineage.model import Evidence, Flow, Name, Problem, Reading
+from mssql_lineage.base.errors import BadInput
+from mssql_lineage.feeds import loader
+from mssql_lineage.model.flows import Evidence, Flow
+from mssql_lineage.model.names import Name
+from mssql_lineage.model.reading import Problem, Reading
 from mssql_lineage.stores import open_store
 from tests.helpers import current, flow, name, put
 
@@ -136,7 +138,7 @@ class StoreContract:
 
     def test_a_dry_run_counts_and_changes_nothing(self, store):
         put(store, "f", flow("a.x", "b.x"))
-        loaded = loading.load(store, Reading([flow("c.x", "d.x")]), "test", "f", dry_run=True)
+        loaded = loader.load(store, Reading([flow("c.x", "d.x")]), "test", "f", dry_run=True)
         assert (loaded.added, loaded.removed) == (1, 1)
         assert current(store) == [flow("a.x", "b.x")]
 

@@ -14,15 +14,16 @@ from types import SimpleNamespace
 
 import pytest
 
-from mssql_lineage.errors import LineageError
-from mssql_lineage.resources import resource
-from mssql_lineage.server import connection, container, install, startup
+from mssql_lineage.base.errors import LineageError
+from mssql_lineage.base.resources import resource
+from mssql_lineage.server import connection, install
+from mssql_lineage.server.container import lifecycle, startup
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="The stand-in for docker is a script.")
 
 PASSWORD = "Secret-123"
 UP = ("up", "--accept-eula", "--accept-ml-eula")
-URL = container.local_url(1433)
+URL = lifecycle.local_url(1433)
 DOCKER = """
 import json, os, sys
 here, words = os.path.dirname(sys.argv[0]), sys.argv[1:]
@@ -64,7 +65,7 @@ class Docker:
 
 @pytest.fixture(autouse=True)
 def docker(folder, monkeypatch):
-    for name in (*container.LICENCES, "MSSQL_SA_PASSWORD", "MSSQL_PID"):
+    for name in (*lifecycle.LICENCES, "MSSQL_SA_PASSWORD", "MSSQL_PID"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("LINEAGE_PASSWORD", PASSWORD)
     monkeypatch.setenv("PATH", str(folder / "bin"))
@@ -80,7 +81,7 @@ def server(monkeypatch):
     monkeypatch.setattr(startup, "_login_fault", lambda address: next(server.faults, ""))
     monkeypatch.setattr(startup, "scripts_work", lambda address: next(server.probes, True))
     monkeypatch.setattr(startup, "enable_scripts", lambda address: server.steps.append("enable"))
-    monkeypatch.setattr(install, "install", lambda address: server.steps.append(address.password))
+    monkeypatch.setattr(install, "install", lambda address, _: server.steps.append(address.password))
     return server
 
 
@@ -264,5 +265,5 @@ def test_waiting_ends_with_the_cause(docker, server, fault, running, message):
 def test_the_images_edition_stays_unless_the_user_names_one(docker, folder, monkeypatch, edition, passed):
     if edition is not None:
         monkeypatch.setenv("MSSQL_PID", edition)
-    container.start(container.Settings("2025", 1433, folder / "output"), PASSWORD)
+    lifecycle.start(lifecycle.Settings("2025", 1433, folder / "output"), PASSWORD)
     assert ("--env=MSSQL_PID" in docker.words("run")) == passed

@@ -12,10 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mssql_lineage import writers
-from mssql_lineage.errors import BadInput
-from mssql_lineage.limits import MAX_JSON_NESTING, MAX_NAME
-from mssql_lineage.model import Evidence, Flow, Name
-from mssql_lineage.readers import documents
+from mssql_lineage.base.errors import BadInput
+from mssql_lineage.base.limits import MAX_JSON_NESTING, MAX_NAME
+from mssql_lineage.model.flows import Evidence, Flow
+from mssql_lineage.model.names import Name
+from mssql_lineage.readers.interchange import documents
 from mssql_lineage.readers.options import ReadOptions
 from tests.helpers import flow
 from tests.test_openlineage import RUN

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from mssql_lineage.resources import resource
+from mssql_lineage.base.resources import resource
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="The entry point runs on Linux only.")
 

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mssql_lineage import Lineage, LineageError
-from mssql_lineage.model import Reading
+from mssql_lineage.base.times import moment
+from mssql_lineage.model.reading import Reading
 from mssql_lineage.questions import changes
 from mssql_lineage.stores import open_store
 from mssql_lineage.stores.past import PastStore
-from mssql_lineage.times import moment
 from tests.helpers import current, flow, name, short, write_mapping
 
 

@@ -4,9 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mssql_lineage import files, readers, writers
-from mssql_lineage.errors import BadInput
-from mssql_lineage.model import Evidence, Flow, Name
+from mssql_lineage import writers
+from mssql_lineage.base import files
+from mssql_lineage.base.errors import BadInput
+from mssql_lineage.model.flows import Evidence, Flow
+from mssql_lineage.model.names import Name
+from mssql_lineage.readers import registry
 from mssql_lineage.readers.options import ReadOptions
 from tests.helpers import HEADER, flow
 
@@ -18,7 +21,7 @@ FLOWS = [flow("a.Größe", "b.Prix €", ""), flow("a", "c", "")]
 def read(folder, content, **options):
     path = folder / "m.csv"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return readers.read(path, ReadOptions(**options)).flows
+    return registry.read(path, ReadOptions(**options)).flows
 
 
 SAVED = {
@@ -118,7 +121,7 @@ ANY_FLOWS = st.lists(
 
 def test_a_dot_that_may_end_a_schema_is_kept_and_remarked_on(tmp_path):
     (tmp_path / "m.csv").write_text(f"{HEADER}\nS,D,,Sales.Order,x,S,D,,[Sales].Line,y\n")
-    reading = readers.read(tmp_path / "m.csv", ReadOptions())
+    reading = registry.read(tmp_path / "m.csv", ReadOptions())
     assert [end[2:4] for end in reading.flows[0][:2]] == [("", "Sales.Order"), ("Sales", "Line")]
     assert "'Sales.Order' is taken for a table with a dot" in reading.remarks[0]
 

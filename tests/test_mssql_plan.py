@@ -1,5 +1,6 @@
-from mssql_lineage.model import Evidence, Reading
-from mssql_lineage.stores.mssql_plan import Entity, plan_entities, plan_flows
+from mssql_lineage.model.flows import Evidence
+from mssql_lineage.model.reading import Reading
+from mssql_lineage.stores.mssql.plan import Entity, plan_entities, plan_flows
 from tests.helpers import flow, name
 
 

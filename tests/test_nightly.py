@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from mssql_lineage.errors import BadInput
+from mssql_lineage.base.errors import BadInput
 from mssql_lineage.site.folder import OWN_FOLDER, drafting
 from tests.helpers import flow, write_mapping
 

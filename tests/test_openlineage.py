@@ -2,10 +2,11 @@ import json
 
 import pytest
 
-from mssql_lineage.catalog_names import from_openlineage, from_purview
-from mssql_lineage.errors import BadInput
-from mssql_lineage.model import Evidence, Name
-from mssql_lineage.readers import documents
+from mssql_lineage.base.errors import BadInput
+from mssql_lineage.model.external_names import from_openlineage, from_purview
+from mssql_lineage.model.flows import Evidence
+from mssql_lineage.model.names import Name
+from mssql_lineage.readers.interchange import documents
 from mssql_lineage.readers.options import ReadOptions
 from tests.helpers import short
 

@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from mssql_lineage.render.sources import r_files
+
 ROOT = Path(__file__).resolve().parent.parent
 PICTURES = ["ColumnDataFlow.png", "DatabaseDataFlow.png", "SystemDataFlow.png", "TableDataFlow.png"]
 
@@ -69,7 +71,7 @@ def test_the_wheel_holds_one_package_with_the_whole_renderer_and_the_licence(whe
     with zipfile.ZipFile(wheel) as archive:
         names = archive.namelist()
     assert {name.split("/")[0] for name in names if ".dist-info/" not in name} == {"mssql_lineage"}
-    renderer = {f"mssql_lineage/bundled/r/{path.name}" for path in (ROOT / "r").glob("*.R")}
+    renderer = {f"mssql_lineage/bundled/r/{path.relative_to(ROOT / 'r').as_posix()}" for path in r_files()}
     assert renderer
     assert renderer <= set(names)
     assert any(name.endswith("/LICENSE") for name in names)

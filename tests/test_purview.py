@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from mssql_lineage.model import Evidence
-from mssql_lineage.readers import documents
+from mssql_lineage.model.flows import Evidence
+from mssql_lineage.readers.interchange import documents
 from mssql_lineage.readers.options import ReadOptions
 from tests.helpers import flow, short
 

@@ -5,11 +5,12 @@ from types import SimpleNamespace
 import pyodbc
 import pytest
 
-from mssql_lineage.errors import BadInput
-from mssql_lineage.model import Flow, Name
-from mssql_lineage.readers import query
+from mssql_lineage.base.errors import BadInput
+from mssql_lineage.base.resources import resource
+from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.names import Name
+from mssql_lineage.readers.mappings import query
 from mssql_lineage.readers.options import ReadOptions
-from mssql_lineage.resources import resource
 from tests.tsql_check import findings
 
 OPTIONS = ReadOptions(system="S", database="D")

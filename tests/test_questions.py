@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mssql_lineage.errors import AmbiguousName, UnknownName
-from mssql_lineage.model import Flow, Name
+from mssql_lineage.base.errors import AmbiguousName, UnknownName
+from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.names import Name
 from mssql_lineage.questions.names import resolve, split
 from mssql_lineage.questions.processes import describe
 from mssql_lineage.questions.trace import Walk

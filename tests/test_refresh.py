@@ -8,9 +8,9 @@ from datetime import timedelta
 import pytest
 
 from mssql_lineage import Flow, Lineage, LineageError, Name
-from mssql_lineage.config import read_config, with_secrets
+from mssql_lineage.base.resources import resource
+from mssql_lineage.config.settings import read_config, with_secrets
 from mssql_lineage.questions import check
-from mssql_lineage.resources import resource
 from tests.helpers import EXAMPLE, flow, short, write_mapping
 
 

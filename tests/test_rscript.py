@@ -12,7 +12,7 @@ from io import BytesIO
 
 import pytest
 
-from mssql_lineage.errors import RenderError
+from mssql_lineage.base.errors import RenderError
 from mssql_lineage.render import rinstall, rprobe, rscript
 from mssql_lineage.render.rinstall import install_environment, installed_environment
 from mssql_lineage.render.rscript import find_rscript, rscript_at

@@ -5,11 +5,12 @@ import subprocess
 
 import pytest
 
-from mssql_lineage.errors import BadInput, StoreError
+from mssql_lineage.base.errors import BadInput, StoreError
 from mssql_lineage.render.rscript import find_rscript
 from mssql_lineage.server import connection, doctor, install
+from mssql_lineage.server.connection_string import values_of
 from mssql_lineage.server.faults import explain
-from mssql_lineage.server.url import Address, odbc_values, parse
+from mssql_lineage.server.url import Address, parse
 
 SECRET = "s3cr}t;Pw"
 IN_URL = "s3cr%7Dt%3BPw"
@@ -17,7 +18,7 @@ IN_URL = "s3cr%7Dt%3BPw"
 
 def test_a_url_becomes_a_connection_string_whose_values_stay_values():
     address = parse(f"mssql://etl:{IN_URL}@sql01:1444/Data%20Lineage")
-    values = odbc_values(address.connection_string("D"))
+    values = values_of(address.connection_string("D"))
     assert (values["server"], values["database"], values["pwd"]) == ("sql01,1444", "Data Lineage", SECRET)
     assert (values["encrypt"], values["trustservercertificate"]) == ("yes", "no")
     assert str(address) == "mssql://etl@sql01:1444/Data%20Lineage" and SECRET not in repr(address)
@@ -25,7 +26,7 @@ def test_a_url_becomes_a_connection_string_whose_values_stay_values():
 
 def test_no_user_is_integrated_security_and_trust_is_asked_for():
     address = parse("mssql://sql01\\dw?trust_server_certificate=yes")
-    values = odbc_values(address.connection_string("D", "master"))
+    values = values_of(address.connection_string("D", "master"))
     assert (values["server"], values["database"]) == ("sql01\\dw", "master")
     assert (values["trusted_connection"], values["trustservercertificate"]) == ("yes", "yes")
     assert parse(str(address)) == address
@@ -33,7 +34,7 @@ def test_no_user_is_integrated_security_and_trust_is_asked_for():
 
 def test_a_raw_odbc_string_is_kept_and_its_password_hidden():
     address = parse("odbc:Driver={X};Server=a;Database=L;PWD={s3cr}}t;Pw};Authentication=Y")
-    values = odbc_values(address.connection_string("", "master"))
+    values = values_of(address.connection_string("", "master"))
     assert values == {
         "driver": "X",
         "server": "a",

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mssql_lineage.errors import RenderError
+from mssql_lineage.base.errors import RenderError
+from mssql_lineage.base.templating import nvarchar
 from mssql_lineage.render import in_database
-from mssql_lineage.templating import nvarchar
 from tests.literals import declared, string_at
 
 PIECES = ["'", "\\", "\n", "\r", "\0", "\t", " ", "GO", "$", "(", ":r", "é", "😀", "a"]

@@ -5,9 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from mssql_lineage.errors import StoreError
+from mssql_lineage.base.errors import StoreError
 from mssql_lineage.stores import open_store
-from mssql_lineage.stores.sqlite_format import INDEXES
+from mssql_lineage.stores.sqlite.format import INDEXES
 from tests.helpers import current, flow, put
 from tests.store_contract import StoreContract
 

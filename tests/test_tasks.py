@@ -7,8 +7,8 @@ import shutil
 import pytest
 
 from mssql_lineage import Lineage
+from mssql_lineage.base.resources import resource
 from mssql_lineage.render import local
-from mssql_lineage.resources import resource
 from mssql_lineage.tasks import collection
 from tests.helpers import EXAMPLE, flow, write_mapping
 

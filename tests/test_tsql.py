@@ -3,7 +3,7 @@
 import pytest
 
 from devtasks.tsql import project_scripts
-from mssql_lineage.model import Name
+from mssql_lineage.model.names import Name
 from mssql_lineage.render import in_database
 from mssql_lineage.render.picture import DIRECTIONS, FORMATS, LEVELS, Picture
 from mssql_lineage.server import statements

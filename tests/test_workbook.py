@@ -8,9 +8,10 @@ from hypothesis import example, given
 from python_calamine import CalamineWorkbook
 from xlsxwriter import Workbook
 
-from mssql_lineage import archives, cells, writers
-from mssql_lineage.errors import BadInput
-from mssql_lineage.readers import workbook
+from mssql_lineage import writers
+from mssql_lineage.base import archives
+from mssql_lineage.base.errors import BadInput
+from mssql_lineage.readers.mappings import cells, workbook
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.writers import workbook as writer
 from tests.helpers import flow

@@ -4,20 +4,20 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from mssql_lineage.config import Config, read_config, store_location
-from mssql_lineage.errors import BadInput, StoreError
-from mssql_lineage.loading import origin_of
+from mssql_lineage.base.errors import BadInput, StoreError
+from mssql_lineage.base.times import Moment, moment
+from mssql_lineage.config.settings import Config, read_config, store_location
+from mssql_lineage.feeds.loader import origin_of
 from mssql_lineage.stores import open_store, shown
 from mssql_lineage.stores.base import Store
 from mssql_lineage.stores.past import PastStore
-from mssql_lineage.times import Moment, moment
 
 
 def same_file(first: str, second: Path) -> bool:
     return Path(first).expanduser().resolve() == second.resolve()
 
 
-class Opener:
+class LineageBase:
     def __init__(self, store: str | Path = "", *, as_of: Moment = "") -> None:
         self._location = store_location(str(store))
         #: Where the store is, without any password.

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from mssql_lineage.model import Name
+from mssql_lineage.model.names import Name
 from mssql_lineage.questions.trace import Reached, Walk
 from mssql_lineage.stores.base import NEVER, Record, Store
 

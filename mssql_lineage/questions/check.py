@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
-from mssql_lineage.console import count
-from mssql_lineage.model import Flow, Name, fold
+from mssql_lineage.base.console import count
+from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.names import Name, fold
 from mssql_lineage.stores.base import NEVER, Feed
 
 _SHOWN = 8
@@ -69,7 +70,9 @@ def lookalikes(flows: Sequence[Flow]) -> Iterator[Finding]:
             yield Finding("lookalike", f"{_listed(names)} may be one table. {cure} if so.", names)
 
 
-def _knots(onward: Mapping[Name, list[Name]], back: Mapping[Name, list[Name]]) -> Iterator[list[Name]]:
+def _strong_components(
+    onward: Mapping[Name, list[Name]], back: Mapping[Name, list[Name]]
+) -> Iterator[list[Name]]:
     """The strongly connected parts of a graph, by Kosaraju's two searches."""
     finished, seen = [], set()
     path: list[tuple[Name | None, Iterator[Name]]] = [(None, iter(onward))]
@@ -83,12 +86,12 @@ def _knots(onward: Mapping[Name, list[Name]], back: Mapping[Name, list[Name]]) -
     for start in filter(None, reversed(finished)):
         if start in seen:
             seen.remove(start)
-            knot = [start]
-            for member in knot:
+            component = [start]
+            for member in component:
                 found = seen.intersection(back.get(member, ()))
                 seen -= found
-                knot += found
-            yield knot
+                component += found
+            yield component
 
 
 def cycles(flows: Sequence[Flow]) -> Iterator[Finding]:
@@ -98,11 +101,15 @@ def cycles(flows: Sequence[Flow]) -> Iterator[Finding]:
         if flow.kind == "direct":
             onward[flow.source].append(flow.target)
             back[flow.target].append(flow.source)
-    for names in sorted(sorted(knot) for knot in _knots(onward, back) if len(knot) > 1):
+    for names in sorted(
+        sorted(component) for component in _strong_components(onward, back) if len(component) > 1
+    ):
         yield Finding("cycle", f"Values go round {_listed(names)}.", names)
 
 
-def unwell(feeds: Iterable[Feed], configured: Iterable[str], days: int, now: datetime) -> Iterator[Finding]:
+def stale_or_failed(
+    feeds: Iterable[Feed], configured: Iterable[str], days: int, now: datetime
+) -> Iterator[Finding]:
     known = {fold(name): Feed(name, "", 0, NEVER, []) for name in configured}
     for feed in sorted((known | {fold(feed.name): feed for feed in feeds}).values()):
         if feed.failure:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from mssql_lineage.model import Flow, combine
+from mssql_lineage.model.flows import Flow, combine
 from mssql_lineage.stores.base import Record
 
 

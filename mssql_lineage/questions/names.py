@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from difflib import get_close_matches
 
-from mssql_lineage.errors import AmbiguousName, BadInput, StoreError, UnknownName
-from mssql_lineage.model import Name, fold, quote
+from mssql_lineage.base.errors import AmbiguousName, BadInput, StoreError, UnknownName
+from mssql_lineage.model.names import Name, fold, quote
 from mssql_lineage.stores.base import Store
 
 _PART = re.compile(r"\s*\[((?:[^\]]|\]\])*)\]\s*(\.|\Z)|([^.]*)(\.|\Z)")

@@ -4,8 +4,8 @@ from collections import Counter
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from mssql_lineage.errors import AmbiguousName, UnknownName
-from mssql_lineage.model import Name, fold
+from mssql_lineage.base.errors import AmbiguousName, UnknownName
+from mssql_lineage.model.names import Name, fold
 from mssql_lineage.questions.names import require_flows
 from mssql_lineage.stores.base import Store
 

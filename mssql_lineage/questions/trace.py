@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from mssql_lineage.model import Direction, Kind, Name
+from mssql_lineage.model.flows import Direction, Kind
+from mssql_lineage.model.names import Name
 from mssql_lineage.stores.base import Record, Store
 
 

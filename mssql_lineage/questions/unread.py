@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from mssql_lineage.errors import UnknownName
-from mssql_lineage.model import Name, Problem, fold
+from mssql_lineage.base.errors import UnknownName
+from mssql_lineage.model.names import Name, fold
+from mssql_lineage.model.reading import Problem
 from mssql_lineage.questions.names import resolve, split
 from mssql_lineage.stores.base import Store
 

@@ -4,15 +4,16 @@ from collections.abc import Callable
 from pathlib import Path
 from zipfile import is_zipfile
 
-from mssql_lineage.errors import BadInput
-from mssql_lineage.model import Reading
-from mssql_lineage.readers import dacpac, plain_scripts, projects
+from mssql_lineage.base.errors import BadInput
+from mssql_lineage.model.reading import Reading
 from mssql_lineage.readers.code_folder import CodeFolder, ending
 from mssql_lineage.readers.options import ReadOptions
-from mssql_lineage.readers.sqlproj import read_project
-from mssql_lineage.ssis import packages
-from mssql_lineage.ssis.reading import Packages
-from mssql_lineage.tsql.scripts import Script
+from mssql_lineage.readers.sql import dacpac, plain_scripts, projects
+from mssql_lineage.readers.sql.codebase import prepared
+from mssql_lineage.readers.sql.sqlproj import read_project
+from mssql_lineage.readers.ssis import packages
+from mssql_lineage.readers.ssis.reading import Packages
+from mssql_lineage.tsql.syntax.scripts import Script
 
 _SSIS = (".dtsx", ".dtproj", ".ispac")
 _MAPPINGS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
@@ -33,12 +34,12 @@ def _of_folder(folder: CodeFolder, options: ReadOptions) -> list[Script]:
     scripts: list[Script] = []
     if not (project_files or loose):
         for file in built:
-            with folder.costing_only(file):
-                scripts += dacpac.scripts(folder, file, options, options.database * (len(built) == 1))
+            with folder.errors_as_problems(file):
+                scripts += dacpac.scripts(folder, file, options, options.database if len(built) == 1 else "")
         return scripts
     scripts += projects.scripts(folder, projects.read_projects(folder, project_files), options)
     scripts += plain_scripts.of_folder(folder, projects.outside(folder, project_files, loose), options)
-    folder.pass_over([file for file in built if file not in folder.used], "dacpacs beside source code")
+    folder.note_skipped([file for file in built if file not in folder.used], "dacpacs beside source code")
     return scripts
 
 
@@ -64,34 +65,20 @@ def _packages(path: Path, folder: CodeFolder, options: ReadOptions) -> list[pack
     )
 
 
-def prepared(scripts: list[Script], notes: Reading, options: ReadOptions) -> Callable[[], Reading]:
-    """Make the definitions known now. Statements are followed later, once all feeds have given theirs."""
-    workspace = options.shared.workspace
-    codebase = workspace.add(scripts)
-
-    def finish() -> Reading:
-        reading = Reading()
-        reading.include(notes)
-        reading.include(workspace.read(codebase))
-        return reading
-
-    return finish
-
-
 def prepare(path: Path, options: ReadOptions) -> Callable[[], Reading]:
     scripts, folder = gather(path, options)
     found = _packages(path, folder, options)
     if path.is_dir():
         sheets = sorted(each.name for each in path.iterdir() if ending(each.name) in _MAPPINGS)
-        folder.pass_over(sheets, "sheets, which are loaded one by one")
+        folder.note_skipped(sheets, "sheets, which are loaded one by one")
     if not (scripts or found or folder.problems):
         kinds = {"dacpac": ".dacpac", "ssis": ".dtsx or .ispac"}.get(
             options.format, ".sql, .sqlproj, .dacpac, .dtsx or .ispac"
         )
         where = f": no {kinds} file, outside bin, obj and hidden folders" if path.is_dir() else " to read"
         raise BadInput(" ".join([f"{path} holds no code{where}.", *folder.remarks]))
-    if folder.lent:
-        options.shared.workspace.add(folder.lent)
+    if folder.referenced_scripts:
+        options.shared.workspace.add(folder.referenced_scripts)
     ssis = Packages(found, folder, options)
     of_scripts = prepared(scripts + ssis.scripts, folder.notes(), options)
 

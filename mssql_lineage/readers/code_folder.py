@@ -7,11 +7,13 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from mssql_lineage.errors import BadInput
-from mssql_lineage.files import read_text
-from mssql_lineage.model import Flow, Problem, Reading, fold
+from mssql_lineage.base.errors import BadInput
+from mssql_lineage.base.files import read_text
+from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.names import fold
+from mssql_lineage.model.reading import Problem, Reading
 from mssql_lineage.readers.options import ReadOptions
-from mssql_lineage.tsql.scripts import DEFAULT_SYSTEM, Script
+from mssql_lineage.tsql.syntax.scripts import DEFAULT_SYSTEM, Script
 
 
 def ending(file: str) -> str:
@@ -48,7 +50,7 @@ class CodeFolder:
         #: The files that were asked for, readable or not.
         self.used: set[str] = set()
         #: Code that is not part of this feed, and only gives its definitions.
-        self.lent: list[Script] = []
+        self.referenced_scripts: list[Script] = []
         self._unread: set[str] = set()
         self._texts: dict[str, str] = {}
         self._listings: dict[str, dict[str, str]] = {}
@@ -59,24 +61,24 @@ class CodeFolder:
         other._texts, other._listings = self._texts, self._listings
         return other
 
-    def lose(self, file: str, problem: Problem) -> None:
+    def note_unread(self, file: str, problem: Problem) -> None:
         """Note that a file, or all in a folder, cannot be read. Its earlier flows stay."""
         self._unread.add(fold(file))
         self.problems[problem] = None
 
     @contextmanager
-    def costing_only(self, file: str, holding: str | None = None) -> Iterator[None]:
+    def errors_as_problems(self, file: str, holding: str | None = None) -> Iterator[None]:
         """A fault in the block is a problem of this file, and does not fail the load."""
         try:
             yield
         except (BadInput, OSError) as error:
             cause = f"it cannot be read: {error.strerror}" if isinstance(error, OSError) else str(error)
             cause = cause.replace(str(self.root / file), "it")
-            self.lose(file if holding is None else holding, Problem(file, "", cause))
+            self.note_unread(file if holding is None else holding, Problem(file, "", cause))
 
-    def pass_over(self, files: list[str], why: str) -> None:
+    def note_skipped(self, files: list[str], why: str) -> None:
         if files:
-            some = ", ".join(files[:3]) + ", ..." * (len(files) > 3)
+            some = ", ".join(files[:3]) + (", ..." if len(files) > 3 else "")
             self.remarks.append(f"Not read, as {why}: {len(files):,} ({some}).")
 
     def notes(self) -> Reading:
@@ -97,7 +99,7 @@ class CodeFolder:
 
     def text(self, file: str) -> str:
         """Empty, with a problem, if the file cannot be read."""
-        with self.costing_only(file):
+        with self.errors_as_problems(file):
             return self.read(file)
         return ""
 
@@ -118,7 +120,7 @@ class CodeFolder:
     def named(self, file: str, by: str, place: str = "") -> str | None:
         """The file that another one names. It is a problem if the loaded folder lacks it."""
         outside = re.match(r"\.\.(/|\Z)|/|[A-Za-z]:", file)
-        with self.costing_only(by, file):
+        with self.errors_as_problems(by, file):
             if not outside and (found := self.spelled(file)):
                 return found
             cause = "is missing"
@@ -126,7 +128,7 @@ class CodeFolder:
                 cause = "is outside the loaded folder. Load a folder that holds both"
             elif outside:
                 cause = "is a full path, which is not followed. Write it from the loaded folder"
-            self.lose(file, Problem(by, place, f"{file} {cause}."))
+            self.note_unread(file, Problem(by, place, f"{file} {cause}."))
         return None
 
     def files(self, kind: str) -> list[str]:
@@ -140,7 +142,7 @@ class CodeFolder:
         seen, waiting = {home, *home.parents}, self._children("")
         while waiting:
             path = self.root / (file := waiting.pop())
-            with self.costing_only(file):
+            with self.errors_as_problems(file):
                 # What a link within the folder leads to is found under its own name.
                 if path.is_symlink() and path.exists() and path.resolve().is_relative_to(home):
                     continue
@@ -156,5 +158,5 @@ class CodeFolder:
         names = sorted((each.name for each in (self.root / folder).iterdir()), key=natural, reverse=True)
         built = [name for name in names if name.lower() in ("bin", "obj", "node_modules")]
         if not any(ending(name).endswith("proj") for name in names):
-            self.pass_over([posixpath.join(folder, name) for name in built], "the output of a build")
+            self.note_skipped([posixpath.join(folder, name) for name in built], "the output of a build")
         return [posixpath.join(folder, name) for name in names if name[0] != "." and name not in built]

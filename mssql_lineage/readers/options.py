@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from mssql_lineage.aliases import Aliases
+from mssql_lineage.config.aliases import Aliases
 
 if TYPE_CHECKING:
     from mssql_lineage.tsql.workspace import Workspace

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mssql_lineage.console import say
-from mssql_lineage.errors import BadInput, RenderError, StoreError
-from mssql_lineage.files import replacing
+from mssql_lineage.base.console import say
+from mssql_lineage.base.errors import BadInput, RenderError, StoreError
+from mssql_lineage.base.files import replacing
+from mssql_lineage.base.templating import fill, nvarchar
 from mssql_lineage.render import record
-from mssql_lineage.render.local import COLUMNS, Job, definition_files, job_rows
+from mssql_lineage.render.local import COLUMNS, Job, job_rows
 from mssql_lineage.render.picture import MAX_SIDES, SERVER_FOLDER, Picture
-from mssql_lineage.resources import resource
-from mssql_lineage.templating import fill, nvarchar
+from mssql_lineage.render.sources import SERVER_ENTRY, definition_files
 
 if TYPE_CHECKING:
     from mssql_lineage.server.connection import Server
@@ -116,7 +116,7 @@ def _parameters(picture: Picture, server_folder: str, return_bytes: bool = False
 
 def _fill(template: str, parameters: list[Parameter], given: Sequence[str] = (), **more: str) -> str:
     """`given` names the columns of flows that come as JSON, if they do."""
-    files = [*definition_files(), resource("r", "server", "entry.R")]
+    files = [*definition_files(), SERVER_ENTRY]
     sources = [file.read_text(encoding="ascii") for file in files]
     r_script = fill("sql/call.R.j2", options=parameters[:-1], sources=sources)
     return fill(

@@ -6,14 +6,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from mssql_lineage.errors import RenderError
-from mssql_lineage.files import replacing
-from mssql_lineage.model import Flow, Name, fold
+from mssql_lineage.base.errors import RenderError
+from mssql_lineage.base.files import replacing
+from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.names import Name, fold
 from mssql_lineage.render import record
-from mssql_lineage.render.packing import png_of
 from mssql_lineage.render.picture import Picture
+from mssql_lineage.render.png import png_of
+from mssql_lineage.render.sources import definition_files
 from mssql_lineage.render.workers import Workers, workers
-from mssql_lineage.resources import resource
 
 COLUMNS = (*(f"{end}_{part}" for end in ("source", "target") for part in Name._fields), "process", "kind")
 #: From this size of a job's request on, more starts of R pay for themselves.
@@ -126,11 +127,6 @@ def _draw_page(formats: list[_Task], pool: Workers, scratch: Path) -> None:
         with replacing(task.path) as draft:
             draft.write_bytes(png_of(pixels, int(size[0]), int(size[1])))
         pixels.unlink()
-
-
-def definition_files() -> list[Path]:
-    """The files that together define `render_lineage`."""
-    return sorted(path for path in resource("r").glob("*.R") if path.name != "local.R")
 
 
 def job_rows(job: Job) -> list[tuple[str, ...]]:

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from mssql_lineage.files import replacing
+from mssql_lineage.base.files import replacing
 from mssql_lineage.render.picture import Picture
 from mssql_lineage.render.rinstall import cache_folder
 from mssql_lineage.render.rscript import find_rscript
-from mssql_lineage.resources import resource
+from mssql_lineage.render.sources import r_files
 
 
 def digest(*parts: object) -> str:
@@ -19,7 +19,7 @@ def digest(*parts: object) -> str:
 
 def renderer_digest() -> str:
     """Changes when the same lineage might be drawn differently."""
-    return digest(str(find_rscript().path), [file.read_bytes() for file in sorted(resource("r").glob("*.R"))])
+    return digest(str(find_rscript().path), [file.read_bytes() for file in r_files()])
 
 
 def _states(files: Iterable[Path]) -> list[list[int]]:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from mssql_lineage.errors import BadInput, one_of
-from mssql_lineage.model import Name
+from mssql_lineage.base.errors import BadInput, one_of
+from mssql_lineage.model.names import Name
 
 LEVELS = ("system", "database", "table", "column")
 #: The drill-down picture mixes three levels, and is drawn only when named.

@@ -11,7 +11,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from mssql_lineage.files import replacing
+from mssql_lineage.base.files import replacing
 
 RECORD_NAME = ".lineage-pages"
 UNKNOWN = "-"

@@ -5,8 +5,8 @@ import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from mssql_lineage.console import count, progress, say
-from mssql_lineage.errors import RenderError
+from mssql_lineage.base.console import count, progress, say
+from mssql_lineage.base.errors import RenderError
 
 CHANNEL = "conda-forge"
 _FINISHED = "installed-specs.txt"

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mssql_lineage.console import say
-from mssql_lineage.errors import RenderError
+from mssql_lineage.base.console import say
+from mssql_lineage.base.errors import RenderError
 from mssql_lineage.render import rinstall
 from mssql_lineage.render.rprobe import fault_of
 

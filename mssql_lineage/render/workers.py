@@ -8,10 +8,10 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import TypeVar
 
-from mssql_lineage.console import progress
-from mssql_lineage.errors import RenderError
+from mssql_lineage.base.console import progress
+from mssql_lineage.base.errors import RenderError
 from mssql_lineage.render.rscript import Rscript, find_rscript
-from mssql_lineage.resources import resource
+from mssql_lineage.render.sources import LOCAL_ENTRY
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -22,11 +22,10 @@ _HEAP = {"R_NSIZE": "1500k", "R_VSIZE": "128M"}
 class _Worker:
     def __init__(self, rscript: Rscript, folder: Path, number: int) -> None:
         self._reply, self._log = folder / f"reply-{number}", folder / f"log-{number}"
-        script = resource("r", "local.R")
         try:
             with self._log.open("wb") as log:
                 self._process = subprocess.Popen(
-                    [rscript.path, "--default-packages=methods", script, folder, self._reply],
+                    [rscript.path, "--default-packages=methods", LOCAL_ENTRY, folder, self._reply],
                     env=_HEAP | rscript.env,
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any, Self
 
-from mssql_lineage.errors import StoreError
+from mssql_lineage.base.errors import StoreError
 from mssql_lineage.server.faults import INSTALL_DRIVER, NoDriver, ServerFault, explain
 from mssql_lineage.server.url import Address
 

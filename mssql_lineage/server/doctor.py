@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from mssql_lineage.errors import StoreError
+from mssql_lineage.base.errors import StoreError
 from mssql_lineage.server import statements
 from mssql_lineage.server.connection import Server, ServerFault, require_driver
 from mssql_lineage.server.install import is_installed, require_version

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from mssql_lineage.errors import StoreError
+from mssql_lineage.base.errors import StoreError
 
 INSTALL_DRIVER = (
     "Install Microsoft's ODBC Driver 18 for SQL Server "

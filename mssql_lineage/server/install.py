@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from mssql_lineage.errors import StoreError
-from mssql_lineage.resources import resource
+from mssql_lineage.base.errors import StoreError
+from mssql_lineage.base.resources import resource
 from mssql_lineage.server import statements
 from mssql_lineage.server.connection import Server, ServerFault
 from mssql_lineage.server.url import Address
@@ -83,17 +83,15 @@ def _connect_or_create(address: Address) -> Server:
     return Server(address)
 
 
-def install(address: Address) -> None:
+def install(address: Address, render_procedure: str) -> None:
     """Create the database and the tables that are missing, and bring the code in it up to date."""
-    from mssql_lineage.render.in_database import procedure_script
-
     *objects, roles = (file.read_text(encoding="utf-8") for file in script_files())
     with _connect_or_create(address) as server:
         require_version(*server.rows(statements.VERSION)[0])
         with server.transaction():
             if not is_installed(server):
                 refuse_others_objects((name for (name,) in server.rows(statements.OBJECT_NAMES)), address)
-            for script in (*objects, procedure_script(), roles):
+            for script in (*objects, render_procedure, roles):
                 server.run(script)
 
 

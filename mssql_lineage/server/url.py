@@ -5,11 +5,11 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
-from mssql_lineage.errors import BadInput, one_of
+from mssql_lineage.base.errors import BadInput, one_of
+from mssql_lineage.server.connection_string import braced, settings, values_of
 
 _FORM = "Write it as mssql://user@host:port/database, with the password in LINEAGE_PASSWORD."
 _OPTIONS = ("driver", "instance", "encrypt", "trust_server_certificate")
-_PAIR = re.compile(r"\s*([^=;]+?)\s*=\s*(?:\{((?:[^}]|\}\})*)\}\s*|([^;]*))(?:;|\Z)")
 
 
 @dataclass(frozen=True)
@@ -45,16 +45,15 @@ class Address:
 
     def connection_string(self, driver: str, database: str = "") -> str:
         if self.raw:
-            pairs = [found for found in _PAIR.finditer(self.raw) if found[1].lower() != "database"]
-            kept = "".join(found[0].rstrip(";") + ";" for found in pairs)
-            return f"{kept}Database={_braced(database or self.database)}"
+            kept = "".join(f"{each.written};" for each in settings(self.raw) if each.key != "database")
+            return f"{kept}Database={braced(database or self.database)}"
         server = self.host + (f"\\{self.instance}" if self.instance else "")
-        login = f"UID={_braced(self.user)};PWD={_braced(self.password)}"
+        login = f"UID={braced(self.user)};PWD={braced(self.password)}"
         return ";".join(
             [
-                f"Driver={_braced(driver)}",
-                f"Server={_braced(f'{server},{self.port}' if self.port else server)}",
-                f"Database={_braced(database or self.database)}",
+                f"Driver={braced(driver)}",
+                f"Server={braced(f'{server},{self.port}' if self.port else server)}",
+                f"Database={braced(database or self.database)}",
                 login if self.user else "Trusted_Connection=yes",
                 f"Encrypt={self.encrypt}",
                 f"TrustServerCertificate={'yes' if self.trust else 'no'}",
@@ -63,25 +62,13 @@ class Address:
         )
 
 
-def _braced(value: str) -> str:
-    return "{" + value.replace("}", "}}") + "}"
-
-
 def is_server(location: str) -> bool:
     """Any URL counts, so that a mistyped one, with its password, never becomes a file's name."""
     return re.match(r"\s*(odbc:|[a-z][a-z0-9+]+://)", location, re.IGNORECASE) is not None
 
 
-def odbc_values(text: str) -> dict[str, str]:
-    """A connection string's values, by keyword in lower case."""
-    return {
-        found[1].lower(): found[3].strip() if found[2] is None else found[2].replace("}}", "}")
-        for found in _PAIR.finditer(text)
-    }
-
-
 def _from_odbc(text: str) -> Address:
-    values = odbc_values(text)
+    values = values_of(text)
     return Address(
         host=values.get("server") or values.get("dsn", ""),
         database=values.get("database") or "DataLineage",

@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from mssql_lineage.model import Direction, Flow, Name
+from mssql_lineage.model.flows import Direction, Flow
+from mssql_lineage.model.names import Name
 from mssql_lineage.stores.base import Record
 
 WAYS: tuple[Direction, ...] = ("up", "down")

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple, cast
 
-from mssql_lineage.console import count
-from mssql_lineage.model import Flow, Kind, Name
+from mssql_lineage.base.console import count
+from mssql_lineage.model.flows import Flow, Kind
+from mssql_lineage.model.names import Name
 from mssql_lineage.questions.changes import Changes
 from mssql_lineage.render.picture import SVG_AND_PNG, Picture
 from mssql_lineage.site.estate import WAYS, Estate
@@ -102,11 +103,14 @@ def of_table(estate: Estate, table: Name) -> Figure:
     depth = max(reach.depth, 1)
     further = "" if reach.whole else f"Shown to {count(depth, 'step')} each way; the lineage goes further. "
     if _fits(mixed := [*reach.flows, *own], _MOST_MIXED_LINES if reach.flows else _MOST_LINES):
-        note = "Other tables' joins and filters are left out." * estate.has_indirect
+        note = "Other tables' joins and filters are left out." if estate.has_indirect else ""
         return _of_columns(mixed, further + note, table, depth)
     if _fits(reach.flows):
         return _of_columns(
-            reach.flows, further + "Joins and filters are left out." * estate.has_indirect, table, depth
+            reach.flows,
+            further + ("Joins and filters are left out." if estate.has_indirect else ""),
+            table,
+            depth,
         )
     return _figure(own, "table", "Shown to 1 step each way. The columns are too many to draw.", table, 1)
 

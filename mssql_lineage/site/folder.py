@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
-from mssql_lineage.errors import BadInput
-from mssql_lineage.files import replacing
+from mssql_lineage.base.errors import BadInput
+from mssql_lineage.base.files import replacing
 
 OWN_FOLDER = ".lineage"
 _FORMAT = 1

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from mssql_lineage.config import Config
-from mssql_lineage.console import count
-from mssql_lineage.model import Name, fold
+from mssql_lineage.base.console import count
+from mssql_lineage.config.settings import Config
+from mssql_lineage.model.names import Name, fold
 from mssql_lineage.stores.base import NEVER, Feed
 
 _CREDENTIALS = re.compile(r"(?<=://)\S*@")
@@ -46,7 +46,7 @@ class Doubt(NamedTuple):
     text: str
 
 
-def mark_of(word: str) -> int:
+def word_hash(word: str) -> int:
     """Stands for a word of unread code, which may come from a literal and so be a secret.
 
     It is short enough to fit countless words. assets/names.js makes the same number.
@@ -113,7 +113,7 @@ class Health:
         for problem in feed.problems:
             where = self.public(", ".join(filter(None, (problem.file, problem.place))))
             unread = Unread(feed.name, where, problem.process, self.public(problem.cause))
-            self.unread.append((unread, sorted(set(map(mark_of, problem.mentions)))))
+            self.unread.append((unread, sorted(set(map(word_hash, problem.mentions)))))
             self._by_process[fold(problem.process)].append(unread)
             for word in set(problem.mentions):
                 self._by_word[word].append(unread)

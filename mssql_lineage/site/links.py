@@ -7,7 +7,7 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from mssql_lineage.model import Name, fold, quote
+from mssql_lineage.model.names import Name, fold, quote
 
 _SLUG_LENGTH = 40
 

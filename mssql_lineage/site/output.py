@@ -5,13 +5,13 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
-from mssql_lineage.console import count, printable
-from mssql_lineage.render.local import definition_files
-from mssql_lineage.resources import resource
+from mssql_lineage.base.console import count, printable
+from mssql_lineage.base.resources import resource
+from mssql_lineage.base.templating import fill
+from mssql_lineage.render.sources import definition_files
 from mssql_lineage.site.estate import digest
 from mssql_lineage.site.folder import Draft
 from mssql_lineage.site.links import Link
-from mssql_lineage.templating import fill
 
 FRONT, HEALTH, CHANGES = "index", "health", "changes"
 _WIKI_NAMES = {FRONT: "Lineage", HEALTH: "Lineage-health", CHANGES: "Lineage-changes"}

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from mssql_lineage.model import Direction, Name, fold
+from mssql_lineage.model.flows import Direction
+from mssql_lineage.model.names import Name, fold
 from mssql_lineage.questions.changes import Changes
 from mssql_lineage.site import figures
 from mssql_lineage.site.estate import WAYS, Estate
@@ -75,7 +76,9 @@ def _by_far_end(records: list[Record], way: Direction, health: Health) -> list[l
 
 def _table(estate: Estate, health: Health, table: Name) -> Values:
     flows = {way: estate.by_column(table, way) for way in WAYS}
-    names = sorted(estate.columns(table), key=fold) + [""] * any("" in each for each in flows.values())
+    names = sorted(estate.columns(table), key=fold)
+    if any("" in each for each in flows.values()):
+        names.append("")
     sides = {way: _neighbours(estate, table, way) for way in WAYS}
     records = [record for way in WAYS for record in estate.leaving(table, way)]
     feeds = {record.feed for record in records}

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mssql_lineage.console import progress
-from mssql_lineage.model import Name
+from mssql_lineage.base.console import progress
+from mssql_lineage.model.names import Name
 from mssql_lineage.render import in_database, local
 from mssql_lineage.render.memo import renderer_digest
 from mssql_lineage.site import svg

@@ -4,8 +4,8 @@ import json
 from collections import defaultdict
 from datetime import datetime
 
-from mssql_lineage.model import Name, fold
-from mssql_lineage.resources import resource
+from mssql_lineage.base.resources import resource
+from mssql_lineage.model.names import Name, fold
 from mssql_lineage.site.estate import WAYS, Estate
 from mssql_lineage.site.folder import Draft
 from mssql_lineage.site.health import Health, minute_of

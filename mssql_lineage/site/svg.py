@@ -4,7 +4,8 @@ import html
 import re
 from collections.abc import Callable, Iterable
 
-from mssql_lineage.model import Flow, Name
+from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.names import Name
 from mssql_lineage.site.links import Link, database_link, system_link, table_link
 
 _BOX = re.compile(r'^<g class="box( stub)?" data-name="([^"]*)"(?: data-page="([^"]*)")?>.*$', re.M)

@@ -6,7 +6,9 @@ from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from typing import NamedTuple, Self
 
-from mssql_lineage.model import Direction, Flow, Name, Problem, Reading
+from mssql_lineage.model.flows import Direction, Flow
+from mssql_lineage.model.names import Name
+from mssql_lineage.model.reading import Problem, Reading
 
 #: When a feed that has only ever failed was loaded.
 NEVER = datetime(1970, 1, 1, tzinfo=UTC)

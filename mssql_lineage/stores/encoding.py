@@ -3,7 +3,8 @@
 import json
 from functools import lru_cache
 
-from mssql_lineage.model import Evidence, Problem
+from mssql_lineage.model.flows import Evidence
+from mssql_lineage.model.reading import Problem
 
 
 @lru_cache(maxsize=4096)

@@ -6,8 +6,10 @@ from datetime import datetime
 from functools import cached_property
 from itertools import chain
 
-from mssql_lineage.errors import StoreError
-from mssql_lineage.model import Direction, Name, Reading, fold
+from mssql_lineage.base.errors import StoreError
+from mssql_lineage.model.flows import Direction
+from mssql_lineage.model.names import Name, fold
+from mssql_lineage.model.reading import Reading
 from mssql_lineage.stores.base import Change, Feed, Record, Store
 
 

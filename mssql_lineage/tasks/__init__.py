@@ -2,12 +2,12 @@
 
 from invoke.collection import Collection
 
-from mssql_lineage.tasks import asking, capturing, container, drawing, feeding, keeping, publishing, serving
+from mssql_lineage.tasks import capture, container, feeds, load, publish, query, render, server
 
 
 def collection() -> Collection:
     tasks = Collection()
-    for module in (feeding, keeping, capturing, asking, drawing, publishing, container, serving):
+    for module in (load, feeds, capture, query, render, publish, container, server):
         for task in Collection.from_module(module).tasks.values():
             tasks.add_task(task)
     return tasks

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from invoke.context import Context
 
-from mssql_lineage.config import CONFIG_FILE
-from mssql_lineage.console import say
-from mssql_lineage.errors import BadInput, StoreError, one_of
-from mssql_lineage.server import container
-from mssql_lineage.server.docker import require_docker
+from mssql_lineage.base.console import say
+from mssql_lineage.base.errors import BadInput, StoreError, one_of
+from mssql_lineage.config.settings import CONFIG_FILE
+from mssql_lineage.render.in_database import procedure_script
+from mssql_lineage.server.container import lifecycle
+from mssql_lineage.server.container.docker import require_docker
 from mssql_lineage.tasks.support import command, whole_number
 
 _YEAR = "The version of SQL Server: 2025 or 2022."
@@ -21,9 +22,9 @@ _YEAR = "The version of SQL Server: 2025 or 2022."
 @command(year=_YEAR)
 def build_image(c: Context, year: str = "2025") -> None:
     """Build the Docker image of SQL Server with R."""
-    one_of(year, container.YEARS, "SQL Server version")
+    one_of(year, lifecycle.YEARS, "SQL Server version")
     require_docker()
-    say(f"Built {container.build(year)}.")
+    say(f"Built {lifecycle.build(year)}.")
 
 
 @command(
@@ -47,24 +48,26 @@ def up(
 
     Example: up --accept-eula --accept-ml-eula
     """
-    from mssql_lineage.server import connection, install, setting, startup, url
+    from mssql_lineage.config import editing
+    from mssql_lineage.server import connection, install, url
+    from mssql_lineage.server.container import startup
 
-    settings = container.Settings(year, whole_number(port, "--port") or 0, Path(output))
+    settings = lifecycle.Settings(year, whole_number(port, "--port") or 0, Path(output))
     _require_licences(accept_eula, accept_ml_eula)
     # A fault in the file should show now, and not after minutes of waiting.
-    setting.read_settings()
+    editing.read_settings()
     require_docker()
     connection.require_driver()
-    location = container.local_url(settings.port)
+    location = lifecycle.local_url(settings.port)
     given = url.parse(location)
     address = replace(given, password=given.password or _ask_password())
-    container.check_password(address.password)
+    lifecycle.check_password(address.password)
 
-    container.start(settings, address.password)
-    say(f"Waiting for SQL Server {year} in the container {container.NAME}.")
-    runs_r = startup.make_ready(container.NAME, address)
-    install.install(address)
-    _report_store(location, setting.set_store(location))
+    lifecycle.start(settings, address.password)
+    say(f"Waiting for SQL Server {year} in the container {lifecycle.NAME}.")
+    runs_r = startup.make_ready(lifecycle.NAME, address)
+    install.install(address, procedure_script())
+    _report_store(location, editing.set_store(location))
     if not given.password:
         say("The password is not saved. Set LINEAGE_PASSWORD for the next tasks.")
     if not runs_r:
@@ -79,16 +82,16 @@ def up(
 def down(c: Context) -> None:
     """Stop and remove the SQL Server container. Its data stays for the next `up`."""
     require_docker()
-    if container.stop():
+    if lifecycle.stop():
         say(f"Stopped. The data stays in its volume, and {CONFIG_FILE} is unchanged: `up` brings it back.")
     else:
-        say(f"There is no container called {container.NAME}.")
+        say(f"There is no container called {lifecycle.NAME}.")
 
 
 def _require_licences(server: bool, machine_learning: bool) -> None:
     given = {"--accept-eula": server, "--accept-ml-eula": machine_learning}
-    pairs = zip(given, container.LICENCES, strict=True)
-    if missing := [flag for flag, variable in pairs if not (given[flag] or container.accepted(variable))]:
+    pairs = zip(given, lifecycle.LICENCES, strict=True)
+    if missing := [flag for flag, variable in pairs if not (given[flag] or lifecycle.accepted(variable))]:
         raise BadInput(
             "SQL Server and its Machine Learning Services each have a licence from Microsoft: see "
             f"https://go.microsoft.com/fwlink/?linkid=857698. If you accept, add {' '.join(missing)}"

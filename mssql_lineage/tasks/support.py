@@ -8,16 +8,19 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from invoke.collection import Collection
 from invoke.context import Context
 from invoke.exceptions import Exit
 from invoke.parser.argument import Argument
+from invoke.program import Program
 from invoke.tasks import Task
 
-from mssql_lineage.config import DEFAULT_STORE, store_location
-from mssql_lineage.console import printable, say
-from mssql_lineage.errors import BadInput, LineageError, in_words
+from mssql_lineage.base.console import printable, say
+from mssql_lineage.base.errors import BadInput, LineageError, in_words
+from mssql_lineage.config.settings import DEFAULT_STORE, store_location
 from mssql_lineage.stores import shown
 
+COMMAND = "mssql-lineage"
 _STORE_HELP = "A file path or mssql:// URL. Default: LINEAGE_STORE, else lineage.toml, else lineage.db."
 _AS_OF_HELP = "Use the lineage as it was then: 2026-01-31 for the end of that day, or a time. In UTC."
 
@@ -37,15 +40,13 @@ def _say_store(flag: str) -> None:
         say(f"Store: {shown(location)}")
 
 
-def _obey_invoke_flags(body: Callable[..., None], context: Context, given: dict[str, Any]) -> None:
+def _obey_invoke_flags(task: Task[Any], context: Context, given: dict[str, Any]) -> None:
     """Invoke takes --help for a task's missing argument, and its --dry would let the task act."""
-    name, parameters = body.__name__.strip("_").replace("_", "-"), inspect.signature(body).parameters
+    name, parameters = task.name.replace("_", "-"), inspect.signature(task.body).parameters
     if any(
         given.get(key) in ("--help", "-h") for key, each in parameters.items() if each.default is each.empty
     ):
-        from mssql_lineage.cli import main
-
-        main(["mssql-lineage", "--help", name])
+        Program(binary=COMMAND, namespace=Collection(task)).run([COMMAND, "--help", name])
     if context.config.run.dry:
         if "dry_run" not in parameters:
             raise BadInput(f"`{name}` has no dry run, so nothing was done.")
@@ -61,7 +62,7 @@ def command(**flags: str) -> Callable[[Callable[..., None]], Task[Any]]:
             if isinstance(sys.stdout, io.TextIOWrapper):
                 sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
             try:
-                _obey_invoke_flags(body, args[0], kwargs)
+                _obey_invoke_flags(task, args[0], kwargs)
                 if "store" in names:
                     _say_store(kwargs.get("store", ""))
                 body(*args, **kwargs)
@@ -76,9 +77,10 @@ def command(**flags: str) -> Callable[[Callable[..., None]], Task[Any]]:
         known = {"store": _STORE_HELP, "as_of": _AS_OF_HELP} | flags
         names = list(inspect.signature(body).parameters)[1:]
         repeated = [name for name in names if body.__annotations__.get(name) == list[str] | None]
-        return _Task(
+        task = _Task(
             run, help={name: known[name] for name in names}, auto_shortflags=False, iterable=repeated
         )
+        return task
 
     return decorate
 

@@ -2,25 +2,28 @@
 
 from collections.abc import Callable, Container, Iterable
 
-from mssql_lineage.model import Covered, Flow, Problem, Reading, fold
-from mssql_lineage.tsql.step import Outcome, with_both
+from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.names import fold
+from mssql_lineage.model.reading import Covered, Problem, Reading
+from mssql_lineage.tsql.state.outcome import Outcome
+from mssql_lineage.tsql.state.step import with_both
 
 _MOST_CAUSES = 3
 
 
 def _problem(outcome: Outcome) -> Problem:
     causes = list(outcome.faults)
-    more = [f"and {len(causes) - _MOST_CAUSES} more"] * (len(causes) > _MOST_CAUSES)
+    more = [f"and {len(causes) - _MOST_CAUSES} more"] if len(causes) > _MOST_CAUSES else []
     process, file, line = outcome.place
     cause = "; ".join(causes[:_MOST_CAUSES] + more)
     return Problem(file, f"line {line}", f"{outcome.verb}: {cause}", process, tuple(sorted(outcome.mentions)))
 
 
-def _keeps(broken: list[Outcome]) -> Callable[[Flow], bool]:
+def _keeps(unparsed: list[Outcome]) -> Callable[[Flow], bool]:
     """Code that can no longer be read keeps the earlier flows that it may still give."""
     names: dict[str, set[str]] = {}
     whole = set()
-    for outcome in broken:
+    for outcome in unparsed:
         owner = fold(outcome.place.process) or outcome.place.file
         names.setdefault(owner, set()).update(outcome.mentions)
         if outcome.verb in ("BATCH", "PROCEDURE", "FUNCTION", "TRIGGER", "VIEW") and outcome.place.process:
@@ -34,20 +37,25 @@ def _keeps(broken: list[Outcome]) -> Callable[[Flow], bool]:
 
 
 def reading(
-    flows: Iterable[Flow], outcomes: Iterable[tuple[object, Outcome]], clean: Container[object] = ()
+    flows: Iterable[Flow],
+    outcomes: Iterable[tuple[object, Outcome]],
+    resolved_by_caller: Container[object] = (),
 ) -> Reading:
     """`clean` has the statements that had no fault once a caller had made their #tables."""
     merged: dict[object, Flow] = {}
     for flow in flows:
         merged[flow[:4]] = with_both(merged[flow[:4]], flow) if flow[:4] in merged else flow
-    result, broken = Reading(list(merged.values())), []
+    result, unparsed = Reading(list(merged.values())), []
     for key, outcome in sorted(outcomes, key=lambda each: each[1].place[1:]):
-        if not outcome.faults or (outcome.needs_caller and key in clean):
+        if not outcome.faults or (outcome.needs_caller and key in resolved_by_caller):
             result.coverage.append(Covered("understood", outcome.verb, *outcome.place))
             continue
         covered = Covered("not understood", outcome.verb, *outcome.place)
-        result.coverage.append(covered._replace(status="partly understood") if outcome.found else covered)
+        result.coverage.append(
+            covered._replace(status="partly understood") if outcome.has_sources else covered
+        )
         result.problems.append(_problem(outcome))
-        broken += [outcome] * outcome.broken
-    result.keeps = _keeps(broken) if broken else None
+        if outcome.parse_failed:
+            unparsed.append(outcome)
+    result.keeps = _keeps(unparsed) if unparsed else None
     return result

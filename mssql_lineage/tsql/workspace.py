@@ -4,16 +4,21 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from mssql_lineage.model import Flow, Reading, fold
-from mssql_lineage.tsql import coverage, following, modules
-from mssql_lineage.tsql.catalog import Catalog
-from mssql_lineage.tsql.definitions import Module
-from mssql_lineage.tsql.frame import Frame, Temporary
-from mssql_lineage.tsql.gather import Batch, Codebase, gather, process_of
-from mssql_lineage.tsql.schema import Schema
-from mssql_lineage.tsql.scripts import Script
+from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.names import fold
+from mssql_lineage.model.reading import Reading
+from mssql_lineage.tsql import coverage
+from mssql_lineage.tsql.declarations import modules
+from mssql_lineage.tsql.declarations.gather import Batch, Codebase, gather, process_of
+from mssql_lineage.tsql.declarations.schema import Schema
 from mssql_lineage.tsql.session import Session
-from mssql_lineage.tsql.step import Outcome, Place, Run
+from mssql_lineage.tsql.state.catalog import Catalog
+from mssql_lineage.tsql.state.frame import Frame, Temporary
+from mssql_lineage.tsql.state.outcome import Outcome, Place
+from mssql_lineage.tsql.state.step import Run
+from mssql_lineage.tsql.statements import interpreter
+from mssql_lineage.tsql.syntax.definitions import Module
+from mssql_lineage.tsql.syntax.scripts import Script
 
 _MOST_PASSES = 30
 
@@ -29,23 +34,23 @@ class _Unit:
 def _script(batches: list[Batch], run: Run) -> None:
     frame = Frame(batches[0].context)
     for body, frame.context in batches:
-        following.follow(body, run, frame)
+        interpreter.follow(body, run, frame)
         # A #table outlives its batch, and a variable does not.
         slots = frame.state.slots
         frame.state.slots = {
             k: slot for k, slot in slots.items() if isinstance(slot, Temporary) and k[1][0] != "@"
         }
-        frame.doubts.clear()
+        frame.deferred_faults.clear()
 
 
 def _in_order(found: list[Module]) -> Iterator[Module]:
     """Views and functions first, each after those that it names."""
-    givers: dict[str, list[Module]] = {}
+    definers: dict[str, list[Module]] = {}
     for module in found:
         if module.kind in ("view", "function"):
-            givers.setdefault(fold(module.name.table), []).append(module)
+            definers.setdefault(fold(module.name.table), []).append(module)
     seen: set[Module] = set()
-    waiting = [(module, False) for each in reversed(givers.values()) for module in each]
+    waiting = [(module, False) for each in reversed(definers.values()) for module in each]
     while waiting:
         module, ready = waiting.pop()
         if ready:
@@ -53,7 +58,7 @@ def _in_order(found: list[Module]) -> Iterator[Module]:
         elif module not in seen:
             seen.add(module)
             waiting.append((module, True))
-            waiting += [(m, False) for name in sorted(module.span.mentions()) for m in givers.get(name, ())]
+            waiting += [(m, False) for name in sorted(module.span.mentions()) for m in definers.get(name, ())]
     yield from (module for module in found if module not in seen)
 
 
@@ -69,7 +74,7 @@ class Workspace:
         self._units = {}
         return self._codebases[-1]
 
-    def _settle(self) -> None:
+    def _reach_fixed_point(self) -> None:
         """Follow all code, and again any that asked about something before it was learned."""
         if self._units:
             return
@@ -90,7 +95,7 @@ class Workspace:
             followed = False
             for unit in units:
                 if unit.run is None or unit.run.stale:
-                    unit.run, followed = Run(self.catalog), True
+                    unit.run, followed = interpreter.new_run(self.catalog), True
                     unit.follow(unit.run)
             if not followed:
                 break
@@ -99,11 +104,11 @@ class Workspace:
         """A called procedure's flows are the caller's only as far as the call brought them about."""
         own: dict[Module, set[object]] = {}
         for key, flow in run.flows.items():
-            if callee := run.borrowed.get(key):
+            if callee := run.callee_flows.get(key):
                 if callee not in own:
                     alone = self._units[callee].run if callee in self._units else None
                     own[callee] = (
-                        {(*each[:2], each[3]) for each in alone.flows if each not in alone.borrowed}
+                        {(*each[:2], each[3]) for each in alone.flows if each not in alone.callee_flows}
                         if alone
                         else set()
                     )
@@ -112,7 +117,7 @@ class Workspace:
             yield flow
 
     def read(self, codebase: Codebase) -> Reading:
-        self._settle()
+        self._reach_fixed_point()
         keys = [*codebase.modules, *sorted(codebase.tables), *map(id, codebase.scripts)]
         runs = [run for key in keys if key in self._units and (run := self._units[key].run)]
         outcomes: list[tuple[object, Outcome]] = [each for run in runs for each in run.outcomes.items()]
@@ -120,23 +125,27 @@ class Workspace:
         for module in codebase.modules:
             if module.fault:
                 place = Place(module.context.process, module.context.file, module.span.line)
-                faults = {module.fault: None}
-                outcome = Outcome(
-                    module.kind.upper(), place, True, False, faults, module.span.mentions(), True
-                )
+                outcome = Outcome.unparsed(place, module.fault, module.span.mentions(), module.kind.upper())
                 outcomes.append((None, outcome))
-        clean = {statement for unit in self._units.values() if unit.run for statement in unit.run.clean}
-        reading = coverage.reading((flow for run in runs for flow in self._flows(run)), outcomes, clean)
+        resolved_by_caller = {
+            statement
+            for unit in self._units.values()
+            if unit.run
+            for statement in unit.run.resolved_by_caller
+        }
+        reading = coverage.reading(
+            (flow for run in runs for flow in self._flows(run)), outcomes, resolved_by_caller
+        )
         names = [
             self.catalog.tables[key].name for key in sorted(codebase.tables) if key in self.catalog.tables
         ]
         for name in names + [module.name for module in codebase.modules if module.kind == "view"]:
-            reading.declared += [name, *(v.home for v in self.catalog.relation(name).values if v.home)]
+            reading.declared += [name, *(v.base for v in self.catalog.relation(name).values if v.base)]
         return reading
 
     def followed(self, pieces: Iterable[Callable[[Run], None]]) -> Reading:
         """Follow code that defines nothing, such as the tasks of packages, with all the definitions."""
-        self._settle()
+        self._reach_fixed_point()
         units = [_Unit(follow) for follow in pieces]
         self._follow(units)
         runs = [unit.run for unit in units if unit.run]
@@ -144,5 +153,5 @@ class Workspace:
         return coverage.reading(flows, [each for run in runs for each in run.outcomes.items()])
 
     def session(self, *, follow_calls: bool = True) -> Session:
-        self._settle()
+        self._reach_fixed_point()
         return Session(self.catalog, follow_calls)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import BinaryIO
 
-from mssql_lineage.errors import one_of
-from mssql_lineage.model import Flow
+from mssql_lineage.base.errors import one_of
+from mssql_lineage.model.flows import Flow
 from mssql_lineage.writers import native, openlineage, purview, sheets, workbook
 
 _WRITERS = {

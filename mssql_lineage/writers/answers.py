@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Iterable, Sequence
 
-from mssql_lineage.console import printable
-from mssql_lineage.errors import one_of
+from mssql_lineage.base.console import printable
+from mssql_lineage.base.errors import one_of
 from mssql_lineage.questions.trace import Reached
 from mssql_lineage.writers.native import Json, reached_json, seen, write_array
 from mssql_lineage.writers.sheets import write_rows

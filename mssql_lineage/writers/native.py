@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any, BinaryIO
 
-from mssql_lineage.model import Flow
+from mssql_lineage.model.flows import Flow
 from mssql_lineage.questions.current import distinct_flows
 from mssql_lineage.questions.trace import Reached
 from mssql_lineage.stores.base import NEVER, Feed, Record

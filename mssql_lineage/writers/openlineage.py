@@ -6,9 +6,10 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import BinaryIO
 
-from mssql_lineage.catalog_names import to_openlineage
-from mssql_lineage.model import Flow, Name
-from mssql_lineage.readers.openlineage import OWN_KEY
+from mssql_lineage.model.external_names import to_openlineage
+from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.names import Name
+from mssql_lineage.readers.interchange.openlineage import OWN_KEY
 from mssql_lineage.writers.native import Json, write_array
 
 _PRODUCER = "urn:mssql-lineage:export"

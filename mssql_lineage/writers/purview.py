@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import BinaryIO
 
-from mssql_lineage.catalog_names import to_purview
-from mssql_lineage.console import count, say
-from mssql_lineage.model import Flow, Name
+from mssql_lineage.base.console import count, say
+from mssql_lineage.model.external_names import to_purview
+from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.names import Name
 from mssql_lineage.writers.native import write_array
 
 

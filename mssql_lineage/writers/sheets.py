@@ -6,9 +6,11 @@ import io
 from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
-from mssql_lineage import cells
-from mssql_lineage.console import printable
-from mssql_lineage.model import Covered, Flow, Name
+from mssql_lineage.base.console import printable
+from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.names import Name
+from mssql_lineage.model.reading import Covered
+from mssql_lineage.readers.mappings import cells
 
 
 def _name_cells(name: Name) -> list[str]:

@@ -4,9 +4,9 @@ import io
 from collections.abc import Sequence
 from typing import Any, BinaryIO
 
-from mssql_lineage import cells
-from mssql_lineage.errors import BadInput
-from mssql_lineage.model import Flow
+from mssql_lineage.base.errors import BadInput
+from mssql_lineage.model.flows import Flow
+from mssql_lineage.readers.mappings import cells
 from mssql_lineage.writers.sheets import mapping_row
 
 # Excel's own limits: rows below the header, and UTF-16 units in a cell.

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from mssql_lineage import readers
-from mssql_lineage.errors import BadInput
-from mssql_lineage.limits import MAX_INCLUSIONS, MAX_SQL_NESTING
+from mssql_lineage.base.errors import BadInput
+from mssql_lineage.base.limits import MAX_INCLUSIONS, MAX_SQL_NESTING
+from mssql_lineage.readers import registry
 from mssql_lineage.readers.options import ReadOptions
 from tests.code_inputs.inputs import NOT_TEXT, databases_of, files_of, gather, write
 
@@ -54,7 +54,7 @@ def test_an_unreadable_file_is_a_problem_in_a_folder_and_a_failure_alone():
 def test_a_folder_without_code_is_refused():
     empty("a.csv", "bin/a.sql")
     with pytest.raises(BadInput, match="holds no code"):
-        readers.read(Path("dw"), ReadOptions())
+        registry.read(Path("dw"), ReadOptions())
 
 
 @pytest.mark.parametrize(

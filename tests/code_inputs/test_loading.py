@@ -7,8 +7,8 @@ import pytest
 
 from mssql_lineage import Lineage
 from mssql_lineage.readers import code
-from mssql_lineage.readers.live_code import scripts_of
 from mssql_lineage.readers.options import ReadOptions
+from mssql_lineage.readers.sql.live_code import scripts_of
 from tests.code_inputs.inputs import NOT_TEXT, SHOP, dacpac, sdk, write
 from tests.code_inputs.test_server_code import SNAPSHOT
 from tests.helpers import short

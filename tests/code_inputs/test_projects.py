@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from mssql_lineage import readers
-from mssql_lineage.errors import BadInput
+from mssql_lineage.base.errors import BadInput
+from mssql_lineage.readers import registry
 from mssql_lineage.readers.options import ReadOptions
 from tests.code_inputs.inputs import SHOP, classic, dacpac, databases_of, files_of, gather, sdk, write
 
@@ -59,7 +59,7 @@ def test_a_referenced_project_is_where_the_reference_leads(values, given, databa
     found = databases_of(".", variables=given, database="Other")
     assert found == {"dw/a.sql": "DW", "s/b.sql": database, "loose/c.sql": "Other"}
     (own,), folder = gather("dw", variables=given)
-    assert [(script.file, script.database) for script in folder.lent] == [("b.sql", database)]
+    assert [(script.file, script.database) for script in folder.referenced_scripts] == [("b.sql", database)]
     assert own.variables.get("src") == (database if "DatabaseSqlCmdVariable" in values else None)
 
 
@@ -76,7 +76,7 @@ def test_a_referenced_dacpac_lends_its_definitions_and_a_missing_one_is_named():
     write({"P.sqlproj": sdk(items), "a.sql": ""})
     dacpac("Shop.dacpac")
     folder = gather(".")[1]
-    assert {script.database for script in folder.lent} == {"Shop"}
+    assert {script.database for script in folder.referenced_scripts} == {"Shop"}
     assert [remark.split(" is ")[0] for remark in folder.remarks] == ["The reference Gone.dacpac"]
 
 
@@ -87,7 +87,7 @@ def test_a_referenced_dacpac_lends_its_definitions_and_a_missing_one_is_named():
 def test_a_bad_project_is_refused(text, cause):
     write({"P.sqlproj": text})
     with pytest.raises(BadInput, match=cause):
-        readers.read(Path("P.sqlproj"), ReadOptions())
+        registry.read(Path("P.sqlproj"), ReadOptions())
 
 
 def test_a_bad_project_in_a_folder_costs_only_itself():

@@ -2,12 +2,12 @@
 
 import pytest
 
-from mssql_lineage.config import FeedSettings, with_secrets
-from mssql_lineage.errors import BadInput
-from mssql_lineage.model import Evidence
-from mssql_lineage.readers import live_code
-from mssql_lineage.readers.live_code import Snapshot, scripts_of
+from mssql_lineage.base.errors import BadInput
+from mssql_lineage.config.settings import FeedSettings, with_secrets
+from mssql_lineage.model.flows import Evidence
 from mssql_lineage.readers.options import ReadOptions
+from mssql_lineage.readers.sql import live_code
+from mssql_lineage.readers.sql.live_code import Snapshot, scripts_of
 from mssql_lineage.server.url import parse
 from tests.code_inputs.inputs import write
 from tests.helpers import flow

@@ -5,11 +5,11 @@ import json
 import pytest
 
 from mssql_lineage import Lineage
-from mssql_lineage.limits import MAX_LISTED
-from mssql_lineage.loading import Loaded
-from mssql_lineage.model import Covered, Problem
+from mssql_lineage.base.limits import MAX_LISTED
+from mssql_lineage.feeds.loader import Loaded
+from mssql_lineage.model.reading import Covered, Problem
 from mssql_lineage.stores import open_store
-from mssql_lineage.tasks.feeding import report
+from mssql_lineage.tasks.load import report
 from tests.helpers import flow, put
 
 

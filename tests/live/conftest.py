@@ -11,12 +11,13 @@ from typing import NamedTuple
 import pytest
 from filelock import FileLock
 
-from mssql_lineage.errors import LineageError
-from mssql_lineage.server import container
+from mssql_lineage.base.errors import LineageError
+from mssql_lineage.render.in_database import procedure_script
 from mssql_lineage.server.connection import Server, require_driver
-from mssql_lineage.server.docker import find_docker, require_docker
+from mssql_lineage.server.container import lifecycle
+from mssql_lineage.server.container.docker import find_docker, require_docker
+from mssql_lineage.server.container.startup import make_ready
 from mssql_lineage.server.install import install
-from mssql_lineage.server.startup import make_ready
 from mssql_lineage.server.url import Address, parse
 
 
@@ -35,7 +36,7 @@ def why_no_server(existing):
     try:
         if not existing:
             find_docker()
-            if not all(map(container.accepted, container.LICENCES)):
+            if not all(map(lifecycle.accepted, lifecycle.LICENCES)):
                 return "Set ACCEPT_EULA=Y and ACCEPT_EULA_ML=Y if you accept Microsoft's licences."
             require_docker()
         require_driver()
@@ -53,21 +54,21 @@ def free_port():
 def in_docker(images):
     from testcontainers.core.container import DockerContainer
 
-    image = container.build(os.environ.get("LINEAGE_TEST_YEAR", container.YEARS[0]))
+    image = lifecycle.build(os.environ.get("LINEAGE_TEST_YEAR", lifecycle.YEARS[0]))
     password = f"Aa1-{secrets.token_hex(12)}"
     box = DockerContainer(
         image,
-        env=dict.fromkeys(container.LICENCES, "Y") | {"MSSQL_SA_PASSWORD": password},
-        volumes=[(str(images), container.IMAGES_FOLDER, "rw")],
-        platform=container.PLATFORM,
-        cap_add=list(container.CAPABILITIES),
-        security_opt=list(container.SECURITY_OPTIONS),
+        env=dict.fromkeys(lifecycle.LICENCES, "Y") | {"MSSQL_SA_PASSWORD": password},
+        volumes=[(str(images), lifecycle.IMAGES_FOLDER, "rw")],
+        platform=lifecycle.PLATFORM,
+        cap_add=list(lifecycle.CAPABILITIES),
+        security_opt=list(lifecycle.SECURITY_OPTIONS),
     )
     # with_bind_ports() cannot name an interface, and a port that Docker picks changes at a restart.
     port = free_port()
     box.ports["1433/tcp"] = ("127.0.0.1", port)
     with box:
-        address = replace(parse(container.local_url(port)), password=password)
+        address = replace(parse(lifecycle.local_url(port)), password=password)
         # If R does not run, the tests that need it fail with the server's own words.
         make_ready(box.get_wrapped_container().id, address)
         yield Live(address, images)
@@ -94,7 +95,7 @@ def location(live, monkeypatch):
     if address.password:
         monkeypatch.setenv("LINEAGE_PASSWORD", address.password)
     try:
-        install(address)
+        install(address, procedure_script())
         yield str(address)
     finally:
         with Server(address, "master") as master:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from mssql_lineage import Lineage
-from mssql_lineage.server import capture_statements
+from mssql_lineage.readers.runtime import statements
 from mssql_lineage.server.connection import Server, require_driver
 from mssql_lineage.server.url import parse
 
@@ -59,7 +59,7 @@ def test_a_capture_gives_the_flows_of_the_statements_that_ran(run, location, cli
     evidence = ran()["y", "y", "etl.Fill"]
     assert (evidence.statement_type, evidence.session) == ("INSERT", str(client.rows("SELECT @@SPID;")[0][0]))
     assert len(evidence.query_hash) == 18
-    assert client.rows(capture_statements.DEFINED[False]) == []
+    assert client.rows(statements.DEFINED[False]) == []
 
 
 def test_query_store_gives_them_too_and_marks_those_in_the_code(run, location, client, folder):
@@ -68,7 +68,7 @@ def test_query_store_gives_them_too_and_marks_those_in_the_code(run, location, c
     )
     client.run("ALTER DATABASE CURRENT SET QUERY_STORE = OFF;")
     assert "Query Store is not on" in run("refresh", "--feed", "qs").err
-    client.run(capture_statements.TURN_ON_QUERY_STORE)
+    client.run(statements.TURN_ON_QUERY_STORE)
     client.run("EXEC etl.Fill N'y';")
     client.run("EXEC sys.sp_query_store_flush_db;")
     assert run("refresh").code == 0

@@ -1,5 +1,5 @@
-from mssql_lineage.readers import live_code
 from mssql_lineage.readers.options import ReadOptions
+from mssql_lineage.readers.sql import live_code
 from mssql_lineage.server.connection import Server
 from mssql_lineage.server.url import parse
 from tests.code_inputs.inputs import SHOP

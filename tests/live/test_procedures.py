@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from mssql_lineage.errors import StoreError
+from mssql_lineage.base.errors import StoreError
 from mssql_lineage.server.connection import Server
 from mssql_lineage.server.url import parse
 from mssql_lineage.stores import open_store

@@ -1,7 +1,8 @@
 import pytest
 
 from mssql_lineage.api import Lineage
-from mssql_lineage.errors import StoreError
+from mssql_lineage.base.errors import StoreError
+from mssql_lineage.render.in_database import procedure_script
 from mssql_lineage.server.connection import Server
 from mssql_lineage.server.doctor import examine
 from mssql_lineage.server.install import install
@@ -20,7 +21,7 @@ def test_an_embedded_store_moves_to_the_server_and_survives_a_second_install(loc
     embedded.load(EXAMPLE)
     embedded.export(tmp_path / "all.csv")
     server.load(tmp_path / "all.csv")
-    install(parse(location))
+    install(parse(location), procedure_script())
     assert server.flows() == embedded.flows()
     assert [row[:5] for row in server.impact("JDE.F0411")] == [
         row[:5] for row in embedded.impact("JDE.F0411")
@@ -32,7 +33,7 @@ def test_install_leaves_other_peoples_tables_alone(location):
     with Server(address) as server:
         server.run("DROP TABLE dbo.LineageVersion;")
         with pytest.raises(StoreError, match="did not create"):
-            install(address)
+            install(address, procedure_script())
         assert server.rows("SELECT OBJECT_ID(N'dbo.LineageVersion');") == [(None,)]
 
 

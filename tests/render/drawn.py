@@ -3,9 +3,9 @@
 import json
 
 from benchmarks.legibility import measure
-from mssql_lineage.model import Name
-from mssql_lineage.readers import read
+from mssql_lineage.model.names import Name
 from mssql_lineage.readers.options import ReadOptions
+from mssql_lineage.readers.registry import read
 from mssql_lineage.render import local
 from mssql_lineage.render.picture import LEVELS, Picture
 

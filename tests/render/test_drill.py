@@ -7,7 +7,8 @@ from shapely import LineString, Point, box
 
 from benchmarks import estate
 from benchmarks.legibility import measure
-from mssql_lineage.model import Flow, Name
+from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.names import Name
 from mssql_lineage.render import local
 from mssql_lineage.render.picture import Picture
 from tests.helpers import EXAMPLE, flow

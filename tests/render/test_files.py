@@ -5,9 +5,9 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image
 
-from mssql_lineage.errors import RenderError
+from mssql_lineage.base.errors import RenderError
 from mssql_lineage.render.record import RECORD_NAME
-from mssql_lineage.resources import resource
+from mssql_lineage.render.sources import r_files
 from tests.helpers import EXAMPLE, flow, name
 from tests.render.drawn import draw, geometry, read_flows
 
@@ -68,7 +68,7 @@ def test_a_picture_that_cannot_be_replaced_leaves_no_draft(tmp_path):
     assert {file.name for file in tmp_path.iterdir()} == {RECORD_NAME, "TableDataFlow.png"}
 
 
-@pytest.mark.parametrize("file", sorted(resource("r").glob("*.R")), ids=lambda file: file.name)
+@pytest.mark.parametrize("file", r_files(), ids=lambda file: file.name)
 def test_the_r_code_survives_a_t_sql_literal(file):
     code = file.read_bytes()
     assert code.isascii() and b"\r" not in code and b"\\\n" not in code

@@ -4,7 +4,8 @@ import pytest
 
 from benchmarks import estate
 from benchmarks.legibility import measure
-from mssql_lineage.model import Flow, Name
+from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.names import Name
 from mssql_lineage.render import local
 from tests.helpers import EXAMPLE, flow
 from tests.render.drawn import assert_legible, geometry, job, pages_of, read_flows

@@ -5,8 +5,9 @@ import subprocess
 
 import pytest
 
-from mssql_lineage.errors import RenderError
-from mssql_lineage.model import Flow, Name
+from mssql_lineage.base.errors import RenderError
+from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.names import Name
 from mssql_lineage.render import in_database
 from mssql_lineage.render.picture import Picture
 from mssql_lineage.render.record import RECORD_NAME

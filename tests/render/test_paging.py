@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 
 from benchmarks import estate
-from mssql_lineage.model import Flow, Name
+from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.names import Name
 from mssql_lineage.render import local
 from tests.helpers import flow
 from tests.render.drawn import assert_legible, draw, geometry, job, pages_of, read_flows

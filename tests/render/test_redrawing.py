@@ -5,11 +5,12 @@ import subprocess
 import pytest
 from PIL import Image
 
-from mssql_lineage.errors import RenderError
-from mssql_lineage.model import Flow, Name
+from mssql_lineage.base.errors import RenderError
+from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.names import Name
 from mssql_lineage.render import in_database, local
-from mssql_lineage.render.packing import png_of
 from mssql_lineage.render.picture import Picture
+from mssql_lineage.render.png import png_of
 from mssql_lineage.render.record import RECORD_NAME
 from tests.helpers import flow, name
 from tests.render.drawn import draw, job

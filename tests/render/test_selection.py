@@ -1,7 +1,7 @@
 import pytest
 
-from mssql_lineage.errors import RenderError
-from mssql_lineage.model import Name
+from mssql_lineage.base.errors import RenderError
+from mssql_lineage.model.names import Name
 from tests.helpers import EXAMPLE, flow, name
 from tests.render.drawn import geometry, read_flows
 

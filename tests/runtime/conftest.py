@@ -1,8 +1,8 @@
 import pytest
 
-from mssql_lineage.readers import live_code
-from mssql_lineage.server import capture
-from mssql_lineage.server import capture_statements as sql
+from mssql_lineage.readers.runtime import event_session
+from mssql_lineage.readers.runtime import statements as sql
+from mssql_lineage.readers.sql import live_code
 from tests.runtime.events import FakeServer
 
 
@@ -19,6 +19,6 @@ def server(monkeypatch):
             live_code.ACCESS: [("DW", 1)],
         }
     )
-    monkeypatch.setattr(capture, "Server", fake)
+    monkeypatch.setattr(event_session, "Server", fake)
     monkeypatch.setattr(live_code, "Server", fake)
     return fake

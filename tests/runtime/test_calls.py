@@ -1,7 +1,7 @@
 import pytest
 
-from mssql_lineage.runtime.calls import Call, requests
-from mssql_lineage.runtime.event_xml import parse
+from mssql_lineage.readers.runtime.calls import Call, requests
+from mssql_lineage.readers.runtime.event_xml import parse
 from tests.runtime.events import batch, dynamic, error, event, inside, xml
 
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from mssql_lineage.errors import StoreError
-from mssql_lineage.readers.events import EXPORT
-from mssql_lineage.server import capture
-from mssql_lineage.server import capture_statements as sql
+from mssql_lineage.base.errors import StoreError
+from mssql_lineage.readers.runtime import event_session
+from mssql_lineage.readers.runtime import statements as sql
+from mssql_lineage.readers.runtime.events import EXPORT
 from tests.tsql_check import findings
 
 URL = "mssql://sql01/DW"
@@ -18,11 +18,11 @@ def created(server):
 
 def test_all_the_capture_and_query_store_statements_pass_the_tsql_check():
     scripts = {
-        "all": capture.definition(False, [], "x.xel"),
-        "some": capture.definition(False, ["DW", "it's ]日本 --"], "D:\\it's.xel"),
+        "all": event_session.definition(False, [], "x.xel"),
+        "some": event_session.definition(False, ["DW", "it's ]日本 --"], "D:\\it's.xel"),
         "export": EXPORT,
-        "azure": capture.definition(True, [], ""),
-        "blob": capture.definition(True, [], "https://a.blob.core.windows.net/c/x.xel"),
+        "azure": event_session.definition(True, [], ""),
+        "blob": event_session.definition(True, [], "https://a.blob.core.windows.net/c/x.xel"),
     }
     for name, value in vars(sql).items():
         if name.isupper() and name != "SESSION":
@@ -107,4 +107,4 @@ def test_reading_with_no_capture_says_how_to_start_one(run, server, folder):
     ],
 )
 def test_a_sessions_older_files_are_read_too(current, path):
-    assert capture.all_files(current) == path
+    assert event_session.all_files(current) == path

@@ -1,8 +1,8 @@
 import pytest
 
-from mssql_lineage.errors import BadInput
-from mssql_lineage.files import decode
-from mssql_lineage.runtime.event_xml import parse
+from mssql_lineage.base.errors import BadInput
+from mssql_lineage.base.files import decode
+from mssql_lineage.readers.runtime.event_xml import parse
 from tests.runtime.events import START, batch, dynamic, error, event, inside, ring, xml
 
 SQL = "INSERT b (x) SELECT x FROM a WHERE x < 1"

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from mssql_lineage import Lineage
-from mssql_lineage.readers import live_code
-from mssql_lineage.server import capture_statements as sql
+from mssql_lineage.readers.runtime import statements as sql
+from mssql_lineage.readers.sql import live_code
 from tests.runtime.events import inside, ring, xml
 
 URL = "mssql://sql01:1444/DW"

@@ -5,9 +5,10 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.search import NO_BROWSER, browser_path
 from mssql_lineage import Lineage
-from mssql_lineage.model import Evidence, Problem
+from mssql_lineage.base.resources import resource
+from mssql_lineage.model.flows import Evidence
+from mssql_lineage.model.reading import Problem
 from mssql_lineage.render import local
-from mssql_lineage.resources import resource
 from mssql_lineage.stores import open_store
 from tests.helpers import EXAMPLE, flow, put
 from tests.site.sites import ODD_FLOWS, publish

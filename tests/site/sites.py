@@ -3,9 +3,10 @@
 from datetime import UTC, datetime
 from html.parser import HTMLParser
 
-from mssql_lineage.config import Config
-from mssql_lineage.model import Flow, Name
-from mssql_lineage.site.building import build
+from mssql_lineage.config.settings import Config
+from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.names import Name
+from mssql_lineage.site.build import build
 from mssql_lineage.site.folder import OWN_FOLDER, drafting
 from mssql_lineage.site.links import table_link
 from tests.helpers import name

@@ -7,7 +7,7 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
-from mssql_lineage.model import Name
+from mssql_lineage.model.names import Name
 from mssql_lineage.stores.base import NEVER, Feed
 from tests.helpers import flow, name, put
 from tests.site.sites import ODD_NAMES, page_of, publish

@@ -7,9 +7,10 @@ import pytest
 from markdown_it import MarkdownIt
 from PIL import Image
 
-from mssql_lineage.config import Config, FeedSettings
-from mssql_lineage.errors import BadInput
-from mssql_lineage.model import Name, Problem
+from mssql_lineage.base.errors import BadInput
+from mssql_lineage.config.settings import Config, FeedSettings
+from mssql_lineage.model.names import Name
+from mssql_lineage.model.reading import Problem
 from mssql_lineage.site import figures
 from mssql_lineage.site.estate import Estate
 from mssql_lineage.site.links import table_link

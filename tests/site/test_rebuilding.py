@@ -6,7 +6,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from mssql_lineage.model import Evidence, Flow, Name, Problem
+from mssql_lineage.model.flows import Evidence, Flow
+from mssql_lineage.model.names import Name
+from mssql_lineage.model.reading import Problem
 from mssql_lineage.render import in_database, local
 from mssql_lineage.render.picture import Picture
 from mssql_lineage.site.links import table_link

@@ -1,6 +1,6 @@
 import pytest
 
-from mssql_lineage import readers
+from mssql_lineage.readers import registry
 from mssql_lineage.readers.options import ReadOptions
 from tests.ssis.building import package
 from tests.tsql.cases import SCHEMA
@@ -13,6 +13,6 @@ def read(tmp_path):
     def read(*tasks, code="", **more):
         (tmp_path / "schema.sql").write_text(f"{SCHEMA}\nGO\n{code}")
         (tmp_path / "Load.dtsx").write_text(package(*tasks, **more), encoding="utf-8")
-        return readers.read(tmp_path, ReadOptions(system="here", database="db"))
+        return registry.read(tmp_path, ReadOptions(system="here", database="db"))
 
     return read

@@ -228,7 +228,12 @@ def test_a_split_steers_by_its_own_and_earlier_tests(read):
         .gives("first", sync=True, test={"Expression": f"{ref('s.k')} > 1", "EvaluationOrder": 0})
     )
     reading = read(
-        data_flow(SRC, split, destination("c.first", x="s.a"), destination("c.rest", "log", v="s.a"))
+        data_flow(
+            SRC,
+            split,
+            destination("c.first", x="s.a"),
+            destination("c.unknown_column_tables", "log", v="s.a"),
+        )
     )
     assert indirect(reading) == {("src.k", "dst"), ("src.k", "log"), ("src.b", "log")}
 

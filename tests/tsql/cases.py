@@ -11,7 +11,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from mssql_lineage.tsql.scripts import Script
+from mssql_lineage.tsql.syntax.scripts import Script
 from mssql_lineage.tsql.workspace import Workspace
 
 FOLDER = Path(__file__).parent / "cases"

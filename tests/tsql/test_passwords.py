@@ -1,6 +1,6 @@
 import pytest
 
-from mssql_lineage.tsql.literals import with_blank_literals
+from mssql_lineage.tsql.syntax.literals import with_blank_literals
 from tests.tsql.cases import pairs, read
 
 

@@ -4,11 +4,11 @@ from itertools import permutations
 
 import pytest
 
-from mssql_lineage.limits import MAX_SQL_NESTING, MAX_SUBQUERY_NESTING
-from mssql_lineage.resources import resource
-from mssql_lineage.tsql import gather
-from mssql_lineage.tsql.following import ODD_FORM
-from mssql_lineage.tsql.tokens import Code
+from mssql_lineage.base.limits import MAX_SQL_NESTING, MAX_SUBQUERY_NESTING
+from mssql_lineage.base.resources import resource
+from mssql_lineage.tsql.declarations import gather
+from mssql_lineage.tsql.statements.interpreter import ODD_FORM
+from mssql_lineage.tsql.syntax.tokens import Code
 from tests.tsql.cases import all_cases, pairs, read, short
 
 CUSTOMER = "CustomerID NameStyle Title FirstName MiddleName LastName Suffix CompanyName SalesPerson".split()

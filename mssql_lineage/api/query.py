@@ -1,0 +1,96 @@
+"""The methods that answer from the store."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import BinaryIO
+
+from mssql_lineage import writers
+from mssql_lineage.api.base import LineageBase
+from mssql_lineage.base.errors import BadInput, one_of
+from mssql_lineage.base.files import replacing
+from mssql_lineage.base.memory import without_cycle_collection
+from mssql_lineage.base.times import Moment, moment
+from mssql_lineage.feeds import refresh
+from mssql_lineage.model.flows import Direction, Flow
+from mssql_lineage.model.names import Name
+from mssql_lineage.questions import changes, processes, unread
+from mssql_lineage.questions.changes import Changes
+from mssql_lineage.questions.current import distinct_flows
+from mssql_lineage.questions.names import require_flows, resolve
+from mssql_lineage.questions.processes import Process
+from mssql_lineage.questions.trace import Reached, Walk
+from mssql_lineage.questions.unread import Unread
+
+
+class QueryMethods(LineageBase):
+    def flows(self) -> list[Flow]:
+        """All current flows."""
+        with self._open() as store, without_cycle_collection():
+            require_flows(store)
+            return distinct_flows(store.records())
+
+    def export(self, output: str | Path | BinaryIO, format: str = "") -> None:
+        """Write all current flows to a path or a binary stream."""
+        self._write(self.flows(), output, format)
+
+    def template(self, output: str | Path | BinaryIO, format: str = "", *, feed: str = "") -> None:
+        """Write a mapping sheet, as xlsx or csv: empty, or filled with a feed's flows."""
+        one_of(format or "csv", ("xlsx", "csv"), "format")
+        if feed:
+            with self._open() as store:
+                flows = distinct_flows(store.records(feed=refresh.find_feed(store, feed).name))
+        if isinstance(output, str | Path) and Path(output).exists():
+            raise BadInput(f"{output} exists, and may hold work that was not loaded. Name a new file.")
+        self._write(flows if feed else [], output, format)
+
+    def _write(self, flows: list[Flow], output: str | Path | BinaryIO, format: str) -> None:
+        if not isinstance(output, str | Path):
+            return writers.write(flows, format or "csv", output)
+        path = Path(output)
+        self._refuse_overwriting(path)
+        ending = path.suffix.lower()[1:]
+        if not format and ending in ("xls", "ods", "xlsm"):
+            raise BadInput(f"A workbook is written as xlsx. Name the file {path.with_suffix('.xlsx')}.")
+        with replacing(path) as draft, draft.open("wb") as out:
+            return writers.write(flows, format or (ending if ending in writers.FORMATS else "csv"), out)
+
+    def impact(self, name: str | Name, depth: int | None = None, *, direct: bool = False) -> list[Reached]:
+        """Everything downstream of a name, nearest first."""
+        return self._trace(name, "down", depth, direct)
+
+    def origin(self, name: str | Name, depth: int | None = None, *, direct: bool = False) -> list[Reached]:
+        """Everything upstream of a name, nearest first."""
+        return self._trace(name, "up", depth, direct)
+
+    def _trace(
+        self, name: str | Name, direction: Direction, depth: int | None, direct: bool
+    ) -> list[Reached]:
+        if depth is not None and depth < 1:
+            raise BadInput("The depth must be 1 or more.")
+        with self._open() as store:
+            return Walk(store, direction).reached(
+                resolve(store, str(name), self.config.aliases), depth, direct
+            )
+
+    def unread(self, name: str | Name, rows: Iterable[Reached] = ()) -> list[Unread]:
+        """The code that was not understood, and that mentions this name's table or one in its answer."""
+        with self._open() as store:
+            return unread.mentioning(store, str(name), [row.name for row in rows], self.config.aliases)
+
+    def process(self, name: str) -> Process:
+        """The columns that a process reads and writes."""
+        with self._open() as store:
+            return processes.describe(store, name)
+
+    def processes(self) -> dict[str, int]:
+        """Each process, with its number of flows."""
+        with self._open() as store:
+            return processes.flow_counts(store)
+
+    def changes(self, since: Moment = "") -> Changes:
+        """What changed since a date, or else since the last publication."""
+        with self._open() as store, without_cycle_collection():
+            time = moment(since) if since else store.last_publication()
+            if time is None:
+                raise BadInput(f"No site has been published from {self.location}. Give a date with --since.")
+            return changes.since(store, time)

@@ -1,0 +1,1 @@
+"""What any part may use: errors, limits, files, the console and times."""

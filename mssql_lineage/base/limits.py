@@ -1,0 +1,26 @@
+"""The stated limits on input. docs/formats.md lists them."""
+
+MAX_FILE_BYTES = 500_000_000
+#: Characters in one part of a name, or in the name of a process or feed. It is what an index key holds.
+MAX_NAME = 800
+#: Bad rows listed in one message; the rest are counted.
+MAX_LISTED = 50
+#: All that a zip file (a workbook or a package) holds, once unpacked.
+MAX_UNPACKED_BYTES = 1_000_000_000
+#: Empty cells between A1 and a sheet's last filled row and column. Each takes memory.
+MAX_EMPTY_CELLS = 10_000_000
+#: Arrays and objects inside one another in a JSON file.
+MAX_JSON_NESTING = 200
+#: Elements inside one another in an SSIS package.
+MAX_XML_NESTING = 200
+#: Depth of brackets, CASE or blocks in T-SQL.
+MAX_SQL_NESTING = 200
+MAX_SUBQUERY_NESTING = 50
+#: Times that `:r` reads one file, each with other variables or in another database.
+MAX_INCLUSIONS = 1000
+#: Characters in all of a feed's T-SQL scripts that define nothing, without their constant rows.
+MAX_LOOSE_SQL = 10_000_000
+
+
+#: Texts that are followed for one piece of dynamic SQL.
+MAX_SQL_TEXTS = 64

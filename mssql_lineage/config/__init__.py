@@ -1,0 +1,1 @@
+"""lineage.toml: reading it, editing it, and its aliases."""

@@ -1,0 +1,1 @@
+"""Puts what the readers find into a store: load, refresh and capture."""

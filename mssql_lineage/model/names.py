@@ -1,0 +1,48 @@
+"""Names, and what makes two spellings one name."""
+
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+
+@lru_cache(maxsize=1 << 16)
+def fold(text: str) -> str:
+    """What identifies a name: its text without case, outer spaces or Unicode normal form."""
+    return unicodedata.normalize(
+        "NFC", unicodedata.normalize("NFD", text.strip().replace("\xa0", " ")).casefold()
+    )
+
+
+def quote(part: str) -> str:
+    """One part of a dotted name, in brackets where it would not read back without them."""
+    return "[" + part.replace("]", "]]") + "]" if "." in part or part.startswith("[") else part
+
+
+class Name(NamedTuple):
+    """A column, or with later parts left empty a whole table, schema, database or system."""
+
+    system: str
+    database: str = ""
+    schema: str = ""
+    table: str = ""
+    column: str = ""
+
+    def __str__(self) -> str:
+        return ".".join(quote(part) for part in self if part)
+
+    @property
+    def key(self) -> "Name":
+        """Equal for two spellings of one name."""
+        return Name._make(map(fold, self))
+
+    def with_column(self, column: str) -> "Name":
+        return Name(self[0], self[1], self[2], self[3], column)
+
+    @property
+    def whole_table(self) -> "Name":
+        return self.with_column("")
+
+    def holds(self, other: "Name") -> bool:
+        """Whether the other name is this one or lies inside it. Both must be spelled alike."""
+        parts = max(i for i, part in enumerate(self) if part) + 1
+        return self[:parts] == other[:parts]

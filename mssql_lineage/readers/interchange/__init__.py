@@ -1,0 +1,1 @@
+"""Lineage as JSON: our own export, Purview and OpenLineage."""

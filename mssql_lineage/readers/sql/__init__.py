@@ -1,0 +1,1 @@
+"""Finds T-SQL in scripts, projects, migrations, dacpacs and live databases."""

@@ -1,0 +1,121 @@
+"""Follows a package's tasks and containers, in the order of their constraints."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from xml.etree.ElementTree import Element
+
+from mssql_lineage.base.limits import MAX_NAME
+from mssql_lineage.readers.ssis import formulas, pipeline, sql_tasks
+from mssql_lineage.readers.ssis.documents import is_true, property_expressions
+from mssql_lineage.readers.ssis.tasks import Shared, Task
+from mssql_lineage.readers.ssis.variables import Variables
+from mssql_lineage.tsql.state.values import NOTHING, mixed
+from mssql_lineage.tsql.statements import targets
+from mssql_lineage.tsql.syntax.tokens import HOLE, Unreadable
+
+_USES_DATABASE = re.compile(r"(Sql|OleDb|Odbc)(Command|BulkCopy|DataAdapter)")
+_MOVES_DATA = re.compile(r"Transfer(SqlServerObjects|Database)|DataFactory|AzureSqlDW|AzureSynapse", re.I)
+_OF_MICROSOFT = ("Microsoft.", "SSIS.", "STOCK:", "{")
+
+
+def _children(container: Element) -> list[Element]:
+    found = container.findall("Executables/Executable")
+    by_id = {each.get("refId"): each for each in found}
+    links = ((c.get("From"), c.get("To")) for c in container.iterfind("PrecedenceConstraints/*"))
+    try:
+        found = pipeline.in_order(
+            found, ((by_id[a], by_id[b]) for a, b in links if a in by_id and b in by_id)
+        )
+    except Unreadable:
+        found = container.findall("Executables/Executable")
+    return found + container.findall("EventHandlers/EventHandler")
+
+
+def _enter_loop(task: Task) -> None:
+    """A loop sets its variables: to each file of a pattern, to each row of a record set, or to anything."""
+    loop, variables, text, rows = task.element.find("ForEachEnumerator"), task.variables, HOLE, None
+    if loop is not None:
+        settings = {
+            key.lower(): value for each in loop.iterfind("ObjectData//*") for key, value in each.items()
+        }
+        worked = {key: variables.text(each) for key, each in property_expressions(loop).items()}
+        if "filespec" in settings:
+            folder = worked.get("directory", settings.get("folder", "")).rstrip("\\/")
+            pattern = worked.get("filespec", settings["filespec"])
+            text = f"{folder}\\{pattern}" if settings.get("filenameretrievaltype", "0") == "0" else pattern
+        rows = variables.find(settings.get("varname", "")).rows
+    for each in task.element.iterfind("ForEachVariableMappings/*"):
+        index = each.get("ValueIndex", "0")
+        value = rows.at(int(index[:6])).with_rows(rows.rows) if rows and index.isdecimal() else NOTHING
+        variables.find(each.get("VariableName", "")).fill(value, text)
+    for kind, name, _ in formulas.references(task.element.get("AssignExpression", "").partition("=")[0]):
+        if kind == "variable":
+            variables.find(name).fill(variables.value(name))
+
+
+def _assign(task: Task, expression: str) -> None:
+    left, _, right = expression.partition("=")
+    value = mixed(task.variables.value(name) for _, name, _ in formulas.references(right))
+    for _, name, _ in formulas.references(left):
+        variable = task.variables.find(name)
+        variable.fill(value if value.has_sources else variable.constant, task.variables.text(right))
+
+
+def _script(task: Task, project: Element) -> None:
+    for name in filter(str.strip, project.get("ReadWriteVariables", "").split(",")):
+        task.variables.find(name).fill()
+    if any(_USES_DATABASE.search(item.text or "") for item in project.iterfind("ProjectItem")):
+        task.fault("its script uses a database, and is not followed")
+
+
+def _bulk_insert(task: Task, data: Element) -> None:
+    file = task.table(task.connection(data.get("SourceConnectionName", ""), kind="file"), "")
+    connection, table = (
+        task.connection(data.get("DestinationConnectionName", "")),
+        data.get("DestinationTableName", ""),
+    )
+    if expression := property_expressions(task.element).get("destinationtablename"):
+        table = task.worked_out(expression, table, is_sql=False)
+    target = task.table(connection, table)
+    targets.write(task.step_on(connection), target, [(target.base, file.unlisted)], file)
+
+
+def _work(task: Task, *, gathering: bool) -> None:
+    data, kind = task.element.find("ObjectData/*"), task.element.get("ExecutableType", "")
+    if data is None:
+        _enter_loop(task)
+    elif data.tag == "ExpressionTask":
+        _assign(task, data.get("Expression", ""))
+    elif data.tag == "ScriptProject":
+        _script(task, data)
+    elif data.tag == "SqlTaskData":
+        (sql_tasks.forget if gathering else sql_tasks.follow)(task, data)
+    elif gathering:
+        return
+    elif data.tag == "pipeline":
+        pipeline.follow(task, data)
+    elif data.tag == "BulkInsertTaskData":
+        _bulk_insert(task, data)
+    elif _MOVES_DATA.search(kind) or not kind.startswith(_OF_MICROSOFT):
+        task.fault(f"a task of the kind {kind.partition(',')[0]} is not followed")
+
+
+def tasks(shared: Shared, *, gathering: bool = False) -> Iterator[Task]:
+    """Give each enabled task, and then follow it. While gathering definitions, only variables are set."""
+    project, package = Variables(), shared.package
+    project.add_parameters(package.project.parameters, "$Project")
+    waiting = [(package.root, project, package.name)]
+    while waiting:
+        element, outer, path = waiting.pop()
+        # An expression may enable it at run time.
+        if is_true(element.get("Disabled")) and "disable" not in property_expressions(element):
+            continue
+        process = shared.options.process or (path if len(path) <= MAX_NAME else "…" + path[1 - MAX_NAME :])
+        task = Task(shared, outer.inner(element), process, element, "Task")
+        yield task
+        task.attempt(partial(_work, task, gathering=gathering))
+        for child in reversed(_children(element)):
+            waiting.append(
+                (child, task.variables, f"{path} / {child.get('EventName') or child.get('ObjectName')}")
+            )

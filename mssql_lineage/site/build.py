@@ -1,0 +1,121 @@
+"""Writes a whole site into a draft. What the last site has, from the same inputs, is kept."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from mssql_lineage.base.errors import BadInput, one_of
+from mssql_lineage.base.memory import without_cycle_collection
+from mssql_lineage.config.settings import Config
+from mssql_lineage.model.names import fold
+from mssql_lineage.questions import changes
+from mssql_lineage.render.picture import ENGINES, LEVELS
+from mssql_lineage.site import figures, pages, scripts
+from mssql_lineage.site.estate import Estate, digest
+from mssql_lineage.site.folder import Draft
+from mssql_lineage.site.health import Health, minute_of
+from mssql_lineage.site.links import Link, level_link, process_link, system_link
+from mssql_lineage.site.output import CHANGES, FRONT, HEALTH, Output
+from mssql_lineage.site.pages import Page
+from mssql_lineage.site.pictures import Pictures
+from mssql_lineage.stores.base import Store
+
+if TYPE_CHECKING:
+    from mssql_lineage.server.connection import Server
+
+FORMATS = ("html", "markdown")
+_LEVEL_LINKS = [level_link(level) for level in LEVELS]
+
+
+def _server(store: Store, engine: str) -> "Server | None":
+    server: Server | None = getattr(store, "server", None)
+    if one_of(engine, ENGINES, "engine") == "server" and server is None:
+        raise BadInput(f"--engine server needs an mssql:// store, and {store.location} is a file.")
+    return None if engine == "local" else server
+
+
+def build(store: Store, draft: Draft, *, format: str, engine: str, config: Config, now: datetime) -> str:
+    """Returns the path of the front page."""
+    output = Output(draft, one_of(format, FORMATS, "format"))
+    server = _server(store, engine)
+    with without_cycle_collection():
+        estate = Estate(store.records())
+        health = Health(store.feeds(), config, now)
+        pictures = Pictures(output, estate.places(), server)
+        _write_estate(output, pictures, estate, health)
+        totals = _write_changes(output, pictures, estate, health, changes.recent(store, now))
+        _write_front(output, pictures, estate, health, totals, now)
+        output.write("health", HEALTH, health=health, published=minute_of(now))
+        if output.is_html:
+            scripts.write_nightly(draft, health, now)
+    return output.path(FRONT)
+
+
+def _write_pages(output: Output, pictures: Pictures, wanted: Iterable[Page]) -> list[str]:
+    """Returns the files of the pages and their pictures."""
+    draft, known, paths = output.draft, {page.link: page for page in wanted}, []
+    for link, picture in pictures.draw({link: page.figure for link, page in known.items()}):
+        template, _, _, values = known[link]
+        key = digest(pictures.edition, link, values)
+        if picture or not draft.reuse(f"page {link.page}", key):
+            output.write(
+                template, link.page, link=link, picture=picture or pictures.kept(link.page), **values
+            )
+            draft.note(f"page {link.page}", key, [output.path(link.page)])
+        paths += pictures.files[link.page]
+    return paths
+
+
+def _write_estate(output: Output, pictures: Pictures, estate: Estate, health: Health) -> None:
+    """The flows themselves are compared: a store's revision need not follow their evidence."""
+    key = digest(pictures.edition, estate.records, health.doubts, health.unread)
+    if output.draft.reuse("estate", key) is not None:
+        return
+    levels = [
+        Page("level", level_link(level), figures.of_level(estate, level), {"levels": _LEVEL_LINKS})
+        for level in (LEVELS if estate.records else ())
+    ]
+    paths = _write_pages(output, pictures, [*levels, *pages.of_estate(estate, health)])
+    if output.is_html:
+        paths += [scripts.write_table(output.draft, estate, health, table) for table in estate.tables]
+        paths += scripts.write_catalog(output.draft, estate)
+    output.draft.note("estate", key, paths)
+
+
+def _write_changes(
+    output: Output, pictures: Pictures, estate: Estate, health: Health, recent: changes.Changes
+) -> dict[str, int]:
+    link, values = Link("Recent changes", CHANGES), pages.of_changes(estate, health, recent)
+    if figure := figures.of_changes(recent, estate):
+        _write_pages(output, pictures, [Page("changes", link, figure, values)])
+    else:
+        output.write("changes", CHANGES, link=link, picture="", **values)
+    return dict(values["totals"])
+
+
+def _write_front(
+    output: Output, pictures: Pictures, estate: Estate, health: Health, totals: dict[str, int], now: datetime
+) -> None:
+    def lifted(link: Link) -> str:
+        """Quotes in users' text are escaped, so only our own links match."""
+        return pictures.kept(link.page).replace(' href="../', ' href="')
+
+    output.write(
+        "front",
+        FRONT,
+        levels=[(link, lifted(link)) for link in _LEVEL_LINKS if estate.records],
+        counts={
+            "system": len(estate.systems),
+            "database": len(estate.databases),
+            "table": len(estate.tables),
+            "column": sum(len(estate.columns(table)) for table in estate.tables),
+            "process": len(estate.processes),
+            "flow": len({record.flow[:4] for record in estate.records}),
+        },
+        systems=[(system_link(system), pages.databases_of(estate, system)) for system in estate.systems],
+        processes=[process_link(process) for process in sorted(estate.processes, key=fold)],
+        health=health,
+        changed=totals,
+        days=changes.RECENT_DAYS,
+        published=minute_of(now),
+    )

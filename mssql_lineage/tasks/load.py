@@ -1,0 +1,96 @@
+"""Tasks that put lineage into the store."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+from invoke.context import Context
+
+from mssql_lineage.api import Lineage
+from mssql_lineage.base.console import count, say, say_some
+from mssql_lineage.base.errors import BadInput
+from mssql_lineage.feeds.loader import Loaded
+from mssql_lineage.model.reading import Problem
+from mssql_lineage.tasks.support import command
+
+
+def _faults(loaded: Loaded) -> list[str]:
+    """A line for each problem, and for each statement not fully understood that no problem points at."""
+    statements = [each for each in loaded.coverage if each.status != "understood"]
+    verdicts = {(each.file, f"line {each.line}", each.process): each.status for each in statements}
+    places = [(problem.file, problem.place, problem.process) for problem in loaded.problems]
+    pairs, named = zip(loaded.problems, places, strict=True), set(places)
+    lines = [f"{problem} ({verdicts[at]})" if at in verdicts else str(problem) for problem, at in pairs]
+    for each in statements:
+        if (each.file, place := f"line {each.line}", each.process) not in named:
+            lines.append(str(Problem(each.file, place, f"{each.statement} {each.status}.", each.process)))
+    return lines
+
+
+def _variables(written: list[str]) -> dict[str, str]:
+    variables = {}
+    for text in written:
+        if not (found := re.fullmatch(r"\s*([\w-]+)\s*=(.*)", text)):
+            raise BadInput("Write --variable NAME=VALUE, with the name as it is inside $( ).")
+        variables[found[1]] = found[2].strip()
+    return variables
+
+
+def report(loaded: Loaded, store: str, dry_run: bool = False) -> None:
+    statements = ", and `load --coverage FILE` every statement" if loaded.coverage else ""
+    say_some(_faults(loaded), f"After a load, `feeds` lists every problem{statements}.")
+    say_some(loaded.remarks)
+    if loaded.coverage:
+        found = Counter[str](each.status for each in loaded.coverage)
+        statuses = ("understood", "partly understood", "not understood")
+        say(f"Statements that move data: {', '.join(f'{found[each]:,} {each}' for each in statuses)}.")
+    say(
+        f"{'Would load' if dry_run else 'Loaded'} {count(loaded.flows, 'flow')} as feed '{loaded.feed}' "
+        f"into {store}: {loaded.added:,} added, {loaded.removed:,} removed."
+    )
+
+
+@command(
+    path="The file or folder.",
+    feed="The feed to replace. Default: one of this file's own.",
+    format="The input's format, where it is not recognised.",
+    process="The process of flows that name none. Default: the feed's name.",
+    system="The system of names that have none.",
+    database="The database of names that have none.",
+    variable="NAME=VALUE: a SQLCMD variable of the code. Repeat it for each.",
+    coverage="A .csv file to list each statement that moves data in, with how much of it was understood.",
+    dry_run="Read and compare, but change nothing.",
+    force="Load even if that empties the feed.",
+)
+def load(
+    c: Context,
+    path: str,
+    feed: str = "",
+    format: str = "",
+    process: str = "",
+    system: str = "",
+    database: str = "",
+    variable: list[str] | None = None,
+    coverage: str = "",
+    dry_run: bool = False,
+    force: bool = False,
+    store: str = "",
+) -> None:
+    """Load a file or folder, replacing what its feed said before.
+
+    Example: load mappings.csv
+    """
+    lineage = Lineage(store)
+    loaded = lineage.load(
+        Path(path),
+        feed=feed,
+        format=format,
+        process=process,
+        system=system,
+        database=database,
+        variables=_variables(variable or []),
+        coverage=coverage,
+        dry_run=dry_run,
+        force=force,
+    )
+    report(loaded, lineage.location, dry_run)

@@ -1,0 +1,1 @@
+"""Gathers the definitions in scripts, and interprets each as a whole."""

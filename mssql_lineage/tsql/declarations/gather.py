@@ -1,0 +1,190 @@
+"""The first pass: finds every definition in the scripts, so that the order of files does not matter."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
+from typing import NamedTuple
+
+from mssql_lineage.base.limits import MAX_LOOSE_SQL
+from mssql_lineage.model.names import Name
+from mssql_lineage.tsql.declarations.schema import Schema
+from mssql_lineage.tsql.state.outcome import Outcome, Place
+from mssql_lineage.tsql.statements.dynamic import GATHERED
+from mssql_lineage.tsql.syntax import batches
+from mssql_lineage.tsql.syntax.definitions import Context, Module, module_start, read_module
+from mssql_lineage.tsql.syntax.scripts import Script
+from mssql_lineage.tsql.syntax.seeds import without_seeds
+from mssql_lineage.tsql.syntax.splitter import Simple, Statement, module_pieces, simple_statements, split
+from mssql_lineage.tsql.syntax.tokens import STRING, Code, Span, Unreadable, mentions_in
+
+_DEFINES = re.compile(
+    r"\b(?:CREATE|ALTER)\s+(?:PROC(?:EDURE)?|FUNCTION|TRIGGER|VIEW)\s+((?:\[[^\]\n]+\]|[\w$#]+|\.)+)", re.I
+)
+_STARTS_DEFINITION = re.compile(r"\b(?:CREATE|ALTER)\s+(?:PROC|FUNCTION|TRIGGER|VIEW)", re.I)
+_MAY_DEFINE = re.compile(
+    r"(?:CREATE|ALTER)\s+(?:PROC|FUNCTION|TRIGGER|VIEW|SYNONYM|TYPE|TABLE\s+[^#\s])", re.I
+)
+_TABLES = re.compile(r"(?:INTO|INSERT|UPDATE|MERGE|USING|FROM|JOIN)\s+((?:\[[^\]\n]{1,128}\]|[\w.])+)", re.I)
+_IDLE = frozenset("PRINT GRANT DENY REVOKE RAISERROR BEGIN COMMIT ROLLBACK DROP".split())
+
+
+class Batch(NamedTuple):
+    body: list[Statement]
+    context: Context
+
+
+@dataclass(eq=False)
+class Codebase:
+    """The code of one feed."""
+
+    modules: list[Module] = field(default_factory=list)
+    #: Each script's statements outside modules.
+    scripts: list[list[Batch]] = field(default_factory=list)
+    tables: set[Name] = field(default_factory=set)
+    #: Batches and modules that could not be split into statements.
+    unread: list[Outcome] = field(default_factory=list)
+
+
+def process_of(name: Name) -> str:
+    return f"{name.schema}.{name.table}"
+
+
+class _Gatherer:
+    def __init__(self, script: Script, schema: Schema, codebase: Codebase) -> None:
+        self.script, self.schema, self.codebase, self.catalog = script, schema, codebase, schema.catalog
+        system = self.catalog.system_of(script.system)
+        self.context = Context(system, script.database, "dbo", script.process, script.file)
+        self.batches: list[Batch] = []
+
+    def unread(self, cause: object, line: int, process: str, mentions: set[str]) -> None:
+        place = Place(process or self.context.process, self.context.file, line)
+        self.codebase.unread.append(Outcome.unparsed(place, cause, mentions))
+
+    def text(self, text: str, line: int = 1, *, trust_quotes: bool = True) -> None:
+        for batch, first in batches.batches(text, line, trust_quotes=trust_quotes):
+            if batch.strip() in ("", "PRINT 0", "PRINT 0;"):
+                continue
+            try:
+                code = Code(batch, first)
+            except Unreadable as cause:
+                if trust_quotes:
+                    self.text(batch, first, trust_quotes=False)
+                    continue
+                found = _DEFINES.search(batch)
+                parts = tuple(part.strip("[]") for part in found[1].split(".")) if found else ()
+                process = process_of(self.catalog.full_name(parts, self.context)) if parts else ""
+                blank = len(batch) - len(batch.lstrip()) if found is None else found.start()
+                self.unread(cause, first + batch.count("\n", 0, blank), process, mentions_in(batch))
+                continue
+            for piece in module_pieces(code):
+                self._piece(piece)
+
+    def _piece(self, span: Span) -> None:
+        whole = span.copy()
+        try:
+            if start := module_start(span):
+                self._module(*start, whole, span)
+            self._loose(split(span))
+        except Unreadable as cause:
+            self.unread(cause, whole.line, "", whole.mentions())
+
+    def _module(self, kind: str, parts: tuple[str, ...], whole: Span, span: Span) -> None:
+        name = self.catalog.full_name(parts, self.context)
+        module = Module(kind, name, self.context, whole)
+        try:
+            read_module(module, span)
+        except Unreadable as cause:
+            module.fault, module.body, module.query, span.at = str(cause), [], None, span.end
+        if len(parts) == 1 and module.on:
+            # A trigger is in its table's schema.
+            name = name._replace(schema=self.catalog.full_name(module.on, self.context).schema)
+        module.name, module.context = (
+            name,
+            self.context._replace(schema=name.schema, process=process_of(name)),
+        )
+        self.schema.define_module(module, self.script)
+        self.codebase.modules.append(module)
+        for statement in simple_statements(module.body):
+            self._define(statement, module.context, in_module=True)
+
+    def _define(self, statement: Simple, context: Context, *, in_module: bool) -> None:
+        try:
+            self.codebase.tables.update(
+                self.schema.note(statement, context, self.script, in_module=in_module)
+            )
+        except Unreadable as cause:
+            self.unread(cause, statement.span.line, context.process, statement.span.mentions())
+
+    def _in_quotes(self, span: Span) -> None:
+        """EXEC of a literal definition, as guards and generated scripts have it."""
+        words = span.words
+        if words.count(STRING) == 1 and "+" not in words:
+            at = span.at + words.index(STRING)
+            text = span.code.parts[at][0]
+            runs = words[1] == "(" or span.code.parts[span.at + 1][-1:] in (
+                ("sp_executesql",),
+                ("SP_EXECUTESQL",),
+            )
+            if runs and _STARTS_DEFINITION.search(text):
+                span.code.memo[GATHERED, span.at] = True
+                self.text(text, span.code.line(at))
+
+    def _loose(self, body: list[Statement]) -> None:
+        start, active = self.context, False
+        for statement in simple_statements(body):
+            span = statement.span.copy()
+            active |= statement.verb not in _IDLE
+            if span.take("USE") and span.is_name():
+                parts = span.name()
+                system = self.catalog.system_of(parts[0]) if len(parts) > 1 else self.context.system
+                self.context = self.context._replace(system=system, database=parts[-1])
+            elif statement.verb in ("EXEC", "EXECUTE"):
+                self._in_quotes(span)
+            self._define(statement, self.context, in_module=False)
+        if active:
+            self.batches.append(Batch(body, start))
+
+
+def _qualify_namesakes(modules: list[Module]) -> None:
+    """Modules of one name in two databases get the database in their process."""
+    homes: dict[tuple[str, ...], set[tuple[str, ...]]] = {}
+    for module in modules:
+        homes.setdefault(module.name.key[2:], set()).add(module.name.key[:2])
+    for module in modules:
+        if len(homes[module.name.key[2:]]) > 1:
+            module.context = module.context._replace(
+                process=f"{module.name.database}.{module.context.process}"
+            )
+
+
+def _over_the_limit(texts: list[str]) -> set[int]:
+    """The longest of the scripts that define nothing. So much of them is generated reference data."""
+    if sum(map(len, texts)) <= MAX_LOOSE_SQL:
+        return set()
+    loose = sorted((len(text), at) for at, text in enumerate(texts) if not _MAY_DEFINE.search(text))
+    totals = accumulate(size for size, _ in loose)
+    return {at for (_, at), total in zip(loose, totals, strict=True) if total > MAX_LOOSE_SQL}
+
+
+def gather(scripts: Iterable[Script], schema: Schema) -> Codebase:
+    codebase, texts, gatherers = Codebase(), [], []
+    for script in scripts:
+        texts.append(without_seeds(batches.expanded(script.text, script.variables)))
+        gatherers.append(_Gatherer(script._replace(text=""), schema, codebase))
+    too_long = _over_the_limit(texts)
+    for at, (gatherer, text) in enumerate(zip(gatherers, texts, strict=True)):
+        if at in too_long:
+            cause = (
+                f"scripts that define nothing are over the limit of {MAX_LOOSE_SQL // 10**6} MB in one feed, "
+                "and this is among the longest; load it as a feed of its own"
+            )
+            gatherer.unread(cause, 1, "", mentions_in(" ".join(set(_TABLES.findall(text)))))
+        else:
+            gatherer.text(text)
+            if gatherer.batches:
+                codebase.scripts.append(gatherer.batches)
+    # Of one feed's definitions of an object, the last counts, unless a later script of it drops the object.
+    last = [module for module in codebase.modules if schema.catalog.modules.get(module.name.key) is module]
+    _qualify_namesakes(last)
+    return replace(codebase, modules=last)

@@ -1,0 +1,1 @@
+"""Evaluates queries and expressions. These modules import one another, as SQL nests."""

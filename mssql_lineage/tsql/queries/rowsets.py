@@ -1,0 +1,150 @@
+"""Gives the rows of a function in FROM: a user's own, one that splits text, or one that reads elsewhere."""
+
+import re
+from dataclasses import replace
+
+from sqlglot import exp
+
+from mssql_lineage.model.external_names import from_path
+from mssql_lineage.model.names import fold
+from mssql_lineage.tsql.queries import expressions, functions, queries, sources
+from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE
+from mssql_lineage.tsql.state.scope import Scope
+from mssql_lineage.tsql.state.values import OPAQUE, Relation, Value, joined, mixed, unknown_table
+from mssql_lineage.tsql.syntax.definitions import Context
+from mssql_lineage.tsql.syntax.parsing import position
+from mssql_lineage.tsql.syntax.tokens import HOLE, STRING, Code, Parts, Span, Unreadable
+
+_COLUMNS = {
+    "OPENJSON": ("key", "value", "type"),
+    "STRING_SPLIT": ("value", "ordinal"),
+    "GENERATE_SERIES": ("value",),
+}
+REMOTE_ROWSETS = ("OPENQUERY", "OPENROWSET", "OPENDATASOURCE")
+_SERVER = re.compile(r"(?:^|;)\s*(?:server|data source|address)\s*=\s*([^;]+)", re.I)
+_DATABASE = re.compile(r"(?:^|;)\s*(?:database|initial catalog)\s*=\s*([^;]+)", re.I)
+_DATA_FILE = re.compile(r"[\\/][^\\/]*\.(xls[xmb]?|accdb|mdb|csv|txt)\s*$", re.I)
+
+
+def _declared(span: Span) -> list[str]:
+    """The columns in a WITH after the call."""
+    return [each.name()[-1] for each in span.group().items()] if span.take("WITH") else []
+
+
+def _remote(scope: Scope, server: str, database: str, wanted: Span | Parts) -> Relation:
+    """A table or query on another server."""
+    step, home = scope.step, scope.step.frame.context
+    if not server or HOLE in server + database:
+        step.fault("the server that it reads is not known")
+        return OPAQUE
+    step.frame.context = Context(
+        step.catalog.system_of(server), database or DEFAULT_DATABASE, "dbo", *home[3:]
+    )
+    try:
+        if isinstance(wanted, Span) and wanted.peek() == STRING:
+            query = Code(wanted.string().rstrip("; \n\t")).span()
+            step.outcome.mentions |= query.mentions()
+            if query.has_hole():
+                step.fault(f"part of the query for {server} is known only at run time")
+            return queries.of_span(query, Scope(step, query.code))
+        return sources.named(
+            wanted.name() if isinstance(wanted, Span) else wanted, Scope(step, scope.code)
+        ).relation
+    except Unreadable as cause:
+        step.fault(f"in the query for {server}, {cause}")
+        return OPAQUE
+    finally:
+        step.frame.context = home
+
+
+def file_rows(path: str, scope: Scope) -> Relation:
+    if HOLE in path:
+        scope.step.fault("the file's name is known only at run time")
+        return OPAQUE
+    return unknown_table(from_path(path))
+
+
+def remote_rowset(span: Span, scope: Scope) -> Relation:
+    """Take OPENQUERY, OPENROWSET or OPENDATASOURCE. Of a connection string, only the address is used."""
+    word, arguments = span.skip(), list(span.group().items())
+    if len(arguments) < 2 and not (arguments and arguments[0].peek() == "BULK"):
+        raise span.expected(f"the arguments of {word}")
+    if word == "OPENQUERY":
+        return _remote(scope, arguments[0].name()[-1], "", arguments[1])
+    if arguments[0].take("BULK"):
+        relation = file_rows(arguments[0].string(), scope)
+        names = _declared(span) or ["BulkColumn" for each in arguments if each.peek().startswith("SINGLE_")]
+        whole = Value(dict.fromkeys(relation.tables, ""))
+        return Relation([(name, whole) for name in names], tables=relation.tables) if names else relation
+    connection = arguments[1].string()
+    found = [
+        (match[1].strip() if (match := each.search(connection)) else "") for each in (_SERVER, _DATABASE)
+    ]
+    wanted = span.name()[1:] if word == "OPENDATASOURCE" else arguments[-1]
+    if path := next(filter(_DATA_FILE.search, found), ""):
+        return file_rows(path, scope)
+    return _remote(scope, found[0] or ("" if "=" in connection else connection), found[1], wanted)
+
+
+def _of_user(parts: Parts, arguments: list[Value], scope: Scope) -> Relation:
+    """A function that reads tables is shown like a view. One that uses only its arguments is not."""
+    step = scope.step
+    name = step.resolve(parts)
+    module, gives = step.catalog.modules.get(name.key), step.catalog.results.get(name.key)
+    shown = step.catalog.relation(name)
+    if module and module.external:
+        return Relation([(column.name, mixed(arguments)) for column in module.columns])
+    if module is None and mixed(arguments).direct and fold(name.schema) not in ("sys", "cdc"):
+        step.fault(f"the function {'.'.join(parts)} is not defined, so its arguments only steer")
+    if module is None or gives is None:
+        return replace(shown, unknown_column_value=mixed(arguments).as_steering(), base=None)
+
+    def passed(value: Value) -> Value:
+        return functions.with_arguments(value, module, arguments, own=False)
+
+    label = f"{name.schema}.{name.table}(…)"
+    rows = joined([passed(Value(rows=gives.rows)).labelled(label), mixed(arguments).labelled(label)])
+    columns = [(column, passed(value).through(label)) for column, value in gives.columns if column]
+    if not gives.tables:
+        return Relation(
+            columns,
+            rows,
+            unknown_from=gives.unknown_from,
+            unknown_column_value=passed(gives.unknown_column_value),
+        )
+    pairs = zip(shown.values, columns, strict=False)
+    return replace(
+        shown, columns=[(c, mixed([own, value])) for own, (c, value) in pairs], rows=rows, base=None
+    )
+
+
+def called(node: exp.Expr, scope: Scope) -> Relation:
+    at, code = position(node), scope.code
+    word, parts, span = code.words[at], code.parts[at], Span(code, at, len(code.words))
+    if word in REMOTE_ROWSETS:
+        return remote_rowset(span, scope)
+    span.skip()
+    inside = span.group()
+    if word in ("CHANGETABLE", "CONTAINSTABLE", "FREETEXTTABLE"):
+        inside.at += word == "CHANGETABLE"
+        table = sources.named(inside.name(), scope).relation
+        return Relation(
+            tables=table.tables, unknown_from=0, unknown_column_value=Value(dict.fromkeys(table.tables, ""))
+        )
+    if word == "PREDICT" or HOLE in "".join(parts):
+        scope.step.fault(
+            "the columns of PREDICT are not followed" if word == "PREDICT" else "a name is not known"
+        )
+        return OPAQUE
+    if len(parts) > 1 and fold(parts[-1]) == "nodes":
+        return Relation([("", functions.called(node, scope))])
+    arguments = [expressions.value(each, scope) for each in node.expressions]
+    if word not in _COLUMNS and word != "OPENXML":
+        return _of_user(parts, arguments, scope)
+    value = mixed([*arguments[:1], mixed(arguments[1:]).as_steering()]).through(
+        Span(code, at, span.at).text()
+    )
+    unnumbered = word == "STRING_SPLIT" and len(arguments) < 3
+    names = (span.peek(1) == "(" and span.peek(3) != ")" and _declared(span)) or _COLUMNS.get(word, ())
+    columns = [(name, value) for name in names[: 1 if unnumbered else None]]
+    return Relation(columns) if columns else Relation(unknown_from=0, unknown_column_value=value)

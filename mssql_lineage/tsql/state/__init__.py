@@ -1,0 +1,1 @@
+"""The abstract interpreter's state: values, scopes, frames and the catalog."""

@@ -1,0 +1,190 @@
+"""The variables, temporary tables and cursors of code as it is followed, and how branches join them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import NamedTuple
+
+from mssql_lineage.model.names import fold
+from mssql_lineage.tsql.state.outcome import Outcome, Place
+from mssql_lineage.tsql.state.values import NOTHING, Relation, Value, either, either_relation, new_choice
+from mssql_lineage.tsql.syntax.definitions import Context, Module, Table
+from mssql_lineage.tsql.syntax.tokens import NAME, Span
+
+#: A test with one of these may change while its variables do not.
+_UNSTEADY = frozenset((NAME, "SELECT", "OBJECT_ID", "COL_LENGTH", "GETDATE", "RAND"))
+
+
+class Temporary(NamedTuple):
+    """A #table, a table variable or a cursor."""
+
+    table: Table
+    relation: Relation
+
+
+Slot = Value | Temporary
+#: The frame that owns a slot, and the slot's folded name.
+Key = tuple["Frame", str]
+
+
+def _either_slot(slots: Sequence[Slot], choice: int) -> Slot:
+    tables = [slot for slot in slots if isinstance(slot, Temporary)]
+    if tables:
+        widest = max(tables, key=lambda each: len(each.table.columns))
+        return Temporary(widest.table, reduce(either_relation, (t.relation for t in tables), widest.relation))
+    return either([slot for slot in slots if isinstance(slot, Value)], choice)
+
+
+class State:
+    """The slots of a frame and of all that it calls."""
+
+    def __init__(self) -> None:
+        self.slots: dict[Key, Slot] = {}
+        self.looping = False
+        #: For each open arm, what the slots that it changed held before.
+        self._journals: list[dict[Key, Slot | None]] = []
+
+    def set(self, key: Key, slot: Slot) -> None:
+        if self._journals:
+            self._journals[-1].setdefault(key, self.slots.get(key))
+        self.slots[key] = slot
+
+    def join(self, arms: Sequence[dict[Key, Slot]], choice: int | None = None) -> None:
+        """Let each slot hold what any arm leaves in it. An arm lists only those that it changed."""
+        own = new_choice()
+        for key in dict.fromkeys(key for arm in arms for key in arm):
+            found = [slot for arm in arms if (slot := arm.get(key, self.slots.get(key))) is not None]
+            known = own if choice is None or len(found) < len(arms) else choice
+            self.set(key, found[0] if len(found) == 1 else _either_slot(found, known))
+
+    def choose(self, arms: Iterable[Callable[[], bool]], choice: int | None = None) -> bool:
+        """Follow each arm from the same start. An arm says whether control goes on after it, as does this."""
+        ends = []
+        for arm in arms:
+            self._journals.append({})
+            try:
+                goes_on = arm()
+            finally:
+                journal = self._journals.pop()
+            changed = {key: self.slots.pop(key) for key in journal if key in self.slots}
+            self.slots.update({key: slot for key, slot in journal.items() if slot is not None})
+            if goes_on:
+                ends.append(changed)
+            else:
+                choice = None
+        self.join(ends, choice)
+        return bool(ends)
+
+    @property
+    def size(self) -> int:
+        return sum(
+            slot.size if isinstance(slot, Value) else slot.relation.size for slot in self.slots.values()
+        )
+
+
+class ExecStatement(NamedTuple):
+    """The statement that runs a piece of dynamic SQL, and answers for it."""
+
+    outcome: Outcome
+    #: Where the flows of that SQL are said to be.
+    place: Place
+    callee: Module | None
+
+
+@dataclass(eq=False)
+class Frame:
+    """A batch, a module or a piece of dynamic SQL."""
+
+    context: Context
+    state: State = field(default_factory=State)
+    caller: "Frame | None" = None
+    module: Module | None = None
+    #: Its statements count in the coverage although it has a caller.
+    counts_in_coverage: bool = False
+    #: For dynamic SQL, the statement that runs it.
+    exec_statement: ExecStatement | None = None
+    #: The call that passed text to this procedure. Dynamic SQL made of that text is said to be there.
+    text_origin: Place | None = None
+    #: Its result sets, if anything uses them.
+    results: list[Relation] | None = None
+    #: The statement that called it for these.
+    result_consumer: Outcome | None = None
+    returned: Value = NOTHING
+    #: For dynamic SQL, the value that its text was made of, and what each `?` in it stands for.
+    sql_text_value: Value = NOTHING
+    placeholder_values: list[Value] = field(default_factory=list)
+    #: `inserted` and `deleted`, in a trigger.
+    pseudo_tables: dict[str, Relation] = field(default_factory=dict)
+    #: What was not understood of a variable's value. It matters only once the variable is written somewhere.
+    deferred_faults: dict[str, list[str]] = field(default_factory=dict)
+    #: The slots of its own that are read once it has ended.
+    outputs: list[str] = field(default_factory=list)
+    #: How many of its loops are open.
+    loops: int = 0
+    _choices: dict[object, tuple[list[Slot | None], int]] = field(default_factory=dict)
+    _jumps: dict[str, list[dict[Key, Slot]]] = field(default_factory=dict)
+    _exits: list[dict[Key, Slot]] = field(default_factory=list)
+
+    def key(self, name: str) -> Key:
+        """A caller's #tables and cursors are seen too."""
+        frame: Frame | None = self
+        while frame and name[0] != "@" and (frame, name) not in self.state.slots:
+            frame = frame.caller
+        return frame or self, name
+
+    def get(self, name: str) -> Slot | None:
+        return self.state.slots.get(self.key(name))
+
+    def set(self, name: str, slot: Slot) -> None:
+        self.state.set(self.key(name), slot)
+
+    def make(self, name: str, slot: Slot) -> None:
+        self.state.set((self, name), slot)
+
+    @property
+    def chain(self) -> list["Frame"]:
+        return [self, *(self.caller.chain if self.caller else ())]
+
+    def choice_of(self, tests: Sequence[Span]) -> int | None:
+        """The same tests of the same variables go the same way, so their texts are not crossed."""
+        words = [word for test in tests for word in test.words]
+        if not words or any(word[:2] == "@@" or word in _UNSTEADY for word in words):
+            return None
+        parts = tuple(each for test in tests for each in test.code.parts[test.at : test.end])
+        slots = [self.get(fold(word)) for word in words if word[0] == "@"]
+        known, choice = self._choices.get((*words, *parts), ([], 0))
+        if (
+            not slots
+            or len(known) != len(slots)
+            or any(a is not b for a, b in zip(known, slots, strict=True))
+        ):
+            self._choices[(*words, *parts)] = slots, (choice := new_choice())
+        return choice
+
+    def jump(self, label: str) -> None:
+        """Control may go on at a later label, or at the end of a loop, with the values that it has here."""
+        self._jumps.setdefault(label, []).append(dict(self.state.slots))
+
+    def land(self, label: str) -> None:
+        slots = self.state.slots
+        if jumps := self._jumps.pop(label, None):
+            changed = ({k: s for k, s in each.items() if s is not slots.get(k)} for each in jumps)
+            self.state.join([*changed, {}])
+
+    def note_exit(self) -> None:
+        """Control may leave here."""
+        if self.caller or self.outputs:
+            seen = self.state.slots.items()
+            outputs = {(self, name) for name in self.outputs}
+            self._exits.append(
+                {k: s for k, s in seen if k in outputs or (k[0] is not self and k[1][0] == "#")}
+            )
+
+    def leave(self, goes_on: bool) -> dict[str, Slot]:
+        """End it, and give its outputs. `goes_on` is whether control reaches its last line."""
+        slots = self.state.slots
+        if self._exits:
+            changed = [{k: s for k, s in each.items() if s is not slots.get(k)} for each in self._exits]
+            self.state.join([*changed, {}] if goes_on else changed)
+        own = {key[1]: slots.pop(key) for key in [key for key in slots if key[0] is self]}
+        return {name: own[name] for name in self.outputs if name in own}

@@ -1,0 +1,166 @@
+"""Finds what a column's name means among the tables of a query and of those around it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from mssql_lineage.model.names import Name, fold
+from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE
+from mssql_lineage.tsql.state.step import Step
+from mssql_lineage.tsql.state.values import NOTHING, Relation, Value, column_value, mixed
+from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Parts
+
+_NO_COLUMNS = frozenset(("identitycol", "rowguidcol"))
+#: In a query for another server, these are no columns.
+_OF_ORACLE = frozenset(("sysdate", "systimestamp", "rownum"))
+
+
+class Source(NamedTuple):
+    """One table in a FROM."""
+
+    #: Its alias, or else the parts of its name, folded.
+    called: Parts
+    relation: Relation
+    #: What tells it from other tables, whatever its alias: a name's key, or a CTE's or #table's folded name.
+    identity: Name | str = ""
+
+    def answers_to(self, qualifier: Parts) -> bool:
+        return all(a == b or not a or not b for a, b in zip(self.called[::-1], qualifier[::-1], strict=False))
+
+
+def _shown(relation: Relation) -> str:
+    home = None if relation.derived else relation.base
+    if home and not home.system:
+        return "a temporary table"
+    return ".".join(filter(None, home[2:4])) if home else "a subquery"
+
+
+def _unlisted(step: Step, relations: Sequence[Relation], column: str) -> Value:
+    """A column that none of these lists, although any of them may have it."""
+    tables = list(dict.fromkeys(table for relation in relations for table in relation.unknown_column_tables))
+    others = [relation for relation in relations if not relation.unknown_column_tables]
+    if len(tables) + len(others) > 1:
+        for table in tables:
+            step.run.depend_on((table.key, fold(column)))
+        having = [
+            table for table in tables if fold(column) in step.catalog.inferred_columns.get(table.key, ())
+        ]
+        if len(having) != 1:
+            if tables:
+                names = " or ".join(".".join(filter(None, table[2:4])) for table in tables)
+                step.fault(
+                    f"{column} may be in {names}{' or elsewhere' if others else ''}; define them to tell"
+                )
+            return mixed(relation.unlisted for relation in relations)
+        tables, relations = (
+            having,
+            [relation for relation in relations if having[0] in relation.unknown_column_tables],
+        )
+    extra = mixed(relation.unknown_column_value for relation in relations)
+    if not tables:
+        return extra
+    value = column_value(step.catalog.infer_column(tables[0], column))
+    return mixed([value, extra]) if extra.has_sources else value
+
+
+def _missing(step: Step, relations: Sequence[Relation], column: str) -> Value:
+    if fold(column) in _NO_COLUMNS:
+        return NOTHING
+    where = " or ".join(dict.fromkeys(map(_shown, relations)))
+    step.fault(f"there is no column {column}" + (f" in {where}" if where else ""))
+    return Value({table: "" for relation in relations for table in sorted(relation.tables)})
+
+
+def column_of(step: Step, relation: Relation, column: str) -> Value:
+    if (at := relation.positions.get(fold(column))) is not None:
+        return relation.columns[at][1]
+    if HOLE in column or column[:1] == "$":
+        return NOTHING
+    return (
+        _missing(step, [relation], column)
+        if relation.unknown_from is None
+        else _unlisted(step, [relation], column)
+    )
+
+
+@dataclass
+class Scope:
+    step: Step
+    code: Code
+    parent: "Scope | None" = None
+    sources: list[Source] = field(default_factory=list)
+    ctes: dict[str, Relation] = field(default_factory=dict)
+    windows: dict[str, exp.Expr] = field(default_factory=dict)
+
+    def inner(self, *sources: Source) -> "Scope":
+        return Scope(self.step, self.code, self, list(sources), self.ctes)
+
+    def outwards(self) -> Iterator["Scope"]:
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.parent
+
+    def source(self, qualifier: Parts) -> Source | None:
+        qualifier = tuple(map(fold, qualifier))
+        for scope in self.outwards():
+            fitting = [source for source in scope.sources if source.called and source.answers_to(qualifier)]
+            if fitting:
+                return max(fitting, key=lambda source: source.called[-len(qualifier) :] == qualifier)
+        return None
+
+    def lists(self, column: str) -> bool:
+        return any(fold(column) in s.relation.positions for scope in self.outwards() for s in scope.sources)
+
+    def variable(self, name: str) -> Value:
+        frame, name = self.step.frame, fold(name)
+        for fault in frame.deferred_faults.get(name, ()):
+            self.step.fault(fault)
+        slot = frame.get(name)
+        return slot if isinstance(slot, Value) else NOTHING
+
+    def _unqualified(self, column: str) -> Value:
+        key, passed = fold(column), []
+        for scope in self.outwards():
+            relations = [source.relation for source in scope.sources]
+            found = [each.columns[each.positions[key]][1] for each in relations if key in each.positions]
+            if len(found) == 1:
+                return found[0]
+            if found:
+                self.step.fault(f"{column} is in more than one table of the query")
+                return Value({name.whole_table: "" for value in found for name in value.direct})
+            if unlisted := [relation for relation in relations if relation.unknown_from is not None]:
+                return _unlisted(self.step, unlisted, column)
+            passed += relations
+        return _missing(self.step, passed, column)
+
+    def qualified(self, parts: Parts) -> Value | None:
+        """A column of a named table. Any parts after the column are its properties."""
+        for cut in range(len(parts) - 1, 0, -1):
+            if source := self.source(parts[:cut]):
+                return column_of(self.step, source.relation, parts[cut])
+        return None
+
+    def column(self, parts: Parts, *, quoted: bool = False) -> Value:
+        if (value := self.qualified(parts)) is not None:
+            return value
+        first = parts[0]
+        if first[:1] == "@" and not (quoted and len(parts) == 1):
+            return self.variable(first)
+        if HOLE in "".join(parts) or (first[:1] == "$" and not self.lists(first)):
+            return NOTHING
+        if (
+            len(parts) == 1
+            and fold(first) in _OF_ORACLE
+            and self.step.frame.context.database == DEFAULT_DATABASE
+            and not self.lists(first)
+        ):
+            return NOTHING
+        if len(parts) == 1 or self.lists(first):
+            return self._unqualified(first)
+        # A table whose name is a hole may be the one that is meant.
+        if not self.step.span.has_hole():
+            self.step.fault(f"{'.'.join(parts[:-1])} is not a table of the query")
+        return NOTHING

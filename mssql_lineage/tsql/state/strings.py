@@ -1,0 +1,124 @@
+"""Works out the text of an expression, as far as dynamic SQL needs it."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import reduce
+
+from mssql_lineage.tsql.state.values import UNKNOWN_TEXT, Text, widened
+from mssql_lineage.tsql.syntax.tokens import HOLE
+
+Texts = tuple[Text, ...]
+
+#: A longer text counts as unknown.
+_LONGEST = 1_000_000
+_QUOTES = {"[": "[]", "]": "[]", "'": "''", '"': '""', "(": "()", ")": "()"}
+_SAME = frozenset("CAST TRY_CAST CONVERT TRY_CONVERT".split())
+
+
+def _paired(first: Texts, second: Texts, work: Callable[[str, str], str]) -> Texts:
+    """The work on each two texts that can occur together."""
+    found = []
+    for one in first:
+        for other in second:
+            arms = one.arms | other.arms if other.arms else one.arms
+            if not (one.arms and other.arms) or len({choice for choice, _ in arms}) == len(arms):
+                text = work(one.text, other.text)
+                found.append(Text(text if len(text) <= _LONGEST else HOLE, arms))
+    return widened(found) if found or not (first and second) else UNKNOWN_TEXT
+
+
+def _glued(first: str, second: str) -> str:
+    return first + second[first.endswith(HOLE) and second.startswith(HOLE) :]
+
+
+def _plus(first: str, second: str) -> str:
+    """Two numbers may be a sum, which is not worked out."""
+    return HOLE if all(text.isdigit() or text == HOLE for text in (first, second)) else _glued(first, second)
+
+
+def added(operands: Sequence[Texts]) -> Texts:
+    if all(texts == UNKNOWN_TEXT for texts in operands):
+        return UNKNOWN_TEXT
+    return reduce(lambda first, second: _paired(first, second, _plus), operands)
+
+
+def _concat(arguments: Sequence[Texts]) -> Texts:
+    """Here NULL counts as empty text."""
+    result: Texts = (Text(""),)
+    for texts in arguments:
+        result = _paired(result, texts or (Text(""),), _glued)
+    return result
+
+
+def _quoted(text: str, mark: str) -> str:
+    pair = _QUOTES.get(mark)
+    return pair[0] + text.replace(pair[1], pair[1] * 2) + pair[1] if pair else HOLE
+
+
+def _replace(texts: Texts, old: Texts, new: Texts) -> Texts:
+    if len(old) != 1 or HOLE in (pattern := old[0].text) or not pattern:
+        return UNKNOWN_TEXT
+
+    def work(text: str, filler: str) -> str:
+        # The usual collations ignore case.
+        pieces, at = [], 0
+        lower = text.lower() if len(text.lower()) == len(text) else text
+        if lower.count(pattern.lower()) * len(filler) > _LONGEST:
+            return HOLE
+        while (found := lower.find(pattern.lower(), at)) >= 0:
+            pieces.append(text[at:found])
+            at = found + len(pattern)
+        return filler.join([*pieces, text[at:]])
+
+    return _paired(texts, new, work)
+
+
+def _first_of(arguments: Sequence[Texts]) -> Texts:
+    """A text that is known, and comes by no branch, is never NULL."""
+    found: list[Text] = []
+    for texts in arguments:
+        found += texts
+        if texts and all(HOLE not in text and not arms for text, arms in texts):
+            break
+    return widened(found)
+
+
+def _filled(text: str, filler: str) -> str:
+    """A number in place of the text names a stored message."""
+    return HOLE if text.isdigit() else re.sub("%[sdi]", lambda _: filler, text, count=1)
+
+
+def _character(text: str) -> str:
+    return chr(int(text)) if text.isascii() and text.isdigit() and len(text) < 4 else HOLE
+
+
+_OF_ONE: dict[str, Callable[[str], str]] = {
+    **dict.fromkeys(("CHAR", "NCHAR"), _character),
+    **{"UPPER": str.upper, "LOWER": str.lower, "LTRIM": str.lstrip, "RTRIM": str.rstrip, "TRIM": str.strip},
+    "SPACE": lambda _: " ",
+}
+
+
+def of_function(function: str, arguments: Sequence[Texts], database: str) -> Texts:
+    match function, arguments:
+        case "DB_NAME", []:
+            return (Text(database),)
+        case "CONCAT", _:
+            return _concat(arguments)
+        case "CONCAT_WS", [gap, *rest]:
+            return _concat([each for texts in rest if texts for each in (gap, texts)][1:])
+        case "QUOTENAME", [texts, *mark]:
+            return _paired(texts, mark[0] if mark else (Text("["),), _quoted)
+        case "REPLACE", [texts, old, new]:
+            return _replace(texts, old, new)
+        case "ISNULL" | "COALESCE", _:
+            return _first_of(arguments)
+        case "FORMATMESSAGE", [texts, *fillers]:
+            for filler in fillers:
+                texts = _paired(texts, filler, _filled)
+            return texts
+        case _, [texts] if function in _SAME:
+            return texts
+        case _, [texts] if function in _OF_ONE:
+            return widened(Text(_OF_ONE[function](text), arms) for text, arms in texts)
+    return UNKNOWN_TEXT

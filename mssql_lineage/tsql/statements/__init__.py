@@ -1,0 +1,1 @@
+"""Interprets statements and control flow."""

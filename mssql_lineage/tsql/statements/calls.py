@@ -1,0 +1,111 @@
+"""Follows EXEC: values go into a procedure through its arguments and #tables, and come back out."""
+
+from dataclasses import replace
+
+from mssql_lineage.model.names import fold
+from mssql_lineage.tsql.state.frame import Frame
+from mssql_lineage.tsql.state.scope import Scope
+from mssql_lineage.tsql.state.step import Step
+from mssql_lineage.tsql.state.values import NOTHING, Relation, Value
+from mssql_lineage.tsql.statements import dynamic, system_procedures, variables
+from mssql_lineage.tsql.statements.arguments import (
+    Argument,
+    bind,
+    call_unknown,
+    has_lineage,
+    may_nest,
+    names_in,
+    note_unknown_text,
+    read_argument,
+    return_outputs,
+    take_parameters,
+)
+from mssql_lineage.tsql.syntax.definitions import Module
+from mssql_lineage.tsql.syntax.tokens import HOLE, NAME, Parts, Span
+
+#: In tokens. A longer procedure that calls itself would spend the budget that its own dynamic SQL needs.
+_LONGEST_RECURSIVE = 5000
+
+
+def _passes_dynamic_sql(module: Module, arguments: list[Argument], step: Step) -> bool:
+    """Whether text is passed that may become dynamic SQL."""
+    texts = (text for each in arguments if isinstance(each.slot, Value) for text, _ in each.slot.texts)
+    return any(text != HOLE for text in texts) and _takes_dynamic_sql(module, step)
+
+
+def _takes_dynamic_sql(module: Module, step: Step) -> bool:
+    step.run.depend_on(module)
+    return module in step.catalog.takes_dynamic_sql
+
+
+def _enter(module: Module, arguments: list[Argument], scope: Scope, found: list[Relation] | None) -> Value:
+    step, caller = scope.step, scope.step.frame
+    passes_sql = _passes_dynamic_sql(module, arguments, step)
+    holes = (
+        HOLE in text for each in arguments if isinstance(each.slot, Value) for text, _ in each.slot.texts
+    )
+    if any(holes) and _takes_dynamic_sql(module, step):
+        note_unknown_text(step)
+    shares = step.catalog.uses_outer_temporaries(module) and any(
+        key[1][0] == "#" for key in caller.state.slots
+    )
+    matters = (
+        found is not None or passes_sql or shares or any(a.output or has_lineage(a.slot) for a in arguments)
+    )
+    entered = sum(frame.module is module for frame in caller.chain)
+    too_long = bool(entered) and module.span.end - module.span.at > _LONGEST_RECURSIVE
+    if not matters or entered > 1 or not may_nest(step, too_long=too_long):
+        return NOTHING
+    frame = Frame(module.context, caller.state, caller, module, results=found)
+    frame.result_consumer = None if found is None else step.outcome
+    frame.text_origin = (caller.text_origin or step.outcome.place) if passes_sql else None
+    take_parameters(step.run, frame, called=True)
+    outputs = bind(frame, module.parameters, arguments)
+    if step.outcome.faults:
+        # What is not understood of an argument matters, as the procedure may write it.
+        step.outcome.moves_data, step.outcome.has_sources = (
+            True,
+            any(has_lineage(each.slot) for each in arguments),
+        )
+    return_outputs(step, frame, step.run.follow(module.body, step.run, frame), outputs)
+    return frame.returned
+
+
+def _call(parts: Parts, arguments: list[Argument], scope: Scope, found: list[Relation] | None) -> Value:
+    step = scope.step
+    if parts and (handler := system_procedures.HANDLERS.get(fold(parts[-1]))):
+        handler(parts, arguments, scope, found)
+        return NOTHING
+    module = step.catalog.modules.get(step.catalog.resolve(parts, step.frame.context).key) if parts else None
+    if not module or module.external or module.fault:
+        call_unknown(parts, arguments, scope, found)
+    elif step.run.follow_calls or found is not None:
+        return _enter(module, arguments, scope, found)
+    return NOTHING
+
+
+def execute(span: Span, scope: Scope, found: list[Relation] | None) -> None:
+    """`found` takes the result sets."""
+    if span.peek() in ("EXEC", "EXECUTE"):
+        span.skip()
+    if span.peek() == "AS":
+        return
+    if span.peek() == "(":
+        dynamic.in_brackets(span, scope, found)
+        return
+    status = span.name()[0] if span.peek(1) == "=" else ""
+    span.take("=")
+    by_variable, parts = span.peek()[:1] == "@" and span.peek() != NAME, span.name()
+    arguments = [read_argument(each, scope) for each in span.until(("WITH",)).items()]
+    for name in names_in(scope.variable(parts[0])) if by_variable else [parts]:
+        if not name or HOLE in "".join(name):
+            note_unknown_text(scope.step)
+        returned = _call(name, arguments, scope, found)
+        if status:
+            variables.assign(scope.step, status, returned)
+
+
+def results(span: Span, scope: Scope) -> list[Relation]:
+    found: list[Relation] = []
+    execute(span, scope, found)
+    return [replace(each, base=None) for each in found]

@@ -1,0 +1,129 @@
+"""Follows dynamic SQL: each text that the string may hold, with holes where it is known only at run time."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from mssql_lineage.tsql.queries import expressions
+from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE
+from mssql_lineage.tsql.state.frame import Frame, Slot
+from mssql_lineage.tsql.state.scope import Scope
+from mssql_lineage.tsql.state.step import Step
+from mssql_lineage.tsql.state.values import NOTHING, OPAQUE, UNKNOWN_TEXT, Relation, Value
+from mssql_lineage.tsql.statements.arguments import (
+    Argument,
+    bind,
+    may_nest,
+    note_unknown_text,
+    return_outputs,
+)
+from mssql_lineage.tsql.statements.views import follow_view
+from mssql_lineage.tsql.syntax.definitions import Context, Module, module_start, parameters_of, read_module
+from mssql_lineage.tsql.syntax.splitter import Statement, split
+from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Parts, Span, Unreadable, mentions_in
+
+#: Marks a statement whose text was read as definitions, when they were gathered.
+GATHERED = "gathered"
+
+
+@lru_cache(maxsize=256)
+def _read(text: str) -> tuple[Code, list[Statement]]:
+    code = Code(text)
+    return code, [] if module_start(code.span()) else split(code.span())
+
+
+def _define_view(code: Code, step: Step, frame: Frame) -> None:
+    span = code.span()
+    kind, parts = module_start(span) or ("", ())
+    if kind == "view":
+        step.outcome.moves_data = True
+        if span.has_hole() or HOLE in "".join(parts):
+            step.fault("part of its text is known only at run time")
+        if HOLE not in "".join(parts):
+            module = Module(kind, step.catalog.resolve(parts, frame.context), frame.context, code.span())
+            read_module(module, span)
+            inner = Step(step.run, frame, code.span(), "VIEW")
+            follow_view(module, inner)
+            step.outcome.include(inner.outcome)
+
+
+def _one(text: str, step: Step, frame: Frame, prepare: Callable[[Frame], dict[str, str]]) -> bool:
+    try:
+        code, body = _read(text)
+        outputs = prepare(frame)
+        _define_view(code, step, frame)
+        return_outputs(step, frame, step.run.follow(body, step.run, frame), outputs)
+    except Unreadable as cause:
+        step.outcome.moves_data = True
+        step.outcome.mentions |= mentions_in(text)
+        step.fault("part of its text is known only at run time" if HOLE in text else f"in its text, {cause}")
+    return True
+
+
+def _run(
+    text: Slot,
+    scope: Scope,
+    context: Context,
+    found: list[Relation] | None,
+    prepare: Callable[[Frame], dict[str, str]] = lambda _: {},
+) -> None:
+    step, state = scope.step, scope.step.frame.state
+    if (GATHERED, step.span.at) in scope.code.memo or not (step.run.follow_calls or found is not None):
+        return
+    if not may_nest(step):
+        return
+    texts = dict.fromkeys(each for each, _ in (text.texts if isinstance(text, Value) else ()) or UNKNOWN_TEXT)
+
+    if any(HOLE in each for each in texts):
+        note_unknown_text(step)
+
+    def arm(each: str) -> Callable[[], bool]:
+        frame = Frame(
+            context._replace(schema="dbo"),
+            state,
+            step.frame,
+            exec_statement=step.as_exec_statement(),
+            results=found,
+        )
+        frame.sql_text_value = text if isinstance(text, Value) else NOTHING
+        return lambda: _one(each, step, frame, prepare)
+
+    state.choose(map(arm, texts))
+    if found is not None and not found and step.outcome.faults:
+        found.append(OPAQUE)
+
+
+def in_brackets(span: Span, scope: Scope, found: list[Relation] | None) -> None:
+    """EXEC (text), which may run AT another server."""
+    items, context = list(span.group().items()), scope.step.frame.context
+    if not items:
+        raise span.expected("text to run")
+    span.until(("AT",))
+    if span.take("AT"):
+        system = scope.step.catalog.system_of(span.name()[-1])
+        context = context._replace(system=system, database=DEFAULT_DATABASE)
+    text, *placeholder_values = (expressions.of_span(each.until(("OUT", "OUTPUT")), scope) for each in items)
+
+    def prepare(frame: Frame) -> dict[str, str]:
+        frame.placeholder_values = placeholder_values
+        return {}
+
+    _run(text, scope, context, found, prepare)
+
+
+def with_parameters(
+    name: Parts, arguments: list[Argument], scope: Scope, found: list[Relation] | None
+) -> None:
+    """sp_executesql, which runs in the database that its own name gives."""
+    if not arguments:
+        return
+    context = scope.step.frame.context
+    home = scope.step.catalog.full_name(name, context)
+    listed = arguments[1].slot if len(arguments) > 1 else None
+
+    def prepare(frame: Frame) -> dict[str, str]:
+        known = [text for text, _ in listed.texts if HOLE not in text] if isinstance(listed, Value) else []
+        return bind(frame, parameters_of(Code(known[0]).span()) if known else [], arguments[2:])
+
+    _run(
+        arguments[0].slot, scope, context._replace(system=home.system, database=home.database), found, prepare
+    )

@@ -1,0 +1,190 @@
+"""Follows statements in their order, through branches and loops. One bad statement costs only itself."""
+
+from collections.abc import Callable
+from functools import partial
+
+from mssql_lineage.tsql.queries import expressions
+from mssql_lineage.tsql.state import temporaries
+from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE, Catalog
+from mssql_lineage.tsql.state.frame import Frame
+from mssql_lineage.tsql.state.scope import Scope
+from mssql_lineage.tsql.state.step import Run, Step
+from mssql_lineage.tsql.state.values import Relation, either, new_choice
+from mssql_lineage.tsql.statements import calls, tables, variables, writes
+from mssql_lineage.tsql.syntax.splitter import LABEL, WRITES, Choice, Simple, Statement
+from mssql_lineage.tsql.syntax.tokens import HOLE, STARTERS, STRING, Span, Unreadable
+
+#: Times that a loop is followed, at most. Each lets a value pass one more variable that is set after its use.
+_MOST_ROUNDS = 8
+#: Against the budget of a run, a long statement counts as several.
+_TOKENS_PER_STATEMENT = 40
+#: The last four, because sqlglot accepts much that is not T-SQL, and gives it a tree of an unexpected shape.
+_FAILURES = (Unreadable, RecursionError, AttributeError, LookupError, TypeError, ValueError)
+ODD_FORM = "its form is not understood"
+_IDLE = STARTERS | frozenset("THROW ENABLE DISABLE SEND GET MOVE ADD".split())
+
+
+def _use(span: Span, scope: Scope) -> None:
+    span.skip()
+    frame, parts = scope.step.frame, span.name()
+    system = scope.step.catalog.system_of(parts[0]) if len(parts) > 1 else frame.context.system
+    frame.context = frame.context._replace(system=system, database=parts[-1] or DEFAULT_DATABASE)
+
+
+def _return(span: Span, scope: Scope) -> None:
+    span.skip()
+    frame = scope.step.frame
+    if span and (frame.caller or (frame.module and frame.module.kind == "function")):
+        frame.returned = either([frame.returned, expressions.of_span(span, scope)], new_choice())
+        frame.deferred_faults.setdefault("", []).extend(scope.step.outcome.faults)
+    frame.note_exit()
+
+
+def _of_table(span: Span, scope: Scope) -> None:
+    if span.take("CREATE", "TABLE"):
+        tables.create(span, scope)
+    elif span.take("ALTER", "TABLE"):
+        tables.alter(span, scope)
+    elif span.take("CREATE", "EXTERNAL", "TABLE") or span.take("CREATE", "REMOTE", "TABLE"):
+        tables.create(span, scope)
+    elif span.take("ALTER", "SCHEMA"):
+        tables.transfer(span, scope)
+    elif span.take("RENAME", "OBJECT"):
+        tables.rename(span, scope)
+    elif span.take("BULK", "INSERT") or span.take("COPY", "INTO"):
+        tables.bulk_insert(span, scope)
+    elif span.take("TRUNCATE", "TABLE"):
+        temporaries.clear(scope.step, span.name()[-1])
+
+
+def _jump(span: Span, scope: Scope) -> None:
+    frame = scope.step.frame
+    if span.peek(1) == LABEL:
+        frame.land(span.peek())
+    else:
+        frame.jump(span.peek() if span.take("GOTO") else f"{span.peek()} {frame.loops}")
+
+
+def _not_followed(span: Span, scope: Scope) -> None:
+    raise Unreadable("this kind of statement is not followed")
+
+
+def _execute(span: Span, scope: Scope) -> None:
+    calls.execute(span, scope, scope.step.frame.results)
+
+
+def _other(span: Span, scope: Scope) -> None:
+    """The first statement of a batch may be a procedure's name alone."""
+    if span.has_hole() and HOLE in "".join(span.code.parts[span.at]):
+        scope.step.outcome.moves_data = True
+    elif span.at == 0 and span.is_name() and (span.peek(1)[:1] in ("", "@", STRING, "0")):
+        _execute(span, scope)
+    else:
+        raise span.expected("a statement")
+
+
+_HANDLERS: dict[str, Callable[[Span, Scope], Relation | None]] = {
+    **dict.fromkeys(WRITES, writes.write),
+    **dict.fromkeys(("CREATE", "ALTER", "BULK", "COPY", "TRUNCATE", "RENAME"), _of_table),
+    **dict.fromkeys(("GOTO", "BREAK", "CONTINUE", LABEL), _jump),
+    **dict.fromkeys(("WRITETEXT", "UPDATETEXT", "RECEIVE"), _not_followed),
+    **dict.fromkeys(("EXEC", "EXECUTE"), _execute),
+    "SELECT": variables.select,
+    "DECLARE": variables.declare,
+    "SET": variables.set_,
+    "FETCH": variables.fetch,
+    "RETURN": _return,
+    "USE": _use,
+}
+
+
+def attempt(step: Step, work: Callable[[], object], key: object) -> None:
+    """Do a statement's work, and note how it went."""
+    outcome, frame = step.outcome, step.frame
+    try:
+        work()
+    except _FAILURES as cause:
+        outcome.parse_failed = outcome.moves_data = True
+        if not step.span.has_hole():
+            other = "it is nested too deeply" if isinstance(cause, RecursionError) else ODD_FORM
+            step.fault(str(cause) if isinstance(cause, Unreadable) else other)
+        variables.invalidate(step)
+    if not outcome.moves_data:
+        return
+    if step.span.has_hole():
+        whole = step.span.words == [HOLE]
+        step.fault(f"{'' if whole else 'part of '}its text is known only at run time")
+    if outcome.faults:
+        outcome.mentions |= step.span.mentions()
+    if frame.exec_statement:
+        outcome.parse_failed = False
+        frame.exec_statement.outcome.include(outcome)
+    elif frame.caller and not frame.counts_in_coverage:
+        if not outcome.faults:
+            step.run.resolved_by_caller.add(key)
+    elif outcome.has_sources or outcome.faults:
+        step.run.outcomes.setdefault(key, outcome).include(outcome)
+
+
+def _simple(statement: Simple, run: Run, frame: Frame) -> bool:
+    verb = statement.verb
+    if handler := _HANDLERS.get(verb, None if verb in _IDLE else _other):
+        if frame.caller:
+            run.budget -= max(1, (statement.span.end - statement.span.at) // _TOKENS_PER_STATEMENT)
+        step = Step(run, frame, statement.span, verb if verb in _HANDLERS and verb != "EXECUTE" else "EXEC")
+
+        def work() -> None:
+            result = handler(statement.span.copy(), Scope(step, statement.span.code))
+            if result and frame.results is not None:
+                frame.results.append(result)
+                step.outcome.moves_data = True
+
+        given = len(frame.results or ())
+        attempt(step, work, statement)
+        # Nothing else reads a result set, so its faults are those of the statement that takes it.
+        if frame.result_consumer and (step.outcome.parse_failed or len(frame.results or ()) > given):
+            for cause in step.outcome.faults:
+                frame.result_consumer.faults[f"in {frame.context.process}, {cause}"] = None
+            frame.result_consumer.mentions |= step.outcome.mentions
+            frame.result_consumer.moves_data |= bool(step.outcome.faults)
+    return verb not in ("RETURN", "THROW")
+
+
+def _loop(body: list[Statement], run: Run, frame: Frame) -> None:
+    """Only the outermost loop is repeated, which repeats those inside it too."""
+    state, size = frame.state, -1
+    outermost, state.looping = not state.looping, True
+    frame.loops += 1
+    try:
+        for _ in range(_MOST_ROUNDS if outermost else 1):
+            state.choose([partial(follow, body, run, frame), lambda: True])
+            frame.land(f"CONTINUE {frame.loops}")
+            if not outermost or size == (size := state.size):
+                break
+        frame.land(f"BREAK {frame.loops}")
+    finally:
+        state.looping = not outermost
+        frame.loops -= 1
+
+
+def follow(body: list[Statement], run: Run, frame: Frame) -> bool:
+    """Gives whether control goes on after the last statement."""
+    goes_on = True
+    for statement in body:
+        if isinstance(statement, Simple):
+            goes_on = _simple(statement, run, frame)
+        elif isinstance(statement, Choice):
+            arms = (partial(follow, arm, run, frame) for arm in statement.arms)
+            goes_on = frame.state.choose(arms, frame.choice_of(statement.tests))
+        else:
+            goes_on = True
+            _loop(statement.body, run, frame)
+    return goes_on
+
+
+def _nested_write(span: Span, step: Step, ctes: dict[str, Relation]) -> Relation | None:
+    return writes.write(span, Scope(step, span.code, ctes=ctes))
+
+
+def new_run(catalog: Catalog, *, follow_calls: bool = True) -> Run:
+    return Run(catalog, follow, _nested_write, follow_calls)

@@ -1,0 +1,101 @@
+"""Follows the OUTPUT clauses of a write."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from mssql_lineage.model.names import fold
+from mssql_lineage.tsql.queries import expressions, queries
+from mssql_lineage.tsql.state import temporaries
+from mssql_lineage.tsql.state.scope import Scope, Source
+from mssql_lineage.tsql.state.step import Step
+from mssql_lineage.tsql.state.values import (
+    NOTHING,
+    Assignments,
+    Relation,
+    Value,
+    column_value,
+    mixed,
+    side_by_side,
+)
+from mssql_lineage.tsql.statements import targets
+from mssql_lineage.tsql.syntax.tokens import STAR, Span
+
+
+class Output(NamedTuple):
+    items: Span
+    #: The table after INTO, with its columns. Without it, the rows are returned.
+    into: Span | None
+
+
+def take(span: Span, stops: tuple[str, ...]) -> list[Output]:
+    """`stops` are the words that may follow the clauses."""
+    found = []
+    while span.take("OUTPUT"):
+        items, into = span.until(("INTO", "OUTPUT", *stops)), None
+        if span.take("INTO"):
+            start = span.at
+            span.name()
+            targets.take_columns(span)
+            into = Span(span.code, start, span.at)
+        found.append(Output(items, into))
+    return found
+
+
+def _item(span: Span, scope: Scope) -> Relation:
+    code, last = span.code, span.end - 1
+    name = code.parts[last][-1] if code.parts[last] else ""
+    if name == STAR:
+        return queries.starred(scope, code.parts[last][:-1])
+    if last > span.at + 1 and code.words[span.at + 1] == "=":
+        name, span.at = code.parts[span.at][-1], span.at + 2
+    elif name and last > span.at and (code.words[last - 1] in ("AS", ")", "END") or code.parts[last - 1]):
+        span.end -= 1 + (code.words[last - 1] == "AS")
+    return Relation([(name, expressions.of_span(span, scope))])
+
+
+def note_identity(step: Step, target: Relation) -> None:
+    """Note what SCOPE_IDENTITY() means after an INSERT."""
+    home, found, deferred_faults = target.base, [], []
+    if home and (table := step.catalog.tables.get(home.key)):
+        found = [column_value(home.with_column(c.name)) for c in table.columns if c.role == "identity"]
+    elif home and home.system and target.unknown_from is not None:
+        found = [Value({home: ""})]
+        deferred_faults = [
+            f"the identity column of {home.schema}.{home.table} is not known; define it to tell"
+        ]
+    step.frame.set("@@identity", mixed(found).through("SCOPE_IDENTITY()"))
+    step.frame.deferred_faults["@@identity"] = deferred_faults
+
+
+def _with_written(table: Relation, written: Assignments) -> Relation:
+    """A temporary table's new rows hold only what was just written."""
+    values: dict[str, Value] = {}
+    for name, value in written:
+        if name:
+            values[fold(name.column)] = mixed([values.get(fold(name.column), NOTHING), value])
+    columns = [(name, values.get(fold(name), old)) for name, old in table.columns]
+    return replace(table, columns=columns, tables=frozenset()) if values else table
+
+
+def give(
+    clauses: list[Output], scope: Scope, target: Source, rows: Relation, written: Assignments | None = None
+) -> Relation | None:
+    """`target` is as it was before the write. The scope has the other tables that OUTPUT may name."""
+    if not clauses:
+        return None
+    step, before, returned = scope.step, target.relation, None
+    home = before.base
+    after = before
+    if home and target.identity == home.table:
+        after = _with_written(temporaries.find(step, home.table).relation, written or [])
+    scope = scope.inner(Source(("inserted",), after), Source(("deleted",), before))
+    for items, into in clauses:
+        listed = side_by_side(_item(each, scope) for each in items.items())
+        result = replace(listed, rows=rows.rows, tables=rows.tables | after.tables)
+        if into is None:
+            returned = result
+            continue
+        into = into.copy()
+        table, names = targets.take_target(into, scope), targets.take_columns(into)
+        targets.write(step, table.relation, targets.by_position(step, table, names, result), result)
+    return returned

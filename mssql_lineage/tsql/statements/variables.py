@@ -1,0 +1,144 @@
+"""Follows DECLARE, SET, SELECT and FETCH: the statements that fill variables and cursors."""
+
+from dataclasses import replace
+
+from sqlglot import exp
+
+from mssql_lineage.model.names import fold
+from mssql_lineage.tsql.queries import expressions, queries, sources
+from mssql_lineage.tsql.state import strings, temporaries
+from mssql_lineage.tsql.state.frame import Temporary
+from mssql_lineage.tsql.state.scope import Scope
+from mssql_lineage.tsql.state.step import Step
+from mssql_lineage.tsql.state.values import OPAQUE, Relation, Value, mixed
+from mssql_lineage.tsql.statements import tables
+from mssql_lineage.tsql.syntax import parsing
+from mssql_lineage.tsql.syntax.definitions import Parameter, columns_of
+from mssql_lineage.tsql.syntax.tokens import Span
+
+
+def _defer_faults(step: Step, name: str) -> None:
+    if step.outcome.faults:
+        step.frame.deferred_faults[name] = list(step.outcome.faults)
+    else:
+        step.frame.deferred_faults.pop(name, None)
+
+
+def assign(step: Step, name: str, value: Value) -> None:
+    step.frame.set(fold(name), value._replace(base=None))
+    _defer_faults(step, fold(name))
+
+
+def invalidate(step: Step) -> None:
+    """A statement was not understood, so nothing is known of the variables that it sets."""
+    span = step.span
+    words, parts = span.code.words, span.code.parts
+    for at in range(span.at, span.end):
+        sets = step.outcome.verb in ("DECLARE", "FETCH") or {"=", "OUT", "OUTPUT"} & {*words[at + 1 : at + 3]}
+        if words[at][:1] == "@" and sets and not isinstance(step.frame.get(fold(parts[at][0])), Temporary):
+            step.frame.set(fold(parts[at][0]), Value())
+
+
+def of_table_type(step: Step, parameter: Parameter) -> Temporary | None:
+    if not parameter.type:
+        return None
+    columns = step.catalog.table_types.get(step.catalog.resolve(parameter.type, step.frame.context).key)
+    if columns is not None:
+        return temporaries.empty(parameter.name, columns)
+    return temporaries.of_rows(parameter.name, OPAQUE) if parameter.read_only else None
+
+
+def _cursor(name: str, span: Span, scope: Scope) -> None:
+    span.until(("FOR",))
+    if span.take("FOR"):
+        scope.step.frame.make(fold(name), temporaries.of_rows(name, queries.of_span(span, scope)))
+        _defer_faults(scope.step, fold(name))
+
+
+def declare(span: Span, scope: Scope) -> None:
+    step = scope.step
+    span.skip()
+    if span.peek()[:1] != "@":
+        _cursor(span.name()[-1], span, scope)
+        return
+    for item in span.items():
+        name = item.name()[0]
+        item.take("AS")
+        if item.take("TABLE"):
+            step.frame.make(fold(name), temporaries.empty(name, columns_of(item.group())))
+            continue
+        table = of_table_type(step, Parameter(name, item.name() if item.is_name() else (), item))
+        item.until(("=",))
+        if table:
+            step.frame.make(fold(name), table)
+        elif item.take("="):
+            assign(step, name, expressions.of_span(item, scope))
+        elif step.frame.get(fold(name)) is None:
+            step.frame.make(fold(name), expressions.NULL)
+
+
+def set_(span: Span, scope: Scope) -> None:
+    span.skip()
+    if not span.is_name() or span.code.parts[span.at][0][:1] != "@":
+        return
+    whole, name = span.copy(), span.name()[0]
+    if span.take("=", "CURSOR"):
+        _cursor(name, span, scope)
+    elif span.peek() == "(":
+        assign(scope.step, name, expressions.of_span(whole, scope))
+    elif span.take("="):
+        assign(scope.step, name, expressions.of_span(span, scope))
+    else:
+        adds = span.skip() == "+"
+        if not span.take("="):
+            raise span.expected("=")
+        old, new = scope.variable(name), expressions.of_span(span, scope)
+        value = mixed([old, new])
+        assign(
+            scope.step, name, value._replace(texts=strings.added([old.texts, new.texts])) if adds else value
+        )
+
+
+def fetch(span: Span, scope: Scope) -> None:
+    step = scope.step
+    span.until(("INTO",))
+    named = span.code.parts[span.at - 1]
+    if not (span.take("INTO") and named):
+        return
+    cursor = step.frame.get(fold(named[-1]))
+    for fault in step.frame.deferred_faults.get(fold(named[-1]), ()):
+        step.fault(fault)
+    if not isinstance(cursor, Temporary):
+        step.fault(f"the cursor {named[-1]} is not declared")
+    rows = cursor.relation if isinstance(cursor, Temporary) else OPAQUE
+    sources.report_unknown_columns(step, rows)
+    steering = rows.all_rows(rows.values)
+    for at, item in enumerate(span.items()):
+        assign(step, item.name()[0], rows.at(at).with_rows(steering))
+
+
+def _sets_variables(span: Span) -> bool:
+    words = span.words
+    return any(word[:1] == "@" and "=" in words[at + 1 : at + 3] for at, word in enumerate(words))
+
+
+def select(span: Span, scope: Scope) -> Relation | None:
+    """Gives its result set, if it has one and anything uses it."""
+    step, has_into = scope.step, "INTO" in span.words
+    step.outcome.moves_data = has_into
+    if not (has_into or step.frame.results is not None or _sets_variables(span.copy().until(("FROM",)))):
+        return None
+    queries.take_ctes(span, scope)
+    tree = parsing.query(span)
+    rows = queries.relation(tree, scope)
+    into: exp.Expr | None = queries.first_select(tree).args.get("into")
+    if into:
+        tables.make_from(span.code.parts[parsing.position(into)], rows, scope)
+        return None
+    assigned = [(name, value) for name, value in rows.columns if name[:1] == "@"]
+    if not (assigned and _sets_variables(span)):
+        return replace(rows, base=None)
+    steering = rows.all_rows(rows.values)
+    for name, value in assigned:
+        assign(step, name, value.with_rows(steering))
+    return None

@@ -1,0 +1,1 @@
+"""From text to tokens, statements and parse trees. Nothing here knows what a name means."""

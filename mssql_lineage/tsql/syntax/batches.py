@@ -1,0 +1,59 @@
+"""Does what sqlcmd does before the server sees a script: fills in variables, and splits at GO."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from mssql_lineage.tsql.syntax.tokens import HIDDEN_BRACKETS
+
+_COMMAND = re.compile(
+    r"""^[ \t]*:(?P<command>setvar|connect|r|on\ error|out|error|exit|quit|reset)\b(?P<rest>.{0,4000})$
+      | \$\((?P<variable>[\w-]+)\)""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+_VALUE = re.compile(r'\s*([\w-]+)\s*(?:"((?:[^"]|"")*)"|(\S*))')
+_GO = r"^[ \t]*(?P<go>GO)(?:[ \t]+\d+)?[ \t;]*(?:--.*|/\*.*\*/[ \t]*)?$"
+_GO_LINE = re.compile(_GO, re.IGNORECASE | re.MULTILINE)
+_GO_OR_QUOTED = re.compile(rf"""{_GO}|'[^']*'|--.*|/\*|\[[^\]\n]{{0,800}}\]|"[^"\n]*\"""", _GO_LINE.flags)
+_COMMENT_MARK = re.compile(r"/\*|\*/")
+
+
+def expanded(text: str, given: Mapping[str, str]) -> str:
+    """The script with plain line ends and its SQLCMD variables filled in. Every line keeps its number."""
+    variables = {name.casefold(): value for name, value in given.items()}
+
+    def fill(found: re.Match[str]) -> str:
+        if name := found["variable"]:
+            return variables.get(name.casefold(), f"${HIDDEN_BRACKETS[0]}{name}{HIDDEN_BRACKETS[1]}")
+        command = found["command"].lower()
+        if command == "setvar" and (value := _VALUE.match(found["rest"])):
+            variables[value[1].casefold()] = (value[2] or value[3] or "").replace('""', '"')
+        if command == "connect" and (words := _COMMAND.sub(fill, found["rest"]).split()):
+            # T-SQL has no USE with two parts, so that form is free to mean a change of server.
+            return f"USE [{words[0].replace(']', ']]')}].master;"
+        return ""
+
+    text = re.sub(r"\r\n?", "\n", text)
+    return _COMMAND.sub(fill, re.sub("[\ufeff\u200b\xa0\x1a]", " ", text))
+
+
+def _go_lines(text: str) -> Iterator[re.Match[str]]:
+    at = 0
+    while found := _GO_OR_QUOTED.search(text, at):
+        at = found.end()
+        if found["go"]:
+            yield found
+        depth = int(found[0] == "/*")
+        while depth:
+            if not (mark := _COMMENT_MARK.search(text, at)):
+                return
+            at, depth = mark.end(), depth + (1 if mark[0] == "/*" else -1)
+
+
+def batches(text: str, line: int = 1, *, trust_quotes: bool = True) -> Iterator[tuple[str, int]]:
+    """Each batch, with its first line. Where a quote is left open, only the GO lines can be trusted."""
+    start = 0
+    for found in _go_lines(text) if trust_quotes else _GO_LINE.finditer(text):
+        yield text[start : found.start()], line
+        line += text.count("\n", start, found.end())
+        start = found.end()
+    yield text[start:], line

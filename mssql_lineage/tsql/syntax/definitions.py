@@ -1,0 +1,215 @@
+"""Reads what CREATE statements declare: a table's columns, and a module's name, parameters and body."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from mssql_lineage.model.names import Name, fold
+from mssql_lineage.tsql.syntax.splitter import (
+    MODULES,
+    UNLESS_THERE,
+    Statement,
+    simple_statements,
+    split,
+    take_simple,
+)
+from mssql_lineage.tsql.syntax.tokens import Parts, Span
+
+_TEMPORARY = re.compile(r"(?<![\w#&])#[\w#$@]+")
+_CONSTRAINTS = ("CONSTRAINT", "PRIMARY", "UNIQUE", "FOREIGN", "CHECK", "INDEX", "DEFAULT")
+
+
+class Context(NamedTuple):
+    """Where code stands: what its short names mean, and what its flows say of themselves."""
+
+    system: str
+    database: str
+    schema: str = "dbo"
+    process: str = ""
+    file: str = ""
+
+
+class Column(NamedTuple):
+    name: str
+    #: "identity", "computed" or "hidden" for one that an INSERT without a list passes over; "generated"
+    #: for one that it may.
+    role: str = ""
+    formula: Span | None = None
+    #: The file that the formula is in.
+    file: str = ""
+
+
+@dataclass(eq=False)
+class Table:
+    name: Name
+    columns: list[Column]
+    #: False where it may have more columns than these, as when it was made by `*` of an unknown table.
+    complete: bool = True
+    #: The columns that it had at other times. An older INSERT by position still means those.
+    earlier: list[list[Column]] = field(default_factory=list)
+
+
+class Parameter(NamedTuple):
+    name: str
+    type: Parts
+    default: Span
+    #: Only a table may be READONLY.
+    read_only: bool = False
+
+
+@dataclass(eq=False)
+class Module:
+    kind: str
+    name: Name
+    context: Context
+    #: All of its definition.
+    span: Span
+    parameters: list[Parameter] = field(default_factory=list)
+    body: list[Statement] = field(default_factory=list)
+    #: A view's or inline function's query, and the names that it declares for the columns.
+    query: Span | None = None
+    columns: list[Column] = field(default_factory=list)
+    #: The table variable that a function returns.
+    returns: str = ""
+    #: A trigger's table, and whether it runs instead of the write.
+    on: Parts = ()
+    instead: bool = False
+    #: Its body is not T-SQL.
+    external: bool = False
+    #: Why its body could not be read, if so.
+    fault: str = ""
+
+    @cached_property
+    def outer_temporaries(self) -> bool:
+        """Whether it may use a #table that its caller made."""
+        made = set()
+        for statement in simple_statements(self.body):
+            span = statement.span.copy()
+            if not span.take("CREATE", "TABLE") and statement.verb == "SELECT":
+                span.until(("INTO",))
+                span.take("INTO")
+            if span.is_name() and (UNLESS_THERE, statement.span.at) not in span.code.memo:
+                made.add(fold(span.name()[-1]))
+        text = " ".join(
+            part for parts in self.span.code.parts[self.span.at : self.span.end] for part in parts
+        )
+        return any(fold(name) not in made for name in _TEMPORARY.findall(text))
+
+    @cached_property
+    def callees(self) -> set[Parts]:
+        """The procedures that it calls by name."""
+        found = set()
+        for statement in simple_statements(self.body):
+            span = statement.span.copy()
+            span.until(("EXEC", "EXECUTE"))
+            span.at += 3 if span.peek(2) == "=" else 1
+            if span.is_name():
+                found.add(span.name())
+        return found
+
+
+def columns_of(span: Span, file: str = "") -> list[Column]:
+    """The columns in a table's definition, or after ALTER TABLE ... ADD."""
+    columns = []
+    for item in span.items():
+        if not item.is_name() or item.peek() in _CONSTRAINTS or item.take("PERIOD", "FOR"):
+            continue
+        name, words = item.name()[-1], item.words
+        if item.take("AS"):
+            formula = item.until(("PERSISTED", *_CONSTRAINTS))
+            columns.append(Column(name, "computed", formula, file))
+        elif "IDENTITY" in words or "HIDDEN" in words:
+            columns.append(Column(name, "identity" if "IDENTITY" in words else "hidden"))
+        else:
+            kind = fold(item.name()[-1]) if item.is_name() else "timestamp"
+            generated = kind in ("timestamp", "rowversion") or "GENERATED" in words
+            columns.append(Column(name, "generated" if generated else ""))
+    return columns
+
+
+def dropped_columns(span: Span) -> list[str]:
+    """The columns after ALTER TABLE ... DROP."""
+    names, columns = [], False
+    for item in span.items():
+        columns = item.take("COLUMN") or (columns and item.peek() != "CONSTRAINT")
+        item.take("IF", "EXISTS")
+        names += [item.name()[-1]] if columns else []
+    return names
+
+
+def parameters_of(span: Span) -> list[Parameter]:
+    parameters = []
+    for item in span.items():
+        name = item.name()[0]
+        item.take("AS")
+        kind = item.name() if item.is_name() else ()
+        read_only = "READONLY" in item.words
+        item.until(("=",))
+        item.take("=")
+        default = Span(item.code, item.at, min(item.at + 1, item.end))
+        parameters.append(Parameter(fold(name), kind, default, read_only))
+    return parameters
+
+
+def module_start(span: Span) -> tuple[str, Parts] | None:
+    """Take the words that start a module's definition, and give its kind and name."""
+    rest = span.copy()
+    if not (rest.take("CREATE", "OR", "ALTER") or rest.take("CREATE") or rest.take("ALTER")):
+        return None
+    rest.take("MATERIALIZED")
+    kind = MODULES.get(rest.skip())
+    if not (kind and rest.is_name()):
+        return None
+    name = rest.name()
+    span.at = rest.at
+    return kind, name
+
+
+def _header(span: Span) -> Span:
+    """Take all before the AS that starts the body. Others follow a parameter, or EXECUTE."""
+    start = span.at
+    while span.until(("AS",)) and (
+        (span.peek(-1)[:1] == "@" and span.peek(-2) != "=") or span.peek(-1) in ("EXEC", "EXECUTE")
+    ):
+        span.take("AS")
+    header = Span(span.code, start, span.at)
+    if not span.take("AS"):
+        raise span.expected("AS")
+    return header
+
+
+def _function(module: Module, span: Span) -> None:
+    module.parameters = parameters_of(span.group())
+    span.take("RETURNS")
+    if span.peek()[:1] == "@":
+        module.returns = fold(span.name()[0])
+    if span.take("TABLE") and span.peek() == "(":
+        module.columns = columns_of(span.group())
+    span.until(("BEGIN", "RETURN", "EXTERNAL"))
+    if span.take("RETURN"):
+        module.query = take_simple(span).span
+
+
+def read_module(module: Module, span: Span) -> None:
+    """Fill in the module from all that follows its name. What follows a view's query is left in the span."""
+    if module.kind == "function":
+        _function(module, span)
+    else:
+        span.take(";", "0")
+        header = _header(span)
+        if module.kind == "view":
+            names = header.group().items() if header.peek() == "(" else ()
+            module.columns = [Column(item.name()[-1]) for item in names]
+            module.query = take_simple(span).span
+        elif module.kind == "trigger":
+            header.take("ON")
+            module.on = () if header.peek() in ("DATABASE", "ALL") else header.name()
+            module.instead = "INSTEAD" in header.words
+        else:
+            listed = header.group() if header.peek() == "(" else header.until(("WITH", "FOR"))
+            module.parameters = parameters_of(listed)
+    if module.query is None:
+        module.external = span.peek() == "EXTERNAL"
+        module.body = [] if module.external else split(span)
+        span.at = span.end

@@ -1,0 +1,307 @@
+"""Gives sqlglot one query or expression at a time.
+
+sqlglot gets only the grammar that bears on lineage: hints, types, options and the like are left out.
+Each name and literal goes in as an identifier whose text is its position in the batch. So no name can be
+taken for a keyword or a built-in function, and every node leads back to the text as it was written.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from sqlglot import exp
+from sqlglot.dialects.tsql import TSQL
+from sqlglot.errors import ParseError
+from sqlglot.tokenizer_core import Token, TokenType
+
+from mssql_lineage.base.limits import MAX_SQL_NESTING, MAX_SUBQUERY_NESTING
+from mssql_lineage.tsql.syntax.noise import NOISE, skip_top
+from mssql_lineage.tsql.syntax.splitter import WRITES
+from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Span, Unreadable
+
+_T = TokenType
+_TYPES = {
+    word: TokenType[word]
+    for word in """AND ASC BETWEEN CASE CROSS DESC DISTINCT ELSE END EXCEPT EXISTS FOR FROM FULL HAVING IN
+    INNER INTERSECT INTO IS JOIN LEFT LIKE NOT NULL ON OR OUTER OVER PIVOT RIGHT THEN UNION UNPIVOT VALUES
+    WHEN WHERE""".split()
+} | {
+    # TRUE stands for any value that no column gives.
+    **dict.fromkeys(("DEFAULT", "CURRENT_TIMESTAMP", "CURRENT_DATE", "CURRENT_USER"), _T.TRUE),
+    **dict.fromkeys(("SESSION_USER", "SYSTEM_USER", "USER"), _T.TRUE),
+    **dict.fromkeys(("-", "/", "%", "&", "|", "^", "ESCAPE"), _T.DASH),
+    **dict.fromkeys(("<", ">", "<=", ">=", "!"), _T.NEQ),
+    **{"AS": _T.ALIAS, "+": _T.PLUS, "*": _T.STAR, "=": _T.EQ, "~": _T.TILDE, ",": _T.COMMA, ":": _T.COMMA},
+    **{"(": _T.L_PAREN, ")": _T.R_PAREN, "{": _T.L_PAREN, "}": _T.R_PAREN},
+}
+_CLAUSES = {"GROUP": _T.GROUP_BY, "ORDER": _T.ORDER_BY, "PARTITION": _T.PARTITION_BY}
+_AFTER_LIST = frozenset("FROM INTO WHERE GROUP HAVING ORDER UNION EXCEPT INTERSECT FOR OPTION )".split())
+_ARITHMETIC = frozenset("+-*/%&|^")
+_OPERANDS = (_T.IDENTIFIER, _T.R_PAREN, _T.NULL, _T.TRUE)
+_UNARY = frozenset(("+", "-", "~", "NOT"))
+#: Their arguments are not expressions. The name's position leads to them.
+_OWN_GRAMMAR = frozenset("OPENQUERY OPENROWSET OPENDATASOURCE CHANGETABLE IDENTITY MATCH PREDICT".split())
+#: Their first argument is a type or a part of a date.
+_FIRST_IS_WORD = frozenset(
+    "CONVERT TRY_CONVERT DATEADD DATEDIFF DATEDIFF_BIG DATENAME DATEPART DATETRUNC DATE_BUCKET".split()
+)
+_SIZED_TYPES = frozenset("CHAR CHARACTER VARCHAR NUMERIC DECIMAL NUMBER TIME TIMESTAMP".split())
+_SPATIAL = ("GEOGRAPHY", "GEOMETRY")
+_DIALECT = TSQL()
+
+
+@dataclass
+class SelectText:
+    """What the tree does not say of a SELECT."""
+
+    #: Where the list starts, then the position after each item.
+    cuts: list[int]
+    #: TOP or OFFSET makes its order choose rows.
+    limited: bool
+    #: It has TOP 0.
+    top_none: bool
+    #: FOR XML or FOR JSON makes one value of all.
+    packed: bool = False
+
+
+@dataclass
+class _Level:
+    """One depth of brackets."""
+
+    function: str = ""
+    selects: list[SelectText] = field(default_factory=list)
+    in_list: bool = False
+
+
+class _Translator:
+    def __init__(self, span: Span) -> None:
+        self.span = span.copy()
+        self.out: list[Token] = []
+        self.levels = [_Level()]
+        self.joins_without_on = self.unary = 0
+
+    def add(self, kind: TokenType, text: str = "") -> None:
+        self.out.append(Token(kind, text or kind.name, start=self.span.at))
+
+    def leaf(self, at: int) -> None:
+        self.add(_T.IDENTIFIER, str(at))
+
+    def run(self) -> list[Token]:
+        span = self.span
+        while span:
+            word, at = span.peek(), span.at
+            level = self.levels[-1]
+            if (noise := NOISE.get(word)) and noise(span, level.function):
+                continue
+            if level.in_list and (word == "," or word in _AFTER_LIST) and span.peek(-1) != "DISTINCT":
+                level.selects[-1].cuts.append(at)
+                level.in_list = word == ","
+            self.unary = self.unary + 1 if word in _UNARY else 0
+            if len(self.levels) + self.unary > MAX_SQL_NESTING:
+                raise Unreadable(f"it is nested more than {MAX_SQL_NESTING} deep")
+            special = _SPECIAL.get(word)
+            if not (special and special(self)):
+                self._plain(word, at)
+        if self.levels[-1].in_list:
+            self.levels[-1].selects[-1].cuts.append(span.end)
+        # sqlglot would try every way to nest such joins.
+        if self.joins_without_on > 0:
+            raise Unreadable("a JOIN has no ON")
+        return self.out
+
+    def _plain(self, word: str, at: int) -> None:
+        span, parts = self.span, self.span.code.parts[at]
+        after_operand = bool(self.out) and self.out[-1].token_type in _OPERANDS
+        if word in _TYPES:
+            self.add(_TYPES[word], word)
+            self._track(word)
+        elif not parts and word != "?":
+            raise span.expected("a query or expression")
+        elif span.peek(1) == "::":
+            # PostgreSQL's cast, sent through a connection of unknown make, would lose its column.
+            if word in _SPATIAL and span.peek(3) != "(":
+                self.add(_T.TRUE)
+                span.at += 2
+            elif span.peek(3) != "(" or span.peek(2) in _SIZED_TYPES:
+                raise span.expected("a query or expression")
+        elif not (after_operand and not word.strip(HOLE)):
+            if after_operand and len(parts) > 1 and not parts[0]:
+                # A method of what is in brackets: both go into the result.
+                self.add(_T.DASH)
+            self.leaf(at)
+        span.at += 1
+
+    def _track(self, word: str) -> None:
+        if word in ("(", "{", "CASE"):
+            self.levels.append(_Level(self.span.peek(-1) if word == "(" else word))
+        elif word in (")", "}", "END") and len(self.levels) > 1:
+            self.levels.pop()
+        elif word in ("JOIN", "ON"):
+            self.joins_without_on += -1 if word == "ON" else self.span.peek(-1) != "CROSS"
+
+    def select(self) -> bool:
+        span, at = self.span, self.span.at
+        if sum(bool(level.selects) for level in self.levels[:-1]) > MAX_SUBQUERY_NESTING:
+            raise Unreadable(f"its queries are nested more than {MAX_SUBQUERY_NESTING} deep")
+        span.at += 1
+        _ = span.take("ALL") or span.take("DISTINCT")
+        top, limited = span.at + 1, skip_top(span)
+        count = [span.code.parts[each] for each in range(top, span.at) if span.code.words[each] not in "()"]
+        span.code.memo[at] = text = SelectText([span.at - 1], limited, top_none=count == [("0",)])
+        self.levels[-1].selects.append(text)
+        self.levels[-1].in_list = True
+        self.add(_T.SELECT)
+        # An added first item says which SELECT this is.
+        self.leaf(at)
+        self.add(_T.COMMA)
+        return True
+
+    def clause(self) -> bool:
+        word = self.span.peek()
+        if found := self.span.take(word, "BY"):
+            self.add(_CLAUSES[word])
+        return found
+
+    def within(self) -> bool:
+        if found := self.span.take("WITHIN", "GROUP"):
+            self.add(_T.VAR, "WITHIN")
+            self.add(_T.VAR, "GROUP")
+        return found
+
+    def for_(self) -> bool:
+        span, level = self.span, self.levels[-1]
+        if span.peek(1) not in ("XML", "JSON", "BROWSE", "UPDATE", "READ") or span.peek(2) == "IN":
+            return False
+        if level.selects:
+            level.selects[0].packed = span.peek(1) in ("XML", "JSON")
+        span.until((")",))
+        return True
+
+    def offset(self) -> bool:
+        span, selects = self.span, self.levels[-1].selects
+        if not selects or span.peek(-1) in (",", "BY") or span.peek(1)[:1] not in ("0", "@", "("):
+            return False
+        selects[0].limited = selects[-1].limited = True
+        span.until((")", "FOR", "OPTION"))
+        return True
+
+    def call(self) -> bool:
+        span, word = self.span, self.span.peek()
+        if span.peek(1) != "(":
+            return False
+        self.leaf(span.at)
+        self.add(_T.L_PAREN)
+        span.at += 1
+        if word in _OWN_GRAMMAR:
+            span.skip()
+            self.add(_T.R_PAREN)
+            # The table's name after OPENDATASOURCE(...).
+            span.at += word == "OPENDATASOURCE" and span.is_name()
+            return True
+        self._track("(")
+        span.at += 1
+        if word in _FIRST_IS_WORD:
+            span.until((",", ")"))
+            span.take(",")
+        return True
+
+    def bracket(self) -> bool:
+        """A write in FROM stands for its OUTPUT."""
+        if found := self.span.peek(1) in WRITES:
+            self.leaf(self.span.at)
+            self.span.skip()
+        return found
+
+    def operator(self) -> bool:
+        span, word, after = self.span, self.span.peek(), self.span.peek(1)
+        if word in _ARITHMETIC and after == "=":
+            self.add(_T.EQ)
+            self.leaf(span.at - 1)
+        elif not (word == after == "|") and not (word in "<>!" and after in ("=", "<", ">")):
+            return False
+        self.add(_T.PLUS if word == after == "|" else _TYPES[word])
+        span.at += 2
+        return True
+
+    def keyword(self) -> bool:
+        """A word that is a keyword only in its place."""
+        span, word = self.span, self.span.peek()
+        if word == "APPLY" and span.peek(-1) in ("CROSS", "OUTER"):
+            self.add(_T.APPLY)
+        elif word == "WINDOW" and (span.peek(2), span.peek(3)) == ("AS", "("):
+            self.add(_T.WINDOW)
+        elif word == "FROM" and self.levels[-1].function == "TRIM":
+            self.add(_T.COMMA)
+        elif span.take("AT", "TIME", "ZONE"):
+            self.add(_T.DASH)
+            return True
+        elif span.take("NEXT", "VALUE", "FOR"):
+            self.add(_T.TRUE)
+            if span.peek(1) == "OVER":
+                span.at += 2
+            span.skip()
+            return True
+        else:
+            return False
+        span.at += 1
+        return True
+
+
+_SPECIAL: dict[str, Callable[[_Translator], bool]] = {
+    "SELECT": _Translator.select,
+    "WITHIN": _Translator.within,
+    "FOR": _Translator.for_,
+    "OFFSET": _Translator.offset,
+    "(": _Translator.bracket,
+    **dict.fromkeys(_CLAUSES, _Translator.clause),
+    **dict.fromkeys((*_OWN_GRAMMAR, *_FIRST_IS_WORD, "LEFT", "RIGHT"), _Translator.call),
+    **dict.fromkeys((*_ARITHMETIC, "<", ">", "!"), _Translator.operator),
+    **dict.fromkeys(("APPLY", "WINDOW", "FROM", "AT", "NEXT"), _Translator.keyword),
+}
+
+
+def _parsed(span: Span, before: tuple[TokenType, ...]) -> exp.Expr:
+    key = (span.at, span.end, before)
+    if key not in span.code.memo:
+        tokens = [Token(kind, "") for kind in before] + _Translator(span).run()
+        parser = _DIALECT.parser()
+        try:
+            span.code.memo[key] = parser.parse(tokens, "")[0] if tokens else None
+        except ParseError:
+            at = parser._curr.start if parser._curr else span.end
+            near = Span(span.code, max(min(at, span.end - 1) - 2, span.at), min(at + 3, span.end))
+            raise Unreadable(f"the syntax at '{near.text()}' is not understood") from None
+    if not isinstance(tree := span.code.memo[key], exp.Expr):
+        raise span.expected("a query or expression")
+    return tree
+
+
+def query(span: Span) -> exp.Expr:
+    """A query with no WITH before it."""
+    return _parsed(span, ())
+
+
+def expression(span: Span) -> exp.Expr:
+    if not span:
+        raise span.expected("an expression")
+    tree: exp.Expr = _parsed(span, (_T.SELECT, _T.NULL, _T.WHERE)).args["where"].this
+    return tree
+
+
+def clauses(span: Span, *, needs_from: bool = False) -> exp.Expr:
+    """The FROM and WHERE of a write, as those of a SELECT."""
+    return _parsed(span, (_T.SELECT, _T.NULL, _T.FROM) if needs_from else (_T.SELECT, _T.NULL))
+
+
+def position(node: exp.Expr) -> int:
+    """Where a column, table, alias or function's name stands in its batch."""
+    while not isinstance(node, exp.Identifier):
+        if not isinstance(node := node.this, exp.Expr):
+            raise Unreadable("a name is missing")
+    if not node.name.isdigit():
+        raise Unreadable(f"expected a name at '{node.name}'")
+    return int(node.name)
+
+
+def select_text(select: exp.Expr, code: Code) -> SelectText:
+    text: SelectText = code.memo[position(select.expressions[0])]
+    return text

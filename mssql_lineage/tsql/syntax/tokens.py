@@ -1,0 +1,272 @@
+"""Turns a batch into words and names on sqlglot's tokenizer, and gives a way to walk them."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Container, Iterator
+from functools import cached_property
+from typing import Any, ClassVar
+
+from sqlglot.dialects.tsql import TSQL
+from sqlglot.errors import TokenError
+from sqlglot.tokenizer_core import TokenType
+
+from mssql_lineage.model.names import fold
+from mssql_lineage.tsql.syntax.passwords import secret_places, without_settings
+
+#: Stands for text of dynamic SQL that is known only at run time.
+HOLE = "\ue000"
+#: The last part of `t.*`.
+STAR = "\ue001"
+#: The brackets of a SQLCMD variable that has no value, so that `$(x)` stays one word.
+HIDDEN_BRACKETS = "\ue002\ue003"
+#: The word of any string, of any number, and of a name that is quoted or has dots.
+STRING, NUMBER, NAME = "'", "0", "."
+
+STARTERS = frozenset(
+    """ALTER BACKUP BEGIN BREAK BULK CHECKPOINT CLOSE COMMIT CONTINUE CREATE DBCC DEALLOCATE DECLARE DELETE
+    DENY DROP ELSE END EXEC EXECUTE FETCH GOTO GRANT IF INSERT KILL MERGE OPEN PRINT RAISERROR READTEXT
+    RECONFIGURE RESTORE RETURN REVERT REVOKE ROLLBACK SAVE SELECT SET SETUSER SHUTDOWN TRUNCATE UPDATE
+    UPDATETEXT USE WAITFOR WHILE WITH WRITETEXT""".split()
+)
+RESERVED = STARTERS | frozenset(
+    """ALL AND ANY AS ASC BETWEEN BY CASE COLLATE CROSS DEFAULT DESC DISTINCT ESCAPE EXCEPT EXISTS FOR FROM
+    FULL GROUP HAVING IN INNER INTERSECT INTO IS JOIN LEFT LIKE NOT NULL ON OPTION OR ORDER OUTER OVER PIVOT
+    RIGHT SOME TABLE THEN TO TOP UNION UNPIVOT VALUES WHEN WHERE""".split()
+)
+_NOT_IN_CASE = STARTERS - {"ELSE", "END"} | {";", ")"}
+_SHOW_BRACKETS = str.maketrans(HIDDEN_BRACKETS, "()")
+_STRINGS = (TokenType.STRING, TokenType.NATIONAL_STRING)
+_NUMBERS = (TokenType.NUMBER, TokenType.HEX_STRING)
+_LONGEST_TEXT = 400
+#: After these, the word starts no clause. OUTPUT is not reserved, so it may be a column.
+_NO_CLAUSE_AFTER = {"FROM": {"DISTINCT"}, "OUTPUT": {*"SET OUTPUT AND OR NOT , = + - * / < > <= >=".split()}}
+
+Parts = tuple[str, ...]
+
+
+class Unreadable(Exception):
+    """Why a statement or batch cannot be read. It becomes a problem, and the rest goes on."""
+
+
+class _Tokenizer(TSQL.Tokenizer):
+    """Every word is a plain one here, because sqlglot's keywords include those of other dialects."""
+
+    KEYWORDS: ClassVar = {">=": TokenType.GTE, "<=": TokenType.LTE, "::": TokenType.DCOLON}
+    SINGLE_TOKENS: ClassVar = {k: v for k, v in TSQL.Tokenizer.SINGLE_TOKENS.items() if k not in "@#"}
+    COMMANDS: ClassVar[set[TokenType]] = set()
+
+
+class Code:
+    """A batch, as parallel lists with one item for each token. A dotted name is one token."""
+
+    def __init__(self, text: str, line: int = 1) -> None:
+        self.text = text
+        self._line = line
+        #: A bare word in capitals, punctuation, or one of STRING, NUMBER and NAME.
+        self.words: list[str] = []
+        #: A name's parts, or a literal's value alone. Empty for punctuation and reserved words.
+        self.parts: list[Parts] = []
+        self.starts: list[int] = []
+        self.ends: list[int] = []
+        #: For each `(` and CASE that is closed, where.
+        self.closers: dict[int, int] = {}
+        #: What later passes have worked out, since a statement may be followed more than once.
+        self.memo: dict[object, Any] = {}
+        try:
+            self._read(_Tokenizer().tokenize(text))
+        except TokenError:
+            raise Unreadable("a quote, bracket or comment is not closed") from None
+        self._pair()
+        if HIDDEN_BRACKETS[0] in text:
+            self.parts = [tuple(part.translate(_SHOW_BRACKETS) for part in each) for each in self.parts]
+
+    def _read(self, tokens: list[Any]) -> None:
+        words, parts, starts, ends = self.words, self.parts, self.starts, self.ends
+        after_dot = False
+        for token in tokens:
+            kind, text = token.token_type, token.text
+            if after_dot and kind in (TokenType.VAR, TokenType.IDENTIFIER, TokenType.STAR, TokenType.NUMBER):
+                parts[-1] = (*parts[-1][:-1], STAR if kind is TokenType.STAR else text)
+                words[-1], ends[-1], after_dot = (
+                    NUMBER if kind is TokenType.NUMBER else NAME,
+                    token.end,
+                    False,
+                )
+                continue
+            after_dot = kind is TokenType.DOT
+            own: Parts = (text,)
+            if kind is TokenType.VAR:
+                word = NUMBER if text[0] in "$£€" and text[1:2].isdigit() else text.upper()
+                own = () if word in RESERVED else own
+            elif text in ("0x", "0X") and self.text[token.start] == "0":
+                word = NUMBER
+            elif after_dot and words and parts[-1] and words[-1] not in (STRING, NUMBER):
+                if len(parts[-1]) > 20:
+                    raise Unreadable("a name has too many dots")
+                words[-1], parts[-1], ends[-1] = NAME, (*parts[-1], ""), token.end
+                continue
+            elif after_dot or kind is TokenType.IDENTIFIER:
+                word, own = NAME, ("", "") if after_dot else own
+            elif kind in _STRINGS or kind in _NUMBERS:
+                word = STRING if kind in _STRINGS else NUMBER
+            else:
+                word, own = text, ()
+            words.append(word)
+            parts.append(own)
+            starts.append(token.start)
+            ends.append(token.end)
+
+    def _pair(self) -> None:
+        """A bracket or CASE that is left open has no closer, and so spoils only its own statement."""
+        words = self.words
+        opened: list[int] = []
+        for at, word in enumerate(words):
+            if word == "(" or word == "CASE":
+                opened.append(at)
+            elif opened and word == "END" and words[opened[-1]] == "CASE":
+                self.closers[opened.pop()] = at
+            elif word == ";" and opened and words[opened[-1] - 1] == "OPENROWSET":
+                continue
+            elif opened and word in _NOT_IN_CASE:
+                while opened and (word == ";" or words[opened[-1]] == "CASE"):
+                    opened.pop()
+                if opened and word == ")":
+                    self.closers[opened.pop()] = at
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [found.start() for found in re.finditer("\n", self.text)]
+
+    @cached_property
+    def secrets(self) -> set[int]:
+        strings = {at: self.parts[at][0] for at, word in enumerate(self.words) if word == STRING}
+        return secret_places(self.words, strings)
+
+    def line(self, at: int) -> int:
+        offset = self.starts[min(at, len(self.starts) - 1)] if self.starts else 0
+        return self._line + bisect_left(self._line_ends, offset)
+
+    def span(self) -> "Span":
+        return Span(self, 0, len(self.words))
+
+
+class Span:
+    """The tokens from `at` up to `end`. Taking something from it moves `at` on."""
+
+    __slots__ = ("at", "code", "end")
+
+    def __init__(self, code: Code, at: int, end: int) -> None:
+        self.code, self.at, self.end = code, at, end
+
+    def __bool__(self) -> bool:
+        return self.at < self.end
+
+    def copy(self) -> "Span":
+        return Span(self.code, self.at, self.end)
+
+    @property
+    def line(self) -> int:
+        return self.code.line(self.at)
+
+    @property
+    def words(self) -> list[str]:
+        return self.code.words[self.at : self.end]
+
+    def peek(self, ahead: int = 0) -> str:
+        at = self.at + ahead
+        return self.code.words[at] if 0 <= at < self.end else ""
+
+    def is_name(self, ahead: int = 0) -> bool:
+        return self.peek(ahead) not in ("", STRING, NUMBER) and bool(self.code.parts[self.at + ahead])
+
+    def take(self, *words: str) -> bool:
+        """Take these words, if all of them come next."""
+        found = self.at + len(words) <= self.end and self.code.words[self.at : self.at + len(words)] == [
+            *words
+        ]
+        if found:
+            self.at += len(words)
+        return found
+
+    def skip(self) -> str:
+        """Take one word, or all of a bracket or CASE, and give the first word."""
+        word = self.peek()
+        self.at = self.code.closers.get(self.at, self.at) + 1
+        return word
+
+    def expected(self, what: str) -> Unreadable:
+        found = Span(self.code, self.at, min(self.at + 4, self.end)).text()
+        return Unreadable(f"expected {what} " + (f"at '{found}'" if found else "at the end"))
+
+    def name(self) -> Parts:
+        if not self.is_name():
+            raise self.expected("a name")
+        self.at += 1
+        return self.code.parts[self.at - 1]
+
+    def string(self) -> str:
+        if not self.take(STRING):
+            raise self.expected("text in quotes")
+        return self.code.parts[self.at - 1][0]
+
+    def group(self) -> "Span":
+        """Take a bracket, and give what is inside it."""
+        if self.peek() != "(" or self.at not in self.code.closers:
+            raise self.expected("a pair of brackets")
+        start = self.at + 1
+        self.skip()
+        return Span(self.code, start, self.at - 1)
+
+    def until(self, stops: Container[str]) -> "Span":
+        """Take and give all before the first of these words that is outside any bracket or CASE."""
+        words, closers, start = self.code.words, self.code.closers, self.at
+        at = start
+        while at < self.end and (
+            words[at] not in stops or words[at - 1] in _NO_CLAUSE_AFTER.get(words[at], ())
+        ):
+            at = closers.get(at, at) + 1
+        self.at = min(at, self.end)
+        return Span(self.code, start, self.at)
+
+    def items(self) -> Iterator["Span"]:
+        """The pieces between commas."""
+        rest = self.copy()
+        while rest:
+            yield rest.until((",",))
+            rest.at += 1
+
+    def has_hole(self) -> bool:
+        code = self.code
+        return HOLE in code.text and any(
+            code.words[at] != STRING and HOLE in "".join(code.parts[at]) for at in range(self.at, self.end)
+        )
+
+    def mentions(self) -> set[str]:
+        """Every word that might be a table's name, those inside strings included."""
+        found = set()
+        for at in range(self.at, self.end):
+            parts = self.code.parts[at]
+            if self.code.words[at] == STRING:
+                all_secret = at in self.code.secrets and without_settings(parts[0]) == parts[0]
+                found |= set() if all_secret else mentions_in(parts[0])
+            elif self.code.words[at] != NUMBER:
+                found.update(fold(part) for part in parts if part[:1] not in ("", "@", STAR, HOLE))
+        return found
+
+    def text(self) -> str:
+        """As written, on one line and without comments. Long text is cut."""
+        code, pieces, size = self.code, [], 0
+        for at in range(self.at, self.end):
+            gap = " " if at > self.at and code.starts[at] > code.ends[at - 1] + 1 else ""
+            hidden = code.words[at] == STRING and at in code.secrets
+            pieces.append(gap + ("'…'" if hidden else code.text[code.starts[at] : code.ends[at] + 1]))
+            if (size := size + len(pieces[-1])) > _LONGEST_TEXT:
+                break
+        text = " ".join("".join(pieces).split()).replace(HOLE, "?").translate(_SHOW_BRACKETS)
+        return text if size <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
+
+
+def mentions_in(text: str) -> set[str]:
+    """The same for text that cannot be turned into tokens."""
+    found = re.findall(r'\[([^\][\n]{1,128})\]|"([^"\n]{1,128})"|([#\w$]+)', without_settings(text))
+    return {fold(name) for name in map("".join, found) if name.upper() not in RESERVED and not name.isdigit()}
