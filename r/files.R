@@ -35,6 +35,13 @@ native_path <- function(path) {
   as_utf8(path)
 }
 
+# A file that is replaced keeps its permissions. Another user's would lock that user out.
+keep_mode <- function(path, draft) {
+  if (file.exists(path) && identical(file.info(path)$uid, file.info(draft)$uid)) {
+    Sys.chmod(draft, file.mode(path), use_umask = FALSE)
+  }
+}
+
 write_whole <- function(bytes, folder, name) {
   draft <- paste0(folder, "/", basename(tempfile(paste0(".", name, "-"))))
   on.exit(if (file.exists(draft)) file.remove(draft))
@@ -46,6 +53,7 @@ write_whole <- function(bytes, folder, name) {
     {
       writeBin(bytes, draft)
       stopifnot(file.size(draft) == length(bytes))
+      keep_mode(paste0(folder, "/", name), draft)
       file.rename(draft, paste0(folder, "/", name))
     },
     warning = identity,

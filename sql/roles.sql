@@ -20,5 +20,6 @@ GRANT EXECUTE ON dbo.Create_Data_Lineage TO lineage_writer;
 GRANT EXECUTE ON dbo.Lock_Data_Lineage TO lineage_writer;
 GRANT EXECUTE ON dbo.Save_Lineage_Feed TO lineage_writer;
 GRANT EXECUTE ON dbo.Save_Lineage_Entities TO lineage_writer;
+GRANT EXECUTE ON dbo.Save_Lineage_Processes TO lineage_writer;
 GRANT EXECUTE ON dbo.Save_Lineage_Flows TO lineage_writer;
 GRANT EXECUTE ON dbo.Save_Lineage_Publication TO lineage_writer;

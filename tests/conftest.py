@@ -5,9 +5,16 @@ from mssql_lineage.cli import main
 from mssql_lineage.stores import open_store
 from tests.helpers import EXAMPLE, Result
 
-pytest.register_assert_rewrite("tests.store_contract")
+pytest.register_assert_rewrite("tests.stores.contract")
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
+_SLOW_FOLDERS = ("live", "render", "setup", "site")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name in _SLOW_FOLDERS:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture

@@ -53,6 +53,7 @@ def test_export_then_load_gives_the_same_flows(example):
     assert len(exported(example)) == 38
 
 
+@pytest.mark.slow
 def test_demo_draws_four_pictures_and_leaves_the_users_store_alone(run, folder, monkeypatch):
     monkeypatch.setenv("LINEAGE_STORE", "mine.db")
     assert run("demo").code == 0
@@ -61,6 +62,7 @@ def test_demo_draws_four_pictures_and_leaves_the_users_store_alone(run, folder, 
     assert not (folder / "mine.db").exists()
 
 
+@pytest.mark.slow
 def test_r_starts_only_when_the_store_or_a_picture_has_changed(example, folder, monkeypatch):
     starts, draw = [], local.draw
     monkeypatch.setattr(local, "draw", lambda *job: starts.append(1) or draw(*job))
@@ -79,6 +81,7 @@ def test_r_starts_only_when_the_store_or_a_picture_has_changed(example, folder, 
     assert starts_r()
 
 
+@pytest.mark.slow
 def test_a_focused_picture_has_its_own_file_and_only_its_own_path(example, folder):
     words = ["--focus", "Staging.EMP.HIREDT", "--direction", "down", "--depth", 1, "--format", "json"]
     (file,) = example("render", "--level", "column", *words).out.splitlines()

@@ -61,8 +61,8 @@ class PublishMethods(FeedMethods, RenderMethods):
             front = build(store, draft, format=format, engine=engine, config=self.config, now=now)
             published = draft.commit(front)
             try:
-                with store.writing():
-                    store.note_publication(now)
+                with store.writing() as writer:
+                    writer.note_publication(now)
             except StoreError as error:
                 # One who may only read the store can still publish from it.
                 say(

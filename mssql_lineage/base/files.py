@@ -1,8 +1,9 @@
 """Reads users' files within the size limit, and writes files whole or not at all."""
 
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mssql_lineage.base.errors import BadInput
@@ -37,6 +38,13 @@ def read_text(path: Path) -> str:
     return decode(read_bytes(path), str(path))
 
 
+def take_place_of(path: Path, draft: Path) -> None:
+    """A file that is replaced keeps its permissions."""
+    with suppress(FileNotFoundError):
+        shutil.copymode(path, draft)
+    draft.replace(path)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write to. It takes the place of `path` only if the block ends well."""
@@ -46,7 +54,10 @@ def replacing(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
+        if path.exists():
+            # Nobody who may not read the file may read its draft.
+            draft.touch(0o600)
         yield draft
-        draft.replace(path)
+        take_place_of(path, draft)
     finally:
         draft.unlink(missing_ok=True)

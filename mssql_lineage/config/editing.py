@@ -1,7 +1,5 @@
 """Points lineage.toml at a store, and keeps all else in the file."""
 
-import shutil
-
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
@@ -24,8 +22,5 @@ def set_store(location: str) -> str:
     if before != location:
         settings["store"] = location
         with replacing(CONFIG_FILE) as draft:
-            draft.touch()
-            if CONFIG_FILE.exists():
-                shutil.copymode(CONFIG_FILE, draft)
             draft.write_bytes(settings.as_string().encode())
     return before

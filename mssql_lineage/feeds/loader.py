@@ -72,7 +72,7 @@ def load(
     if len(feed) > MAX_NAME:
         raise BadInput(f"The feed's name is over the limit of {MAX_NAME:,} characters.")
     origin = origin_of(source, store) if isinstance(source, Path) else source
-    with suppress(_DryRun), store.writing():
+    with suppress(_DryRun), store.writing() as writer:
         feeds = store.feeds()
         name = feed.strip() or _own_name(Path(source), origin, feeds)
         flows = [flow if flow.process else flow._replace(process=name) for flow in reading.flows]
@@ -91,7 +91,7 @@ def load(
                 for twin in (each.name for each in feeds if each.origin == origin)
                 if fold(twin) != fold(name)
             ]
-        change = store.replace(name, origin, replace(reading, flows=flows), datetime.now(UTC))
+        change = writer.replace(name, origin, replace(reading, flows=flows), datetime.now(UTC))
         if dry_run:
             raise _DryRun
     return Loaded(name, *change, reading.problems, reading.coverage, remarks)

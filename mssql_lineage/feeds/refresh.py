@@ -93,10 +93,10 @@ class Readings:
 
 
 def _note_failure(store: Store, name: str, source: Path | str, cause: str) -> None:
-    with store.writing():
+    with store.writing() as writer:
         known = (feed for feed in store.feeds() if fold(feed.name) == fold(name))
         origin = loader.origin_of(source, store) if isinstance(source, Path) else source
-        store.save_feed(next(known, Feed(name, origin, 0, NEVER, []))._replace(failure=cause))
+        writer.save_feed(next(known, Feed(name, origin, 0, NEVER, []))._replace(failure=cause))
 
 
 def refresh(store: Store, feeds: Mapping[str, FeedSettings], readings: Readings, force: bool) -> Refreshed:
@@ -122,8 +122,8 @@ def find_feed(store: Store, name: str) -> Feed:
 
 def remove_feed(store: Store, name: str) -> Feed:
     """Its flows end, and stay in the history."""
-    with store.writing():
+    with store.writing() as writer:
         feed = find_feed(store, name)
-        store.replace(feed.name, feed.origin, Reading(), datetime.now(UTC))
-        store.save_feed(feed, removed=True)
+        writer.replace(feed.name, feed.origin, Reading(), datetime.now(UTC))
+        writer.save_feed(feed, removed=True)
     return feed

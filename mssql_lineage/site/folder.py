@@ -12,7 +12,7 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from mssql_lineage.base.errors import BadInput
-from mssql_lineage.base.files import replacing
+from mssql_lineage.base.files import replacing, take_place_of
 
 OWN_FOLDER = ".lineage"
 _FORMAT = 1
@@ -122,7 +122,7 @@ class Draft:
         for path in sorted(
             self._changed, key=lambda path: (path in self._old, path.endswith((".html", ".md")))
         ):
-            (self._staged / path).replace(self.folder / path)
+            take_place_of(self.folder / path, self._staged / path)
         for path in gone:
             (self.folder / path).unlink(missing_ok=True)
         for parent in sorted({each for path in gone for each in Path(path).parents[:-1]}, reverse=True):

@@ -1,4 +1,4 @@
-"""What every store does. tests/store_contract.py holds the rules as tests."""
+"""What every store does. tests/stores/contract.py holds the rules as tests."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
@@ -42,6 +42,22 @@ class Change(NamedTuple):
     removed: int
 
 
+class Writer(ABC):
+    """Changes a store, inside one transaction."""
+
+    @abstractmethod
+    def replace(self, feed: str, origin: str, reading: Reading, now: datetime) -> Change:
+        """Make the reading all that the feed says."""
+
+    @abstractmethod
+    def save_feed(self, feed: Feed, removed: bool = False) -> int:
+        """Write all but a feed's flows and their count. Gives the feed's number."""
+
+    @abstractmethod
+    def note_publication(self, time: datetime) -> None:
+        """Say that a site showing the lineage of this time was published."""
+
+
 class Store(ABC):
     """Arguments match in any spelling. Results have one spelling for each name, and no set order."""
 
@@ -58,24 +74,12 @@ class Store(ABC):
     def close(self) -> None: ...
 
     @abstractmethod
-    def writing(self) -> AbstractContextManager[None]:
+    def writing(self) -> AbstractContextManager[Writer]:
         """A transaction that waits for other writers, and is undone by an exception."""
-
-    @abstractmethod
-    def replace(self, feed: str, origin: str, reading: Reading, now: datetime) -> Change:
-        """Make the reading all that the feed says. Call it inside `writing`."""
-
-    @abstractmethod
-    def save_feed(self, feed: Feed, removed: bool = False) -> int:
-        """Write all but a feed's flows and their count, inside `writing`. Gives the feed's number."""
 
     @abstractmethod
     def feeds(self) -> list[Feed]:
         """Those that were not removed."""
-
-    @abstractmethod
-    def note_publication(self, time: datetime) -> None:
-        """Say that a site showing the lineage of this time was published. Call it inside `writing`."""
 
     @abstractmethod
     def last_publication(self) -> datetime | None: ...

@@ -8,9 +8,9 @@ from itertools import chain
 
 from mssql_lineage.base.errors import StoreError
 from mssql_lineage.model.flows import Direction
-from mssql_lineage.model.names import Name, fold
-from mssql_lineage.model.reading import Reading
-from mssql_lineage.stores.base import Change, Feed, Record, Store
+from mssql_lineage.model.names import Name
+from mssql_lineage.stores import filters
+from mssql_lineage.stores.base import Feed, Record, Store, Writer
 
 
 class PastStore(Store):
@@ -22,20 +22,8 @@ class PastStore(Store):
     def close(self) -> None:
         self._store.close()
 
-    def _refusal(self) -> StoreError:
-        return StoreError(f"{self.location} is the past, and cannot be changed.")
-
-    def writing(self) -> AbstractContextManager[None]:
-        raise self._refusal()
-
-    def replace(self, feed: str, origin: str, reading: Reading, now: datetime) -> Change:
-        raise self._refusal()
-
-    def save_feed(self, feed: Feed, removed: bool = False) -> int:
-        raise self._refusal()
-
-    def note_publication(self, time: datetime) -> None:
-        raise self._refusal()
+    def writing(self) -> AbstractContextManager[Writer]:
+        raise StoreError(f"{self.location} is the past, and cannot be changed.")
 
     def last_publication(self) -> datetime | None:
         return self._store.last_publication()
@@ -51,12 +39,7 @@ class PastStore(Store):
         return chain(ended, (record for record in current if record.since <= self._time))
 
     def records(self, feed: str = "", process: str = "") -> Iterator[Record]:
-        ended = (
-            record
-            for record in self._ended
-            if fold(feed) in ("", fold(record.feed)) and fold(process) in ("", fold(record.flow.process))
-        )
-        return self._then(self._store.records(feed, process), ended)
+        return self._then(self._store.records(feed, process), filters.records(self._ended, feed, process))
 
     def history(self, since: datetime) -> Iterator[Record]:
         for record in self._store.history(since):
@@ -65,22 +48,19 @@ class PastStore(Store):
                 yield record._replace(until=until)
 
     def touching(self, tables: Collection[Name], direction: Direction) -> Iterator[Record]:
-        wanted = {table.key for table in tables}
-        ended = (r for r in self._ended if r.flow.ends(direction)[0].whole_table.key in wanted)
-        return self._then(self._store.touching(tables, direction), ended)
+        return self._then(
+            self._store.touching(tables, direction), filters.touching(self._ended, tables, direction)
+        )
 
     @cached_property
     def _names(self) -> set[Name]:
         return {name for record in self.records() for name in record.flow[:2]}
 
     def places(self, named: str = "") -> list[Name]:
-        places = {Name(*name[:3]) for name in self._names}
-        return [place for place in places if not named or fold(named) in place.key]
+        return filters.places(self._names, named)
 
     def tables(self, named: str = "") -> list[Name]:
-        return list({name.whole_table for name in self._names if fold(named) in ("", fold(name.table))})
+        return filters.tables(self._names, named)
 
     def columns(self, named: str, table: str = "") -> list[Name]:
-        return [
-            n for n in self._names if fold(n.column) == fold(named) and fold(table) in ("", fold(n.table))
-        ]
+        return filters.columns(self._names, named, table)

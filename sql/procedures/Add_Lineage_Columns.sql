@@ -9,7 +9,7 @@ AS
 BEGIN
     SET NOCOUNT ON;
 
-    -- Each part that is known keeps its spelling, so that pictures show it once.
+    -- This decides no spelling: it copies the stored one of each part, so that pictures show the part once.
     SELECT TOP (1) @System = SystemName FROM dbo.DataEntity WHERE SystemName = @System;
     SELECT TOP (1) @Database = DatabaseName FROM dbo.DataEntity
     WHERE SystemName = @System AND DatabaseName = @Database;

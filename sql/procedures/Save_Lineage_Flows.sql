@@ -23,11 +23,10 @@ BEGIN
     JOIN OPENJSON(@Ended) WITH (FlowID bigint '$') AS ended ON ended.FlowID = f.FlowID;
 
     UPDATE f
-    SET ProcessName = revised.ProcessName, Evidence = revised.Evidence
+    SET Evidence = revised.Evidence
     FROM dbo.DataFlowsTo AS f
-    JOIN OPENJSON(@Revised) WITH (
-        FlowID bigint '$[0]', ProcessName nvarchar(max) '$[1]', Evidence nvarchar(max) '$[2]'
-    ) AS revised ON revised.FlowID = f.FlowID;
+    JOIN OPENJSON(@Revised) WITH (FlowID bigint '$[0]', Evidence nvarchar(max) '$[1]') AS revised
+        ON revised.FlowID = f.FlowID;
 
     INSERT dbo.DataFlowsTo ($from_id, $to_id, ProcessName, Kind, Transformation, Notes, Evidence, FeedID, CreatedDt)
     SELECT

@@ -35,6 +35,7 @@ def kept(notes):
     ]
 
 
+@pytest.mark.slow
 def test_the_queries_and_the_definitions_made_from_their_rows_pass_the_check():
     queries = {name: getattr(live_code, name) for name in ("ACCESS", "MODULES", "COLUMNS", "SYNONYMS")}
     made = {script.file: script.text for script in scripts_of(SNAPSHOT, "S")[0]}
@@ -60,7 +61,7 @@ def test_what_cannot_be_seen_is_a_problem_and_keeps_its_flows():
 
 def test_a_server_feed_needs_a_database():
     with pytest.raises(BadInput, match="Name the database"):
-        live_code.prepare("mssql://me@host.invalid", ReadOptions())
+        live_code.prepare_server("mssql://me@host.invalid", ReadOptions())
 
 
 @pytest.mark.parametrize(

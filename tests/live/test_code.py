@@ -12,7 +12,7 @@ def test_a_database_gives_the_flows_of_its_code_under_present_names(location):
             server.run(batch)
         server.run("EXEC sp_rename N'dbo.Big', N'Renamed';")
         server.run("CREATE PROCEDURE dbo.Secret WITH ENCRYPTION AS DELETE dbo.Audit;")
-    reading = live_code.prepare(location, ReadOptions(system="S"))()
+    reading = live_code.prepare_server(location, ReadOptions(system="S"))()
     found = {(short(each.source), short(each.target)) for each in reading.flows}
     assert found >= {
         ("Sale.Total", "Odd]Name.Amount"),

@@ -9,7 +9,7 @@ from mssql_lineage.server.install import install
 from mssql_lineage.server.url import parse
 from mssql_lineage.stores import open_store
 from tests.helpers import EXAMPLE
-from tests.store_contract import StoreContract
+from tests.stores.contract import StoreContract
 
 
 class TestMssqlStore(StoreContract):

@@ -3,12 +3,12 @@ import pytest
 from mssql_lineage.readers.runtime import event_session
 from mssql_lineage.readers.runtime import statements as sql
 from mssql_lineage.readers.sql import live_code
-from tests.runtime.events import FakeServer
+from tests.runtime.events import CREATE_SESSION, FakeServer
 
 
 @pytest.fixture
 def server(monkeypatch):
-    """Stands in for every connection: an Enterprise server with the database DW, and no code."""
+    """Stands in for every connection: an Enterprise server with the database DW, no code and no capture."""
     fake = FakeServer(
         {
             sql.EDITION: [(3, "DW")],
@@ -17,6 +17,9 @@ def server(monkeypatch):
             ],
             sql.MODULE_NAME: [(None, None, None)],
             live_code.ACCESS: [("DW", 1)],
+            **dict.fromkeys((*sql.DEFINED, *sql.TARGET), ()),
+            **dict.fromkeys((CREATE_SESSION, *sql.START, *sql.DROP), ()),
+            **dict.fromkeys((live_code.MODULES, live_code.COLUMNS, live_code.SYNONYMS), ()),
         }
     )
     monkeypatch.setattr(event_session, "Server", fake)

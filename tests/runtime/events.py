@@ -48,8 +48,11 @@ def ring(*events, truncated=0, **more):
     return f'<RingBufferTarget truncated="{truncated}" droppedCount="0">\n{body}\n</RingBufferTarget>'
 
 
+CREATE_SESSION = "CREATE EVENT SESSION"
+
+
 class FakeServer:
-    """Gives the rows, or raises the error, set for each statement, and notes all that it is sent."""
+    """Gives the rows, or raises the error, set for each statement, and fails on any other."""
 
     def __init__(self, answers):
         self.answers, self.sent, self.address = answers, [], None
@@ -66,7 +69,10 @@ class FakeServer:
 
     def rows(self, sql, *values):
         self.sent.append((sql, *values))
-        answer = self.answers.get(sql, [])
+        # A session's definition is made from a template, so it is known by how it starts.
+        key = CREATE_SESSION if sql.startswith(CREATE_SESSION) else sql
+        assert key in self.answers, f"The test gives no answer to: {sql}"
+        answer = self.answers[key]
         if isinstance(answer, Exception):
             raise answer
         return answer(*values) if callable(answer) else answer

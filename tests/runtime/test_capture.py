@@ -16,6 +16,7 @@ def created(server):
     return [text for text, *_ in server.sent if text.startswith("CREATE")]
 
 
+@pytest.mark.slow
 def test_all_the_capture_and_query_store_statements_pass_the_tsql_check():
     scripts = {
         "all": event_session.definition(False, [], "x.xel"),

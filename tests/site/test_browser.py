@@ -142,8 +142,8 @@ def test_nothing_depends_on_this_differs_from_we_could_not_see(site, visit):
 
 def test_a_failed_feed_shows_on_every_page_and_in_every_answer(store, tmp_path, visit):
     put(store, "f", flow("a.x", "b.x"))
-    with store.writing():
-        store.save_feed(Feed("erp", "", 0, NEVER, [], "No route."))
+    with store.writing() as writer:
+        writer.save_feed(Feed("erp", "", 0, NEVER, [], "No route."))
     publish(store, tmp_path / "site", now=datetime.now(UTC))
     page = visit(page_of(tmp_path / "site", "b"), "#column=x")
     for place in ("#alerts .failed", "#impact .unseen", "#origin .unseen"):

@@ -96,8 +96,8 @@ def test_a_failed_feed_is_on_the_front_page_without_its_secrets(store, tmp_path,
         "Refused hunter1 at mssql://me:hunter3@db/x with PWD={hunter4;}}hunter5};Password = hunter6; end"
     )
     put(store, "f", flow("a.x", "b.x"), problems=[Problem("p.sql", "", "unread", "p", ("hunter2",))])
-    with store.writing():
-        store.save_feed(Feed("erp", "the code of mssql://hunter7@db", 0, NEVER, [], failure))
+    with store.writing() as writer:
+        writer.save_feed(Feed("erp", "the code of mssql://hunter7@db", 0, NEVER, [], failure))
     front = publish(store, tmp_path / "site", format, config=config).front
     assert "The feed “erp” failed to load." in text_of(front)
     assert "Refused *** at mssql://***@db/x" in text_of(next(front.parent.glob("*ealth.*")))

@@ -232,7 +232,7 @@ def test_a_split_steers_by_its_own_and_earlier_tests(read):
             SRC,
             split,
             destination("c.first", x="s.a"),
-            destination("c.unknown_column_tables", "log", v="s.a"),
+            destination("c.rest", "log", v="s.a"),
         )
     )
     assert indirect(reading) == {("src.k", "dst"), ("src.k", "log"), ("src.b", "log")}

@@ -36,7 +36,7 @@ _KINDS: dict[Callable[[Component], Outputs], str] = {
     transforms.mapped: """copymap copycolumn charactermap c86c867a multicast ec139fbc unionall b594e9a8 merge
         36e0e750 unpivot pctsampling 05322586 rowsampling 284a868a bdd""",
 }
-_FOLLOWERS = {name: follower for follower, names in _KINDS.items() for name in names.split()}
+_HANDLERS = {name: handler for handler, names in _KINDS.items() for name in names.split()}
 _MAKERS = ("microsoft", "dtsadapter", "dtstransform", "attunity")
 
 
@@ -56,7 +56,7 @@ def _kind(element: Element) -> str:
     if written.startswith("{"):
         maker = element.get("contactInfo", "").split(";")
         named = re.sub(r"\W", "", maker[0]).lower() if "Microsoft Corporation" in maker[1:2] else ""
-        return written[1:9].lower() if written[1:9].lower() in _FOLLOWERS else named or written
+        return written[1:9].lower() if written[1:9].lower() in _HANDLERS else named or written
     parts = [part for part in written.partition(",")[0].strip().split(".") if not part.isdigit()]
     return parts[-1].lower() if parts and parts[0].lower() in _MAKERS else written.partition(",")[0]
 
@@ -67,8 +67,8 @@ def _follow(component: Component) -> Outputs:
     def work() -> None:
         # If it fails, it is like one that is not known.
         task.step.outcome.mentions.update(fold(table.table) for table in component.arriving.tables)
-        if kind in _FOLLOWERS:
-            outputs.update(_FOLLOWERS[kind](component))
+        if kind in _HANDLERS:
+            outputs.update(_HANDLERS[kind](component))
         else:
             task.step.outcome.has_sources = bool(component.inputs and component.outputs)
             what = "a script" if kind == "scriptcomponenthost" else f"a component of the kind {kind}"

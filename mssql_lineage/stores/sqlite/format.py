@@ -9,10 +9,8 @@ from mssql_lineage.base.errors import StoreError
 APPLICATION_ID = 0x4C494E45  # "LINE"
 FORMAT_VERSION = 1
 
-#: `node` is a tree of names: systems (level 1) down to columns (level 5), with "" for a missing schema
-#: or the whole table. Processes are spelled by the same rule, so they are nodes too, under their own root.
-NAME_ROOT, PROCESS_ROOT = 0, -1
 
+#: A row of `node` is a `Part` of spelling.py.
 _TABLES = (
     """CREATE TABLE feed (
         id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, name TEXT NOT NULL, origin TEXT NOT NULL,

@@ -1,4 +1,4 @@
-"""The embedded store: one SQLite file."""
+"""Opens the embedded store, and reads it."""
 
 import json
 import sqlite3
@@ -11,18 +11,11 @@ from typing import Any
 from mssql_lineage.base.errors import StoreError
 from mssql_lineage.model.flows import Direction, Flow
 from mssql_lineage.model.names import Name, fold
-from mssql_lineage.model.reading import Reading
-from mssql_lineage.stores.base import Change, Feed, Record, Store
+from mssql_lineage.stores.base import Feed, Record, Store, Writer
 from mssql_lineage.stores.encoding import read_evidence, read_problems
-from mssql_lineage.stores.sqlite.format import (
-    NAME_ROOT,
-    PROCESS_ROOT,
-    create_tables,
-    from_ticks,
-    is_blank,
-    to_ticks,
-)
-from mssql_lineage.stores.sqlite.writer import replace_flows
+from mssql_lineage.stores.spelling import NAME_ROOT, PROCESS_ROOT
+from mssql_lineage.stores.sqlite.format import create_tables, from_ticks, is_blank, to_ticks
+from mssql_lineage.stores.sqlite.writer import SqliteWriter
 
 _WAIT_FOR_WRITER_SECONDS = 600
 _CURRENT = "f.until IS NULL"
@@ -85,35 +78,10 @@ class SqliteStore(Store):
                 yield row
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self) -> Iterator[Writer]:
         with self._explained(), self._db:
             self._db.execute("BEGIN IMMEDIATE")
-            yield
-
-    def save_feed(self, feed: Feed, removed: bool = False) -> int:
-        key = fold(feed.name)
-        self._db.execute(
-            """INSERT INTO feed (key, name, origin, loaded, problems, failure, removed)
-               VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE
-               SET (name, origin, loaded, problems, failure, removed) = (excluded.name, excluded.origin,
-                   excluded.loaded, excluded.problems, excluded.failure, excluded.removed)""",
-            (
-                key,
-                feed.name,
-                feed.origin,
-                to_ticks(feed.loaded),
-                json.dumps(feed.problems),
-                feed.failure,
-                removed,
-            ),
-        )
-        return int(self._db.execute("SELECT id FROM feed WHERE key = ?", (key,)).fetchone()[0])
-
-    def replace(self, feed: str, origin: str, reading: Reading, now: datetime) -> Change:
-        number = self.save_feed(Feed(feed, origin, 0, now, reading.problems))
-        change = replace_flows(self._db, number, reading, to_ticks(now))
-        self._db.execute("UPDATE feed SET flows = ? WHERE id = ?", (change.flows, number))
-        return change
+            yield SqliteWriter(self._db)
 
     def feeds(self) -> list[Feed]:
         return [
@@ -122,9 +90,6 @@ class SqliteStore(Store):
                 "SELECT name, origin, flows, loaded, problems, failure FROM feed WHERE NOT removed"
             )
         ]
-
-    def note_publication(self, time: datetime) -> None:
-        self._db.execute("REPLACE INTO publication VALUES (1, ?)", (to_ticks(time),))
 
     def last_publication(self) -> datetime | None:
         return next((from_ticks(time) for (time,) in self._rows("SELECT published FROM publication")), None)

@@ -19,8 +19,8 @@ def day(number):
 
 
 def load(store, number, feed, *flows):
-    with store.writing():
-        store.replace(feed, feed, Reading(list(flows)), day(number))
+    with store.writing() as writer:
+        writer.replace(feed, feed, Reading(list(flows)), day(number))
 
 
 @pytest.fixture
@@ -68,8 +68,8 @@ def test_the_exit_code_can_gate_a_pull_request(story, flags, code):
 
 
 def test_changes_count_from_the_last_publication(story):
-    with open_store("lineage.db") as store, store.writing():
-        store.note_publication(day(3))
+    with open_store("lineage.db") as store, store.writing() as writer:
+        writer.note_publication(day(3))
     assert "1 flow added, 1 removed and 1 reworded" in story("changes").err
 
 

@@ -15,7 +15,7 @@ from mssql_lineage.readers.mappings import cells, workbook
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.writers import workbook as writer
 from tests.helpers import flow
-from tests.test_mapping import ANY_FLOWS
+from tests.mappings.test_mapping import ANY_FLOWS
 
 HEAD = ["Source Table", "Source Column", "Target Table", "Target Column", "Notes"]
 ROW = ["a", "x", "b", "y"]

@@ -44,8 +44,8 @@ class StoreContract:
     def test_the_last_publication_is_kept(self, store):
         assert store.last_publication() is None
         for time in (LONG_AGO, datetime(2020, 1, 2, 3, 4, 5, 6, tzinfo=UTC)):
-            with store.writing():
-                store.note_publication(time)
+            with store.writing() as writer:
+                writer.note_publication(time)
             assert store.last_publication() == time
 
     def test_a_load_replaces_its_own_feed_and_no_other(self, store):
@@ -80,12 +80,12 @@ class StoreContract:
     def test_a_feed_keeps_its_flows_with_a_failure_and_is_hidden_once_removed(self, store):
         put(store, "f", flow("a.x", "b.x"))
         failed = store.feeds()[0]._replace(failure="no such file")
-        with store.writing():
-            store.save_feed(failed)
+        with store.writing() as writer:
+            writer.save_feed(failed)
         assert (store.feeds(), store.is_empty()) == ([failed], False)
         put(store, "f", force=True)
-        with store.writing():
-            store.save_feed(failed, removed=True)
+        with store.writing() as writer:
+            writer.save_feed(failed, removed=True)
         assert (store.feeds(), store.is_empty()) == ([], True)
 
     def test_a_flow_stated_twice_is_one_flow_with_both_notes(self, store):
@@ -123,6 +123,17 @@ class StoreContract:
         put(store, "one", flow("orders.total", "b.x"))
         assert {each.source for each in current(store)} == {name("Orders.Total")}
 
+    def test_a_name_that_is_declared_with_no_flow_keeps_its_spelling(self, store):
+        put(store, "one", flow("a.x", "b.x"), declared=[name("Orders.Id")])
+        put(store, "two", flow("ORDERS.ID", "c.x"))
+        assert current(store, feed="two") == [flow("Orders.Id", "c.x")]
+
+    def test_a_process_is_spelled_by_the_feed_that_first_named_it(self, store):
+        put(store, "one", flow("a.x", "b.x", "load"))
+        put(store, "two", flow("a.y", "b.y", "LOAD"))
+        put(store, "one", flow("a.x", "b.x", "Load"))
+        assert {each.process for each in current(store)} == {"Load"}
+
     def test_a_feed_can_correct_its_own_spelling(self, store):
         put(store, "f", flow("orders.total", "b.x"))
         assert put(store, "f", flow("Orders.Total", "b.x")).added == 0
@@ -131,8 +142,8 @@ class StoreContract:
     def test_a_failed_load_changes_nothing(self, store):
         put(store, "f", flow("a.x", "b.x"))
         before = store.feeds()
-        with pytest.raises(ZeroDivisionError), store.writing():
-            store.replace("f", "", Reading([flow("c.x", "d.x")]), datetime.now(UTC))
+        with pytest.raises(ZeroDivisionError), store.writing() as writer:
+            writer.replace("f", "", Reading([flow("c.x", "d.x")]), datetime.now(UTC))
             raise ZeroDivisionError
         assert (current(store), store.feeds()) == ([flow("a.x", "b.x")], before)
 

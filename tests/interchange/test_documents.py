@@ -4,8 +4,6 @@ import contextlib
 import copy
 import io
 import json
-import os
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -17,10 +15,11 @@ from mssql_lineage.base.limits import MAX_JSON_NESTING, MAX_NAME
 from mssql_lineage.model.flows import Evidence, Flow
 from mssql_lineage.model.names import Name
 from mssql_lineage.readers.interchange import documents
+from mssql_lineage.readers.interchange.openlineage import OWN_KEY
 from mssql_lineage.readers.options import ReadOptions
 from tests.helpers import flow
-from tests.test_openlineage import RUN
-from tests.test_purview import EXPORT, REPLY
+from tests.interchange.test_openlineage import RUN
+from tests.interchange.test_purview import EXPORT, REPLY
 
 PIECES = [*"aB./\\[]%;@#*:é表😀 \n'\"", "%2F", "%25", "%3B", "://", "dbo", "MSSQLSERVER"]
 words = st.lists(st.sampled_from(PIECES), max_size=4).map("".join)
@@ -85,23 +84,43 @@ def test_the_older_facet_alone_holds_the_flows_from_columns(read):
     assert sorted(read(event).flows) == flows
 
 
-@pytest.mark.skipif("OPENLINEAGE_SPEC" not in os.environ, reason="OPENLINEAGE_SPEC is not set")
-@given(flows=estates())
-def test_openlineage_export_fits_the_published_schemas(flows):
-    from jsonschema import Draft202012Validator as Validator
-    from referencing import Registry, Resource
+def as_class(kind, values, **inner):
+    """The client's classes are generated from the schemas, and refuse a missing or unknown key."""
+    plain = {
+        key: value
+        for key, value in values.items()
+        if key not in ("_producer", "_schemaURL", "schemaURL", OWN_KEY)
+    }
+    assert values.get("schemaURL", values.get("_schemaURL")) in (None, getattr(kind, "_get_schema", str)())
+    return kind(**plain | {key: make(plain[key]) for key, make in inner.items() if key in plain})
 
-    spec = Path(os.environ["OPENLINEAGE_SPEC"])
-    files = ("OpenLineage", "facets/LineageFacet", "facets/ColumnLineageDatasetFacet")
-    schemas = [json.loads((spec / f"{file}.json").read_bytes()) for file in files]
-    registry = Registry().with_resources((each["$id"], Resource.from_contents(each)) for each in schemas)
-    for event in json.loads(exported(flows, "openlineage")):
-        facets = [each for holder in (event["job"], *event["outputs"]) for each in holder["facets"].values()]
-        checks = [(schemas[0]["$id"], event), (event["schemaURL"], event)]
-        for url, value in checks + [(facet["_schemaURL"], facet) for facet in facets]:
-            Validator({"$ref": url}, registry=registry, format_checker=Validator.FORMAT_CHECKER).validate(
-                value
-            )
+
+@given(flows=estates())
+def test_openlineage_export_fits_the_classes_of_its_own_client(flows):
+    from openlineage.client.generated import base, lineage
+    from openlineage.client.generated import column_lineage_dataset as older
+
+    def each(kind, **inner):
+        return lambda items: [as_class(kind, item, **inner) for item in items]
+
+    def by_name(kind, **inner):
+        return lambda items: {key: as_class(kind, item, **inner) for key, item in items.items()}
+
+    inputs = each(lineage.LineageDatasetInput, transformations=each(lineage.LineageTransformation))
+    entries = each(
+        lineage.LineageDatasetEntry, inputs=inputs, fields=by_name(lineage.LineageFieldEntry, inputs=inputs)
+    )
+    fields = each(older.InputField, transformations=each(older.Transformation))
+    columns = by_name(
+        older.ColumnLineageDatasetFacet, fields=by_name(older.Fields, inputFields=fields), dataset=fields
+    )
+    events = each(
+        base.JobEvent,
+        job=lambda job: as_class(base.Job, job, facets=by_name(lineage.LineageJobFacet, entries=entries)),
+        inputs=each(base.InputDataset),
+        outputs=each(base.OutputDataset, facets=columns),
+    )(json.loads(exported(flows, "openlineage")))
+    assert {event.job.name for event in events} == {flow.process for flow in flows}
 
 
 @pytest.mark.parametrize("format", ["json", "openlineage", "purview"])

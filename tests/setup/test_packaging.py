@@ -13,7 +13,7 @@ from PIL import Image
 
 from mssql_lineage.render.sources import r_files
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 PICTURES = ["ColumnDataFlow.png", "DatabaseDataFlow.png", "SystemDataFlow.png", "TableDataFlow.png"]
 
 

@@ -119,6 +119,7 @@ def answer_of(probe, sample, folder):
     return subprocess.check_output([rscript.path, script, folder], env=rscript.env, text=True)
 
 
+@pytest.mark.slow
 def test_the_doctors_probes_pass_and_fail_in_a_real_r(tmp_path):
     folder = tmp_path / "images"
     assert answer_of(doctor.PROBES[0], "c(63, 63)", folder) == "R did not get its input as UTF-8"

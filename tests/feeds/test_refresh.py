@@ -198,7 +198,7 @@ def test_cycles_are_found_once_each_however_long():
 def test_check_reports_stale_feeds_and_gates_on_request(example, settings):
     assert example("check", "--exit-code").code == 0
     (feed,) = Lineage().feeds()
-    (stale,) = check.unwell([feed], [], 7, feed.loaded + timedelta(9))
+    (stale,) = check.stale_or_failed([feed], [], 7, feed.loaded + timedelta(9))
     assert "9 days ago" in stale.message
     settings('[feeds.new]\npath = "x"')
     assert example("check").code == 0

@@ -130,6 +130,7 @@ def test_a_batch_is_read_past_its_row_counts_and_to_its_end(monkeypatch):
         query.read_odbc("", "", "etl", OPTIONS)
 
 
+@pytest.mark.slow
 def test_the_import_of_graph_tables_passes_the_tsql_check():
     found = findings({"right": IMPORT, "wrong": IMPORT.replace("df.ProcessName", "df.Nonesuch")})
     assert found and all("Nonesuch" in finding for finding in found)

@@ -9,7 +9,7 @@ from mssql_lineage.base.errors import StoreError
 from mssql_lineage.stores import open_store
 from mssql_lineage.stores.sqlite.format import INDEXES
 from tests.helpers import current, flow, put
-from tests.store_contract import StoreContract
+from tests.stores.contract import StoreContract
 
 
 @pytest.fixture
@@ -71,13 +71,14 @@ def test_a_killed_load_loses_nothing(store, location, tmp_path):
     size = (tmp_path / "store.db").stat().st_size
     script = """
 import datetime, sys
-from mssql_lineage.model import Flow, Name, Reading
+from mssql_lineage.model import Flow, Name
+from mssql_lineage.model.reading import Reading
 from mssql_lineage.stores import open_store
 store = open_store(sys.argv[1])
 store._db.execute("PRAGMA cache_size = 5")
 flows = [Flow(Name("S", "D", "", "c", str(i)), Name("S", "D", "", "d", str(i)), "P") for i in range(5000)]
-with store.writing():
-    store.replace("f", "", Reading(flows), datetime.datetime.now(datetime.UTC))
+with store.writing() as writer:
+    writer.replace("f", "", Reading(flows), datetime.datetime.now(datetime.UTC))
     print("written", flush=True)
     input()
 """
