@@ -3,7 +3,7 @@
 A case starts at `-- case: its title`. Its SQL is read with cases/schema.sql. Comments say what it gives:
 
     -- src.a, src.b -> dst.x     direct flows; a case lists all of them
-    -- src.k ~> dst              indirect flows; a case that lists one lists all
+    -- src.k ~> dst              indirect flows; likewise
     -- problem: some words       each problem, by a part of its text
 """
 

@@ -13,8 +13,7 @@ def test_a_case_gives_its_flows_and_problems(case):
     for expected, problem in zip(case.problems, problems, strict=True):
         assert expected in problem
     assert pairs(reading) == case.direct
-    if case.indirect:
-        assert pairs(reading, "indirect") == case.indirect
+    assert pairs(reading, "indirect") == case.indirect
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.title)
@@ -24,3 +23,4 @@ def test_line_ends_comments_and_the_case_of_keywords_change_nothing(case):
         sql = sql.replace(f"{word} ", f"{word.lower()} /* GO /* END */ */\t")
     reading = read(sql.replace("\n", "\r\n"))
     assert pairs(reading) == case.direct
+    assert pairs(reading, "indirect") == case.indirect

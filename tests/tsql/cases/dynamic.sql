@@ -15,6 +15,7 @@ INSERT dst (x) VALUES (@o)
 -- case: an unknown value inside quotes costs nothing
 CREATE PROCEDURE p @day char(8) AS EXEC ('INSERT log SELECT a FROM src WHERE k = ''' + @day + '''')
 -- src.a -> log.v
+-- src.k ~> log
 
 -- case: an unknown filter keeps the flows, and is reported
 CREATE PROCEDURE p @filter nvarchar(99) AS EXEC ('INSERT log SELECT a FROM src WHERE ' + @filter)
@@ -31,6 +32,7 @@ CREATE PROCEDURE p @t sysname AS
 DECLARE @sql nvarchar(max) = 'INSERT dst SELECT s.a, u.n FROM src s JOIN ' + QUOTENAME(@t) + ' u ON u.k = s.k'
 EXEC sp_executesql @sql
 -- src.a -> dst.x
+-- src.k ~> dst
 -- problem: known only at run time
 
 -- case: positions after an unknown list are not guessed
@@ -104,6 +106,7 @@ CREATE PROCEDURE middle @column sysname AS EXEC inner_ @column
 GO
 CREATE PROCEDURE inner_ @column sysname AS EXEC ('INSERT log SELECT s.' + @column + ' FROM src s')
 -- src.a -> log.v
+-- src ~> log
 -- problem: known only at run time
 
 -- case: named arguments of sp_executesql come in any order

@@ -42,6 +42,7 @@ INSERT #t SELECT v, 0, 0 FROM log
 INSERT dst SELECT a, extra FROM #t
 -- src.b, log.v -> dst.x
 -- other.c -> dst.y
+-- other.k, src.a ~> dst
 
 -- case: a variable holds its last value
 DECLARE @v int, @w int = (SELECT d FROM other)

@@ -4,6 +4,7 @@ SELECT o.*, s.a INTO made FROM src s JOIN other o ON o.k = s.k
 -- other.c -> made.c
 -- other.d -> made.d
 -- src.a -> made.a
+-- other.k, src.k ~> made
 
 -- case: joins, filters, groups and TOP steer the table
 INSERT dst SELECT TOP 3 a, SUM(c) AS n FROM src LEFT JOIN other ON other.k = src.k
@@ -47,6 +48,7 @@ WITH src AS (SELECT c AS a FROM other), two AS (SELECT a, a + 1 AS b FROM src) I
 WITH r (p, q, s) AS (SELECT a, 0, 0 FROM src UNION ALL SELECT c, p, q FROM r JOIN other ON k = p)
 INSERT log SELECT s FROM r
 -- src.a, other.c -> log.v
+-- other.c, other.k, src.a ~> log
 
 -- case: UNION pairs by position, and EXCEPT only steers
 INSERT log SELECT a FROM src UNION ALL (SELECT c FROM other) EXCEPT SELECT x FROM dst
@@ -67,6 +69,7 @@ INSERT dst SELECT p.n, q.m FROM src CROSS APPLY (VALUES (a), (b)) p (n) OUTER AP
 INSERT dst SELECT a, c FROM log LEFT JOIN (src s JOIN other o ON s.k = o.k) ON v = b
 -- src.a -> dst.x
 -- other.c -> dst.y
+-- log.v, other.k, src.b, src.k ~> dst
 
 -- case: PIVOT
 SELECT * INTO made FROM (SELECT k, a, b FROM src) s PIVOT (SUM(a) FOR b IN ([1], [two])) p
@@ -118,6 +121,7 @@ CREATE SYNONYM near_src FOR src
 INSERT dst SELECT * FROM OPENQUERY(far, 'SELECT n, m + 1 AS m FROM dw.f.t WHERE z = ''q''')
 -- far.dw.f.t.n -> dst.x
 -- far.dw.f.t.m -> dst.y
+-- far.dw.f.t.z ~> dst
 
 -- case: OPENROWSET gives its address alone
 INSERT log SELECT r.n FROM OPENROWSET('MSOLEDBSQL', 'Server=far;Database=dw;PWD=secret', 'SELECT n FROM f.t') r
@@ -132,6 +136,7 @@ END
 GO
 INSERT log SELECT dbo.f(a, b) FROM src
 -- src.a, other.c -> log.v
+-- src.b ~> log.v
 
 -- case: a function that reads a table is shown like a view
 CREATE FUNCTION dbo.f (@p int) RETURNS TABLE AS RETURN (SELECT c, @p AS p FROM other WHERE k = @p)
@@ -140,12 +145,15 @@ INSERT dst SELECT f.* FROM src CROSS APPLY dbo.f(a) f
 -- other.c -> f.c
 -- f.c -> dst.x
 -- f.p, src.a -> dst.y
+-- other.k ~> f
+-- src.a ~> dst
 
 -- case: a function that reads no table is not shown
 CREATE FUNCTION dbo.cut (@p int) RETURNS @t TABLE (piece int) AS BEGIN INSERT @t VALUES (@p) RETURN END
 GO
 INSERT log SELECT piece FROM src CROSS APPLY dbo.cut(a)
 -- src.a -> log.v
+-- src.a ~> log
 
 -- case: an unknown function is reported
 INSERT log SELECT dbo.absent(a) FROM src
@@ -156,6 +164,7 @@ INSERT log SELECT dbo.absent(a) FROM src
 INSERT dst SELECT a, n FROM src JOIN unknown u ON u.k = src.k
 -- src.a -> dst.x
 -- unknown.n -> dst.y
+-- src.k, unknown.k ~> dst
 
 -- case: of two undeclared tables, neither is guessed
 INSERT dst SELECT n, two.m FROM one JOIN two ON 1 = 1
@@ -168,6 +177,7 @@ INSERT log SELECT n FROM one JOIN two ON 1 = 1
 GO
 CREATE PROCEDURE p AS UPDATE two SET N = 1
 -- two.N -> log.v
+-- one ~> log
 
 -- case: a star over an undeclared table passes on the columns that are named later
 CREATE VIEW v AS SELECT * FROM unknown
@@ -199,6 +209,7 @@ INSERT log SELECT c FROM copied
 -- src.a -> dst.x
 -- src.b -> dst.y
 -- copied.c -> log.v
+-- src.a ~> dst
 
 -- case: a hole may add rows to a query with none
 CREATE PROCEDURE p @more varchar(99) AS EXEC ('INSERT log SELECT a FROM src WHERE 1 = 0 ' + @more)
@@ -212,6 +223,7 @@ INSERT log SELECT 0x + a FROM src
 -- case: a table function with no definition hides what becomes of its arguments
 INSERT log SELECT part FROM src CROSS APPLY dbo.split(a)
 -- split.part -> log.v
+-- src.a ~> log.v
 -- problem: the function dbo.split is not defined
 
 -- case: a CLR table function passes its arguments on

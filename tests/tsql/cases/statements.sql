@@ -53,6 +53,7 @@ UPDATE dst SET x = a FROM dst AS d JOIN src ON k = y
 -- case: UPDATE whose table is not in FROM
 UPDATE dst SET x = c FROM other WHERE other.k = dst.y
 -- other.c -> dst.x
+-- dst.y, other.k ~> dst
 
 -- case: an alias that is also a table's name
 UPDATE log SET x = a FROM dst AS log CROSS JOIN src
@@ -79,6 +80,8 @@ OUTPUT $action, inserted.x INTO other (k, d);
 -- other.c -> dst.y
 -- src.a -> dst.x
 -- dst.x -> other.d
+-- dst.x, dst.y, other.c, other.k, src.k ~> dst
+-- dst.x, dst.y, other.c, other.k, src.k ~> other
 
 -- case: INSERT from the OUTPUT of a MERGE
 INSERT log SELECT b FROM (
@@ -86,6 +89,8 @@ INSERT log SELECT b FROM (
 ) AS changes WHERE act = 'UPDATE'
 -- src.a -> dst.y
 -- src.b -> log.v
+-- dst.x, src.k ~> dst
+-- dst.x, src.k ~> log
 
 -- case: DELETE only steers
 DELETE d FROM dst d WHERE EXISTS (SELECT * FROM src WHERE k = d.x)
@@ -101,6 +106,8 @@ INSERT dst SELECT * FROM @ids
 -- src.a -> keyed.x
 -- keyed.id -> dst.x
 -- other.c -> dst.y
+-- other.d ~> dst
+-- other.d ~> other
 
 -- case: SCOPE_IDENTITY is the last table's identity
 INSERT keyed VALUES (1, 2)
