@@ -14,7 +14,7 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 STAMP = VENV / "bootstrap-stamp.txt"
 UNFINISHED = "unfinished"
-DEVELOPER_TASKS = {"test", "lint", "bench"}
+DEVELOPER_TASKS = {"quick", "test", "lint", "bench"}
 
 
 def main(arguments: "list[str]") -> int:

@@ -4,6 +4,6 @@ from invoke.collection import Collection
 
 from devtasks.bench import bench
 from devtasks.lint import lint
-from devtasks.test import test
+from devtasks.test import quick, test
 
-TASKS = Collection(test, lint, bench).tasks.values()
+TASKS = Collection(quick, test, lint, bench).tasks.values()

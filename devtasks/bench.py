@@ -6,7 +6,7 @@ from invoke.context import Context
 from invoke.exceptions import Exit
 from invoke.tasks import task
 
-from devtasks.tools import passes
+from devtasks.tools import run_aloud
 
 
 @task(help={"only": "One benchmark's name. Default: all.", "runs": "Runs of each command; the best counts."})
@@ -16,5 +16,6 @@ def bench(context: Context, only: str = "", runs: int = 3) -> None:
     Example: python bootstrap.py bench --only pictures
     """
     peers = [sys.executable, "-m", "pip", "install", "--quiet", "--editable", ".[bench]"]
-    if not passes(peers) or not passes([sys.executable, "-m", "benchmarks", str(runs), *only.split()]):
+    benchmarks = [sys.executable, "-m", "benchmarks", str(runs), *only.split()]
+    if not (run_aloud(peers).passed and run_aloud(benchmarks).passed):
         raise Exit(code=1)

@@ -4,7 +4,9 @@ import os
 import shutil
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 from invoke.exceptions import Exit
 
@@ -14,8 +16,6 @@ from mssql_lineage.render.rinstall import install_environment
 from mssql_lineage.render.rscript import FONTS, PRIVATE_NAME, PRIVATE_SPECS, Rscript, rscript_in
 
 ROOT = Path(__file__).resolve().parent.parent
-
-Check = Callable[[], bool]
 
 
 def oldest_r() -> Rscript:
@@ -42,22 +42,48 @@ def program(name: str) -> str:
     raise LineageError(f"{prefix} has no program called {name}.")
 
 
-def passes(command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> bool:
-    return subprocess.call(command, cwd=ROOT, env=env) == 0
+class Result(NamedTuple):
+    passed: bool
+    output: str
+
+
+Check = Callable[[], Result]
+
+
+def run(command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> Result:
+    done = subprocess.run(
+        command,
+        cwd=ROOT,
+        env=env,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    )
+    return Result(done.returncode == 0, done.stdout)
+
+
+def run_aloud(command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> Result:
+    """For the one check that shows its progress."""
+    return Result(subprocess.call(command, cwd=ROOT, env=env) == 0, "")
 
 
 def run_checks(checks: Mapping[str, Check]) -> None:
-    """Run every check, even after one fails, and end with the names of those that failed."""
-    failed = [name for name, check in checks.items() if not _run_check(name, check)]
+    """Run the checks side by side, even if one fails, and end with the names of those that failed."""
+    failed = []
+    # One more than the cores, as a check may be waiting for a download.
+    with ThreadPoolExecutor((os.cpu_count() or 1) + 1) as pool:
+        for name, result in zip(checks, pool.map(_run_check, checks.values()), strict=True):
+            say(f"== {name}\n{result.output}".rstrip())
+            if not result.passed:
+                failed.append(name)
     if failed:
         raise Exit(f"Failed: {', '.join(failed)}", code=1)
     say(f"Passed: {', '.join(checks)}")
 
 
-def _run_check(name: str, check: Check) -> bool:
-    say(f"== {name}")
+def _run_check(check: Check) -> Result:
     try:
         return check()
     except LineageError as error:
-        say(str(error))
-        return False
+        return Result(False, str(error))
