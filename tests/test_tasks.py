@@ -140,7 +140,9 @@ def test_the_store_is_the_flag_else_the_variable_else_the_setting(run, folder, m
         (["render"], "--all-levels"),
         (["render", "--level", "row"], "Unknown level 'row'"),
         (["render", "--all-levels", "--process", "Load EPM"], "Load EMP"),
-        (["render", "--all-levels", "--output", "lineage.db/in"], "lineage.db"),
+        pytest.param(
+            ["render", "--all-levels", "--output", "lineage.db/in"], "lineage.db", marks=pytest.mark.slow
+        ),
         (["render", "--all-levels", "--output", "picture.png"], "names the folder"),
         (["load", "none.csv"], "does not exist"),
         (["laod"], "Unknown task 'laod'"),

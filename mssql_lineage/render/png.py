@@ -1,4 +1,7 @@
-"""Packs the pixels that R painted into a PNG. R's own packing takes longer than all else on a page."""
+"""Packs the pixels that R painted into a PNG. R's own packing takes longer than all else on a page.
+
+Pillow tries a filter on each row, and takes about ten times as long for files that are 4% smaller.
+"""
 
 import struct
 import sys

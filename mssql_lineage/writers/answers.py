@@ -17,7 +17,10 @@ REACHED_HEADER = (
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Aligned columns, one line a row, never cut short. A column that is empty throughout is left out."""
+    """Aligned columns, one line a row, never cut short. A column that is empty throughout is left out.
+
+    Programs read this when it is piped. rich and tabulate would both pad it differently, and are slower.
+    """
     from rich.cells import cell_len
 
     lines = [[printable(" ".join(str(cell).splitlines())) for cell in row] for row in rows]
