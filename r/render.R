@@ -1,4 +1,4 @@
-# The one entry: flows in, files out. docs/pictures.md describes the arguments.
+# The one entry: flows in, files out. docs/draw/pictures.md describes the arguments.
 
 render_lineage <- function(flows, options) {
   # Compiling these functions takes longer than running them.

@@ -208,7 +208,7 @@ def test_the_terminal_obeys_nothing_in_a_name(run, folder):
 
 @pytest.mark.parametrize("task", collection().task_names)
 def test_every_task_and_flag_is_documented(task):
-    manual = resource("docs", "tasks.md").read_text(encoding="utf-8")
+    manual = resource("docs", "reference", "tasks.md").read_text(encoding="utf-8")
     assert f"`{task}" in manual
     for argument in collection()[task].get_arguments():
         assert argument.positional or f"--{argument.name.replace('_', '-')}" in manual

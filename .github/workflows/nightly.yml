@@ -1,4 +1,4 @@
-# Publishes the lineage to GitHub Pages. docs/nightly.md says how to set it up.
+# Publishes the lineage to GitHub Pages. docs/publish/nightly.md says how to set it up.
 name: Nightly lineage
 
 on:

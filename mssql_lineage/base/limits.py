@@ -1,4 +1,4 @@
-"""The stated limits on input. docs/formats.md lists them."""
+"""The stated limits on input. docs/reference/limits.md lists them."""
 
 MAX_FILE_BYTES = 500_000_000
 #: Characters in one part of a name, or in the name of a process or feed. It is what an index key holds.

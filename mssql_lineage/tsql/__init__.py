@@ -1,1 +1,1 @@
-"""Derives column lineage from T-SQL. docs/tsql.md lists the passes; `workspace` is the way in."""
+"""Derives column lineage from T-SQL. docs/load/tsql.md lists the passes; `workspace` is the way in."""
