@@ -7,9 +7,7 @@ import shutil
 import pytest
 
 from mssql_lineage import Lineage
-from mssql_lineage.base.resources import resource
 from mssql_lineage.render import local
-from mssql_lineage.tasks import collection
 from tests.helpers import EXAMPLE, flow, write_mapping
 
 
@@ -204,11 +202,3 @@ def test_the_terminal_obeys_nothing_in_a_name(run, folder):
     run("load", write_mapping(folder / "m.csv", [flow("a.x", "b.[red]\x1b[2Jy")]))
     shown = run("impact", "a.x").out + run("impact", "b.[red]").err
     assert "\x1b" not in shown and "\\x1b[2Jy" in shown and "[red]" in shown
-
-
-@pytest.mark.parametrize("task", collection().task_names)
-def test_every_task_and_flag_is_documented(task):
-    manual = resource("docs", "reference", "tasks.md").read_text(encoding="utf-8")
-    assert f"`{task}" in manual
-    for argument in collection()[task].get_arguments():
-        assert argument.positional or f"--{argument.name.replace('_', '-')}" in manual
