@@ -1,5 +1,5 @@
-IF NOT EXISTS (SELECT 1 FROM dbo.LineageVersion)
-    INSERT dbo.LineageVersion (LineageFormat) VALUES (1);
+IF NOT EXISTS (SELECT 1 FROM dbo.LineageVersion WHERE LineageFormat = 2)
+    INSERT dbo.LineageVersion (LineageFormat) VALUES (2);
 
 -- Feed 1 holds what dbo.Create_Data_Lineage adds, and what people insert by hand.
 IF NOT EXISTS (SELECT 1 FROM dbo.LineageFeed WHERE FeedID = 1)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from functools import cache
 
 from mssql_lineage.base.errors import BadInput
@@ -36,5 +35,4 @@ class Aliases:
         def renamed(name: Name) -> Name:
             return name if (own := system(name.system)) == name.system else Name(own, *name[1:])
 
-        flows = [f._replace(source=renamed(f.source), target=renamed(f.target)) for f in reading.flows]
-        return replace(reading, flows=flows, declared=list(map(renamed, reading.declared)))
+        return reading.with_names(renamed)

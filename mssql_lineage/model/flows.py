@@ -15,19 +15,30 @@ class Evidence(NamedTuple):
     seen: str = ""
     file: str = ""
     line: int = 0
-    #: The rest describe the last run: its time in ISO form, and its statement without literals.
+    #: These five describe the last run: its time in ISO form, and its statement without literals.
     last_run: str = ""
     statement_type: str = ""
     query_hash: str = ""
     text: str = ""
     #: The server's number for the session that ran it.
     session: str = ""
+    #: The called procedure or function that reads the source, and where it does.
+    via_process: str = ""
+    via_file: str = ""
+    via_line: int = 0
 
     def merged(self, other: "Evidence") -> "Evidence":
         seen = {self.seen, other.seen} - {""}
         place = self if self.file else other
         run = max(self, other, key=lambda each: each.last_run)
-        return Evidence("both" if len(seen) > 1 else "".join(seen), place.file, place.line, *run[3:])
+        return run._replace(
+            seen="both" if len(seen) > 1 else "".join(seen),
+            file=place.file,
+            line=place.line,
+            via_process=place.via_process,
+            via_file=place.via_file,
+            via_line=place.via_line,
+        )
 
 
 class Flow(NamedTuple):

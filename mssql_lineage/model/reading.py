@@ -1,11 +1,12 @@
 """All that a reader finds in one feed."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from mssql_lineage.model.catalog import CatalogObject, Usage
 from mssql_lineage.model.flows import Flow
-from mssql_lineage.model.names import Name
+from mssql_lineage.model.names import Name, fold
 
 
 class Problem(NamedTuple):
@@ -18,6 +19,11 @@ class Problem(NamedTuple):
     process: str = ""
     #: The names in the code that was not understood, folded. Any of them may be a table that it uses.
     mentions: tuple[str, ...] = ()
+    #: Patterns for the tables, and for the procedures, whose names it works out at run time.
+    tables: tuple[Name, ...] = ()
+    procedures: tuple[Name, ...] = ()
+    #: The columns whose values reach it through a #table or a variable.
+    columns: tuple[Name, ...] = ()
 
     def __str__(self) -> str:
         return ", ".join(filter(None, (self.file, self.place, self.process))) + f": {self.cause}"
@@ -48,12 +54,56 @@ class Reading:
     coverage: list[Covered] = field(default_factory=list)
     #: What the reader assumed or passed over, for the user to see. These are not stored.
     remarks: list[str] = field(default_factory=list)
+    objects: list[CatalogObject] = field(default_factory=list)
+    usages: list[Usage] = field(default_factory=list)
+    #: For a mapping, the sheet and row of each flow in turn. Its objects and usages are those of its flows.
+    rows: list[tuple[str, int]] = field(default_factory=list)
 
     def include(self, other: "Reading") -> None:
         self.flows += other.flows
         self.problems += other.problems
         self.declared += other.declared
+        self.objects += other.objects
+        self.usages += other.usages
+        self.rows += other.rows
         self.coverage += other.coverage
         self.remarks += other.remarks
         first, second = self.keeps, other.keeps
         self.keeps = (lambda flow: first(flow) or second(flow)) if first and second else first or second
+
+    def with_names(self, renamed: Callable[[Name], Name]) -> "Reading":
+        """The same, with every table and column under the name that this gives it."""
+
+        def of_object(each: CatalogObject) -> CatalogObject:
+            sources = tuple(source._replace(name=renamed(source.name)) for source in each.sources)
+            return each._replace(name=renamed(each.name), sources=sources)
+
+        return replace(
+            self,
+            flows=[f._replace(source=renamed(f.source), target=renamed(f.target)) for f in self.flows],
+            declared=list(map(renamed, self.declared)),
+            objects=list(map(of_object, self.objects)),
+            usages=[each._replace(name=renamed(each.name)) for each in self.usages],
+            problems=[each._replace(columns=tuple(map(renamed, each.columns))) for each in self.problems],
+        )
+
+    def with_processes(self, renamed: Mapping[str, str]) -> "Reading":
+        """The same, with these processes, by their folded names, under new ones."""
+        if not renamed:
+            return self
+
+        def new(process: str) -> str:
+            return renamed.get(fold(process), process)
+
+        def of_flow(flow: Flow) -> Flow:
+            evidence = flow.evidence._replace(via_process=new(flow.evidence.via_process))
+            return flow._replace(process=new(flow.process), evidence=evidence)
+
+        return replace(
+            self,
+            flows=list(map(of_flow, self.flows)),
+            objects=[each._replace(process=new(each.process)) for each in self.objects],
+            usages=[each._replace(process=new(each.process)) for each in self.usages],
+            problems=[each._replace(process=new(each.process)) for each in self.problems],
+            coverage=[each._replace(process=new(each.process)) for each in self.coverage],
+        )

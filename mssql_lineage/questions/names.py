@@ -1,26 +1,14 @@
 """Finds the one thing that a typed name means."""
 
-import re
 from collections.abc import Callable
 from difflib import get_close_matches
 
 from mssql_lineage.base.errors import AmbiguousName, BadInput, StoreError, UnknownName
 from mssql_lineage.model.names import Name, fold, quote
+from mssql_lineage.model.patterns import split
 from mssql_lineage.stores.base import Store
 
-_PART = re.compile(r"\s*\[((?:[^\]]|\]\])*)\]\s*(\.|\Z)|([^.]*)(\.|\Z)")
 _SHOWN = 12
-
-
-def split(typed: str) -> list[str]:
-    """The parts of a dotted name, without their brackets."""
-    parts, at = [], 0
-    while found := _PART.match(typed, at):
-        parts.append((found[3] if found[1] is None else found[1].replace("]]", "]")).strip())
-        if not (found[2] or found[4]):
-            break
-        at = found.end()
-    return parts
 
 
 def _parts(name: Name) -> list[str]:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from mssql_lineage.base.errors import UnknownName
 from mssql_lineage.model.names import Name, fold
+from mssql_lineage.model.patterns import split
 from mssql_lineage.model.reading import Problem
-from mssql_lineage.questions.names import resolve, split
+from mssql_lineage.questions.names import resolve
 from mssql_lineage.stores.base import Store
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mssql_lineage.base.errors import StoreError
 from mssql_lineage.server import statements
 from mssql_lineage.server.connection import Server, ServerFault, require_driver
-from mssql_lineage.server.install import is_installed, require_version
+from mssql_lineage.server.install import installed_format, require_version
 from mssql_lineage.server.url import Address
 
 _PROBE_SECONDS = 120
@@ -73,7 +73,7 @@ def _ask_r(server: Server, probe: Probe, folder: str) -> str:
 
 def _graph(address: Address) -> str:
     with Server(address) as server:
-        if not is_installed(server):
+        if not installed_format(server):
             raise StoreError("The lineage tables are missing. Run `install`.")
         require_version(*server.rows(statements.VERSION)[0])
         server.run(statements.TRY_GRAPH)

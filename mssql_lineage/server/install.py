@@ -9,7 +9,7 @@ from mssql_lineage.server import statements
 from mssql_lineage.server.connection import Server, ServerFault
 from mssql_lineage.server.url import Address
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _AZURE_EDITIONS = (5, 8)
 _RENDER_PROCEDURE = "Render_Data_Lineage"
@@ -21,32 +21,49 @@ _TABLES = (
     "DataFlowHistory",
     "LineagePublication",
 )
+_TABLES_OF_FORMAT_2 = (
+    "LineageCatalog",
+    "DataProcess",
+    "DataObject",
+    "DataObjectHistory",
+    "DataUses",
+    "DataUsageHistory",
+)
 _VIEWS = ("CurrentFlow", "EndedFlow", "CurrentEntity")
+_VIEWS_OF_FORMAT_2 = ("CurrentObject", "EndedObject", "CurrentUsage", "EndedUsage")
+_PROCEDURES_OF_FORMAT_2 = (
+    "Get_Data_Usages",
+    "Save_Lineage_Processes",
+    "Save_Lineage_Objects",
+    "Save_Lineage_Usages",
+    "Save_Lineage_Catalog",
+)
+NEW_IN_FORMAT_2 = (*_TABLES_OF_FORMAT_2, *_VIEWS_OF_FORMAT_2, *_PROCEDURES_OF_FORMAT_2)
 
 
 def script_files() -> list[Path]:
     """The files of sql/ in the order they run. Each is one batch."""
     return [
-        *(resource("sql", "tables", f"{name}.sql") for name in _TABLES),
+        *(resource("sql", "tables", f"{name}.sql") for name in _TABLES + _TABLES_OF_FORMAT_2),
         resource("sql", "first-rows.sql"),
-        *(resource("sql", "views", f"{name}.sql") for name in _VIEWS),
+        *(resource("sql", "views", f"{name}.sql") for name in _VIEWS + _VIEWS_OF_FORMAT_2),
         *sorted(resource("sql", "functions").glob("*.sql")),
         *sorted(resource("sql", "procedures").glob("*.sql")),
         resource("sql", "roles.sql"),
     ]
 
 
-def is_installed(server: Server) -> bool:
-    """Refuses a format that is newer than ours."""
+def installed_format(server: Server) -> int:
+    """0 if nothing is installed. Refuses a format that is newer than ours."""
     if server.rows(statements.IS_INSTALLED)[0][0] is None:
-        return False
-    version = server.rows(statements.FORMAT)[0][0] or 0
+        return 0
+    version: int = server.rows(statements.FORMAT)[0][0] or 1
     if version > FORMAT_VERSION:
         raise StoreError(
             f"{server.address} has format {version}, and this release reads up to format {FORMAT_VERSION}. "
             "Upgrade mssql-lineage."
         )
-    return True
+    return version
 
 
 def require_version(version: str, edition: int, compatibility: int) -> str:
@@ -61,8 +78,10 @@ def require_version(version: str, edition: int, compatibility: int) -> str:
     return version
 
 
-def refuse_others_objects(existing: Iterable[str], address: Address) -> None:
-    ours = {name.lower() for name in (_RENDER_PROCEDURE, *(file.stem for file in script_files()))}
+def refuse_others_objects(existing: Iterable[str], address: Address, version: int = 0) -> None:
+    """Of the names that this format lacks, none may be taken."""
+    added = NEW_IN_FORMAT_2 if version else (_RENDER_PROCEDURE, *(file.stem for file in script_files()))
+    ours = {name.lower() for name in added}
     if taken := sorted(f"dbo.{name}" for name in existing if name.lower() in ours):
         raise StoreError(
             f"{address} already has {', '.join(taken)}, which `install` did not create. Nothing was changed. "
@@ -83,16 +102,22 @@ def _connect_or_create(address: Address) -> Server:
     return Server(address)
 
 
-def install(address: Address, render_procedure: str) -> None:
-    """Create the database and the tables that are missing, and bring the code in it up to date."""
+def run_scripts(server: Server, *more: str) -> None:
+    """Create what is missing, and bring the code up to date. Call it inside a transaction."""
+    if (version := installed_format(server)) < FORMAT_VERSION:
+        existing = (name for (name,) in server.rows(statements.OBJECT_NAMES))
+        refuse_others_objects(existing, server.address, version)
     *objects, roles = (file.read_text(encoding="utf-8") for file in script_files())
+    for script in (*objects, *more, roles):
+        server.run(script)
+
+
+def install(address: Address, render_procedure: str) -> None:
+    """Create the database if it is missing, and run the scripts in one transaction."""
     with _connect_or_create(address) as server:
         require_version(*server.rows(statements.VERSION)[0])
         with server.transaction():
-            if not is_installed(server):
-                refuse_others_objects((name for (name,) in server.rows(statements.OBJECT_NAMES)), address)
-            for script in (*objects, render_procedure, roles):
-                server.run(script)
+            run_scripts(server, render_procedure)
 
 
 def enable_scripts(address: Address) -> None:

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from typing import NamedTuple, Self
 
+from mssql_lineage.model.catalog import CatalogObject, Usage
 from mssql_lineage.model.flows import Direction, Flow
 from mssql_lineage.model.names import Name
 from mssql_lineage.model.reading import Problem, Reading
@@ -23,6 +24,11 @@ class Feed(NamedTuple):
     problems: list[Problem]
     #: Why the latest try to load it failed, if it did.
     failure: str = ""
+    #: With no usages of its own, a feed's objects and usages are those that its flows show.
+    objects: int = 0
+    usages: int = 0
+    #: Since when the store has had its catalog. None for code that was last loaded in format 1.
+    cataloged: datetime | None = NEVER
 
 
 class Record(NamedTuple):
@@ -32,6 +38,25 @@ class Record(NamedTuple):
     feed: str
     since: datetime
     until: datetime | None
+    #: The row of a mapping that states it, as it is stored. `encoding.read_row` reads it.
+    row: str = ""
+
+
+class Selection(NamedTuple):
+    """Which objects or usages are wanted. Each field that is given narrows it."""
+
+    #: Names of tables, without their schemas.
+    tables: Collection[str] | None = None
+    #: Patterns for the table's and the column's part of the name. The column "" is a whole table.
+    table: str = "*"
+    column: str = "*"
+    process: str = ""
+    feed: str = ""
+    #: Those that held at this time, and not now.
+    at: datetime | None = None
+
+
+EVERYTHING = Selection()
 
 
 class Change(NamedTuple):
@@ -51,7 +76,7 @@ class Writer(ABC):
 
     @abstractmethod
     def save_feed(self, feed: Feed, removed: bool = False) -> int:
-        """Write all but a feed's flows and their count. Gives the feed's number."""
+        """Write a feed's name, origin, time, problems and failure. Gives the feed's number."""
 
     @abstractmethod
     def note_publication(self, time: datetime) -> None:
@@ -86,7 +111,7 @@ class Store(ABC):
 
     @abstractmethod
     def is_empty(self) -> bool:
-        """Whether there is no current flow."""
+        """Whether there is no current flow, object or usage."""
 
     def revision(self) -> str:
         """Text that changes whenever the current flows do; empty if the store cannot tell."""
@@ -115,3 +140,15 @@ class Store(ABC):
     @abstractmethod
     def columns(self, named: str, table: str = "") -> list[Name]:
         """The columns of one name in current flows: in any table, or in tables of one name."""
+
+    @abstractmethod
+    def matching(self, table: str, column: str) -> list[Name]:
+        """The tables in current flows that fit a pattern, and have a column that fits another."""
+
+    @abstractmethod
+    def objects(self, selection: Selection = EVERYTHING) -> Iterator[CatalogObject]:
+        """As each feed states them."""
+
+    @abstractmethod
+    def usages(self, selection: Selection = EVERYTHING) -> Iterator[Usage]:
+        """As each feed states them."""

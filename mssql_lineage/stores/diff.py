@@ -1,59 +1,91 @@
 """What a load changes in its feed. History keeps a row that ends; one that only moved is revised in place."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import starmap
+from typing import Any, NamedTuple
 
-from mssql_lineage.model.flows import Flow, combine
-from mssql_lineage.stores.encoding import write_evidence
+from mssql_lineage.model.catalog import CatalogObject, Usage
+from mssql_lineage.model.flows import combine
+from mssql_lineage.model.reading import Reading
+from mssql_lineage.stores.encoding import write_details, write_evidence, write_row
 from mssql_lineage.stores.spelling import Spellings
 
-#: The ids of its source, target and process, and 1 if it is indirect.
-Identity = tuple[int, int, int, int]
+#: A row as a store holds it, without its id, feed and times. Names and processes are the ids of their parts.
+#:   flow     source, target, process, indirect, transformation, notes | evidence
+#:   object   name, process, kind, data type, description, tags, details | file, line
+#:   usage    name, process, use, file, text, certain | line, last run
+#: What follows the bar says where it stands, and can change while the row stays the same.
+Row = tuple[Any, ...]
+#: The process of an object that is none.
+NO_PROCESS = 0
 
 
-class StoredFlow(NamedTuple):
-    id: int
-    identity: Identity
-    transformation: str
-    notes: str
-    evidence: str
-
-
-class FlowDiff(NamedTuple):
-    #: The number of flows that the feed now has.
+class Diff(NamedTuple):
+    #: The number of rows that the feed now has.
     total: int
-    added: dict[Identity, Flow]
+    added: list[Row]
     ended: list[int]
-    #: The id and new evidence of each.
-    revised: list[tuple[int, str]]
+    #: The id of each, and then what follows the bar.
+    revised: list[Row]
 
 
-def _distinct(flows: Iterable[Flow], spellings: Spellings) -> dict[Identity, Flow]:
-    found: dict[Identity, Flow] = {}
-    of_name, of_process = spellings.of_name, spellings.of_process
-    for flow in flows:
-        identity = (
-            of_name(flow.source),
-            of_name(flow.target),
-            of_process(flow.process),
-            int(flow.kind == "indirect"),
-        )
-        first = found.setdefault(identity, flow)
-        if first is not flow:
-            found[identity] = combine(first, flow)
-    return found
+class Diffs(NamedTuple):
+    flows: Diff
+    objects: Diff
+    usages: Diff
 
 
-def diff_flows(stored: Iterable[StoredFlow], flows: Iterable[Flow], spellings: Spellings) -> FlowDiff:
-    """A flow with a new transformation or note ends and is added again."""
-    wanted = _distinct(flows, spellings)
-    diff = FlowDiff(len(wanted), wanted, [], [])
-    for old in stored:
-        flow = wanted.get(old.identity)
-        if flow is None or (flow.transformation, flow.notes) != (old.transformation, old.notes):
-            diff.ended.append(old.id)
+def _flow_rows(reading: Reading, spellings: Spellings) -> list[Row]:
+    """A flow that is stated twice is one, with the texts of both and the row of the first."""
+    flows, of_name, of_process = list(reading.flows), spellings.of_name, spellings.of_process
+    firsts: dict[tuple[int, int, int, int], int] = {}
+    for at, flow in enumerate(flows):
+        source, target, process, kind, _, _, _ = flow
+        identity = (of_name(source), of_name(target), of_process(process), 1 if kind == "indirect" else 0)
+        if (first := firsts.setdefault(identity, at)) != at:
+            flows[first] = combine(flows[first], flow)
+    evidence = list(starmap(write_row, reading.rows)) or [write_evidence(flow.evidence) for flow in flows]
+    return [
+        (*identity, flows[at].transformation, flows[at].notes, evidence[at])
+        for identity, at in firsts.items()
+    ]
+
+
+def _object_row(each: CatalogObject, spellings: Spellings) -> Row:
+    process = spellings.of_process(each.process) if each.process else NO_PROCESS
+    texts = (each.kind, each.data_type, each.description, json.dumps(each.tags), write_details(each))
+    return spellings.of_name(each.name), process, *texts, each.file, each.line
+
+
+def _usage_row(each: Usage, spellings: Spellings) -> Row:
+    ids = spellings.of_name(each.name), spellings.of_process(each.process)
+    return *ids, each.use, each.file, each.text, int(each.certain), each.line, each.last_run
+
+
+def _diff(stored: Iterable[Row], wanted: list[Row], bar: int) -> Diff:
+    """A stored row starts with its id. Rows that are alike up to the bar pair from the last on."""
+    waiting: dict[Row, list[Row]] = defaultdict(list)
+    for row in stored:
+        waiting[row[1 : bar + 1]].append(row)
+    if not waiting:
+        return Diff(len(wanted), wanted, [], [])
+    added, revised = [], []
+    for row in reversed(wanted):
+        if not (alike := waiting.get(row[:bar])):
+            added.append(row)
             continue
-        del wanted[old.identity]
-        if (evidence := write_evidence(flow.evidence)) != old.evidence:
-            diff.revised.append((old.id, evidence))
-    return diff
+        old = alike.pop()
+        if old[bar + 1 :] != row[bar:]:
+            revised.append((old[0], *row[bar:]))
+    return Diff(len(wanted), added[::-1], [old[0] for alike in waiting.values() for old in alike], revised)
+
+
+def diff_feed(reading: Reading, spellings: Spellings, stored: Sequence[Iterable[Row]]) -> Diffs:
+    """`stored` has the feed's current flows, objects and usages."""
+    spellings.declare(reading.declared)
+    flows = _flow_rows(reading, spellings)
+    objects = list(dict.fromkeys(_object_row(each, spellings) for each in reading.objects))
+    usages = list(dict.fromkeys(_usage_row(each, spellings) for each in reading.usages))
+    return Diffs(_diff(stored[0], flows, 6), _diff(stored[1], objects, 7), _diff(stored[2], usages, 6))

@@ -1,15 +1,20 @@
-"""How both stores keep evidence and problems: as JSON objects. A key that is not known is passed over."""
+"""How both stores keep what has no column of its own: as JSON objects. An unknown key is passed over."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
+from mssql_lineage.model.catalog import CatalogObject, ResultSource, Usage
 from mssql_lineage.model.flows import Evidence
+from mssql_lineage.model.names import Name
 from mssql_lineage.model.reading import Problem
 
 #: Format 1 has each problem as an array of these.
 _PROBLEM_ARRAY = ("file", "place", "cause", "process", "mentions")
+_PROBLEM_NAMES = ("tables", "procedures", "columns")
+_NO_EVIDENCE = Evidence()
+_ROW_START = '{"row": '
 
 
 def _known(values: Mapping[str, Any], fields: Iterable[str]) -> dict[str, Any]:
@@ -28,13 +33,68 @@ def read_evidence(text: str) -> Evidence:
     return Evidence(**_known(json.loads(text or "{}"), Evidence._fields))
 
 
+def write_row(sheet: str, number: int) -> str:
+    """A mapping's flow has no evidence, so its row is kept in that place."""
+    return f'{_ROW_START}{number}, "sheet": {json.dumps(sheet)}}}' if sheet else f"{_ROW_START}{number}}}"
+
+
+def read_row(text: str) -> tuple[str, int]:
+    row = json.loads(text or "{}")
+    return row.get("sheet", ""), row.get("row", 0)
+
+
+def read_evidence_or_row(text: str) -> tuple[Evidence, str]:
+    return (_NO_EVIDENCE, text) if text.startswith(_ROW_START) else (read_evidence(text), "")
+
+
+def write_details(each: CatalogObject) -> str:
+    """What no question searches by."""
+    return json.dumps(
+        {
+            "nullable": each.nullable,
+            "keys": each.keys,
+            "sources": [source._asdict() for source in each.sources],
+        }
+    )
+
+
+def read_object(name: Name, row: Sequence[Any]) -> CatalogObject:
+    """The row is as `diff.py` writes it, but with the process by name. So is that of a usage."""
+    process, kind, data_type, description, tags, details, file, line = row
+    more = json.loads(details)
+    sources = tuple(
+        ResultSource(Name(*each["name"]), each["kind"], each["transformation"]) for each in more["sources"]
+    )
+    return CatalogObject(
+        name,
+        kind,
+        data_type,
+        description,
+        tuple(json.loads(tags)),
+        file,
+        line,
+        more["nullable"],
+        tuple(more["keys"]),
+        process,
+        sources,
+    )
+
+
+def read_usage(name: Name, row: Sequence[Any]) -> Usage:
+    process, use, file, text, certain, line, last_run = row
+    return Usage(name, process, use, file, line, text, bool(certain), last_run)
+
+
 def write_problems(problems: Iterable[Problem]) -> str:
     return json.dumps([problem._asdict() for problem in problems])
 
 
 def _problem(stored: list[Any] | dict[str, Any]) -> Problem:
     values = dict(zip(_PROBLEM_ARRAY, stored, strict=False)) if isinstance(stored, list) else stored
-    return Problem(**_known(values, Problem._fields))
+    names: dict[str, Any] = {
+        key: tuple(Name(*each) for each in values.get(key, ())) for key in _PROBLEM_NAMES
+    }
+    return Problem(**_known(values, Problem._fields) | names)
 
 
 def read_problems(text: str) -> list[Problem]:

@@ -7,10 +7,11 @@ from functools import cached_property
 from itertools import chain
 
 from mssql_lineage.base.errors import StoreError
+from mssql_lineage.model.catalog import CatalogObject, Usage
 from mssql_lineage.model.flows import Direction
 from mssql_lineage.model.names import Name
 from mssql_lineage.stores import filters
-from mssql_lineage.stores.base import Feed, Record, Store, Writer
+from mssql_lineage.stores.base import EVERYTHING, Feed, Record, Selection, Store, Writer
 
 
 class PastStore(Store):
@@ -29,11 +30,16 @@ class PastStore(Store):
         return self._store.last_publication()
 
     def feeds(self) -> list[Feed]:
+        return list(map(self._feed_then, self._store.feeds()))
+
+    def _feed_then(self, feed: Feed) -> Feed:
         """Only the last load's problems are kept, so a feed loaded since then has none here."""
-        return [f if f.loaded <= self._time else f._replace(problems=[]) for f in self._store.feeds()]
+        if feed.cataloged and feed.cataloged > self._time:
+            feed = feed._replace(objects=0, usages=0, cataloged=None)
+        return feed if feed.loaded <= self._time else feed._replace(problems=[])
 
     def is_empty(self) -> bool:
-        return next(self.records(), None) is None
+        return next(chain(self.records(), self.objects(), self.usages()), None) is None
 
     def _then(self, current: Iterable[Record], ended: Iterable[Record]) -> Iterator[Record]:
         return chain(ended, (record for record in current if record.since <= self._time))
@@ -64,3 +70,12 @@ class PastStore(Store):
 
     def columns(self, named: str, table: str = "") -> list[Name]:
         return filters.columns(self._names, named, table)
+
+    def matching(self, table: str, column: str) -> list[Name]:
+        return filters.matching(self._names, table, column)
+
+    def objects(self, selection: Selection = EVERYTHING) -> Iterator[CatalogObject]:
+        return self._store.objects(selection._replace(at=self._time))
+
+    def usages(self, selection: Selection = EVERYTHING) -> Iterator[Usage]:
+        return self._store.usages(selection._replace(at=self._time))

@@ -9,7 +9,7 @@ from mssql_lineage.api import Lineage
 from mssql_lineage.base.console import printable, say
 from mssql_lineage.base.errors import BadInput, StoreError
 from mssql_lineage.model.names import Name
-from mssql_lineage.questions.names import split
+from mssql_lineage.model.patterns import split
 from mssql_lineage.render.picture import LEVEL_CHOICES, LEVELS, SERVER_FOLDER, Picture
 from mssql_lineage.tasks.support import command, whole_number
 

@@ -4,7 +4,9 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any, BinaryIO
 
+from mssql_lineage.model.catalog import CatalogObject, Usage
 from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.reading import Problem
 from mssql_lineage.questions.current import distinct_flows
 from mssql_lineage.questions.trace import Reached
 from mssql_lineage.stores.base import NEVER, Feed, Record
@@ -21,9 +23,24 @@ def record_json(record: Record) -> Json:
     return flow_json(record.flow) | {"feed": record.feed, "since": record.since.isoformat(timespec="seconds")}
 
 
+def problem_json(problem: Problem) -> Json:
+    lists = {"tables": problem.tables, "procedures": problem.procedures, "columns": problem.columns}
+    return problem._asdict() | {key: [name._asdict() for name in names] for key, names in lists.items()}
+
+
+def object_json(each: CatalogObject) -> Json:
+    sources = [source._asdict() | {"name": source.name._asdict()} for source in each.sources]
+    return each._asdict() | {"name": each.name._asdict(), "sources": sources}
+
+
+def usage_json(usage: Usage) -> Json:
+    return usage._asdict() | {"name": usage.name._asdict()}
+
+
 def feed_json(feed: Feed) -> Json:
     loaded = None if feed.loaded == NEVER else feed.loaded.isoformat(timespec="seconds")
-    return feed._asdict() | {"loaded": loaded, "problems": [each._asdict() for each in feed.problems]}
+    shown = {key: value for key, value in feed._asdict().items() if key != "cataloged"}
+    return shown | {"loaded": loaded, "problems": list(map(problem_json, feed.problems))}
 
 
 def seen(row: Reached) -> list[str]:

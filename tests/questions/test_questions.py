@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from mssql_lineage.base.errors import AmbiguousName, UnknownName
 from mssql_lineage.model.flows import Flow
 from mssql_lineage.model.names import Name
-from mssql_lineage.questions.names import resolve, split
+from mssql_lineage.model.patterns import split
+from mssql_lineage.questions.names import resolve
 from mssql_lineage.questions.processes import describe
 from mssql_lineage.questions.trace import Walk
 from mssql_lineage.stores import open_store

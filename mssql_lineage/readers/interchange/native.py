@@ -29,7 +29,7 @@ def read_evidence(node: Node) -> Evidence:
     if not node:
         return Evidence()
     return Evidence._make(
-        node[key].number() if key == "line" else node[key].text() for key in Evidence._fields
+        node[key].number() if key in ("line", "via_line") else node[key].text() for key in Evidence._fields
     )
 
 

@@ -118,7 +118,9 @@ def _fit(row: list[str], width: int, needed: int) -> list[str]:
     return (row + [""] * width)[:width]
 
 
-def read_rows(rows: Iterator[Row], file: str, unit: str, options: ReadOptions) -> Reading | None:
+def read_rows(
+    rows: Iterator[Row], file: str, unit: str, options: ReadOptions, sheet: str = ""
+) -> Reading | None:
     """Read the rows below the header; None if there is no header. Each bad row becomes a problem."""
     for number, header in islice(rows, headers.HEADER_ROWS):
         found = headers.recognise(header, options.headers)
@@ -130,7 +132,7 @@ def read_rows(rows: Iterator[Row], file: str, unit: str, options: ReadOptions) -
     dotted: list[str] = []
     read, width, reading = _row_reader(at, options, dotted), len(header), Reading()
     needed = 1 + max(at.get(name, 0) for name in (*cells.NAME_HEADERS, "process"))
-    title, add = at["source.table_name"], reading.flows.append
+    title, add, add_row = at["source.table_name"], reading.flows.append, reading.rows.append
     for number, row in rows:
         try:
             if len(row) != width:
@@ -138,6 +140,7 @@ def read_rows(rows: Iterator[Row], file: str, unit: str, options: ReadOptions) -
             # Files joined end to end repeat the header.
             if row[title] != header[title] or headers.recognise(row, options.headers) != found:
                 add(read(row))
+                add_row((sheet, number))
         except _BadRow as fault:
             if any(cells.read_text(cell) for cell in row):
                 reading.problems.append(Problem(file, f"{unit} {number}", str(fault)))

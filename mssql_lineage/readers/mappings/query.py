@@ -33,6 +33,7 @@ def _read_results(results: Iterator[Any], label: str, options: ReadOptions) -> R
             rows = ([cells.from_value(value) for value in row] for row in cursor)
             reading = read_rows(enumerate(chain([seen], rows)), label, "row", options) or Reading()
             whole.flows += reading.flows
+            whole.rows += reading.rows
             whole.problems += reading.problems
             mapped = True
     if not mapped:

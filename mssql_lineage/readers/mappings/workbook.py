@@ -112,12 +112,13 @@ def _read_sheets(
         rows = _rows(book.get_sheet_by_name(name), layout) if layout.filled else iter(())
         top, sheet = list(islice(rows, headers.HEADER_ROWS)), f"sheet '{name}'"
         try:
-            reading = read_rows(chain(top, rows), file, f"{sheet}, row", options)
+            reading = read_rows(chain(top, rows), file, f"{sheet}, row", options, name)
         except BadInput as fault:
             faults.append(fault)
             continue
         if reading is not None:
             whole.flows += reading.flows
+            whole.rows += reading.rows
             faults += reading.problems
         elif near := [number for number, row in top if headers.is_near_header(row)]:
             cause = "this looks like a header, but lacks source.table_name and target.table_name; rename them"

@@ -44,5 +44,4 @@ class Packages:
             make = makes.get((fold(name.system), fold(name.database)))
             return in_its_schema(name, make) if make else placed(name)
 
-        reading.flows = [f._replace(source=final(f.source), target=final(f.target)) for f in reading.flows]
-        return reading
+        return reading.with_names(final)

@@ -60,6 +60,9 @@ class NameTree:
         self._parts.update((part.id, part) for part in (*self.spellings.added, *self.spellings.respelled))
         return respelled
 
+    def processes(self) -> list[Part]:
+        return [part for part in self._parts.values() if part.parent == PROCESS_ROOT]
+
     def spelling(self, part: int) -> str:
         return self._parts[part].spelling
 

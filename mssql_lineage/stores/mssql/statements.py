@@ -23,6 +23,18 @@ SELECT
     e.IsRemoved, e.FeedName, e.Origin,
     (SELECT COUNT(*) FROM dbo.DataFlowsTo AS f WHERE f.FeedID = e.FeedID), e.LoadedDt, e.Problems, e.Failure
 FROM dbo.LineageFeed AS e;"""
+CATALOGS = """
+SELECT
+    e.FeedName, (SELECT COUNT(*) FROM dbo.DataObject AS x WHERE x.FeedID = c.FeedID),
+    (SELECT COUNT(*) FROM dbo.DataUses AS x WHERE x.FeedID = c.FeedID), c.CreatedDt
+FROM dbo.LineageCatalog AS c
+JOIN dbo.LineageFeed AS e ON e.FeedID = c.FeedID;"""
+# Only flows that were read from code or from a run have been seen.
+FEEDS_OF_CODE = """
+SELECT e.FeedName FROM dbo.LineageFeed AS e
+WHERE EXISTS (
+    SELECT 1 FROM dbo.DataFlowsTo AS f WHERE f.FeedID = e.FeedID AND f.Evidence LIKE N'{"seen"%'
+);"""
 PUBLICATION = "SELECT PublishedDt FROM dbo.LineagePublication;"
 ANY_FLOW = "SELECT TOP (1) FlowID FROM dbo.DataFlowsTo;"
 RECORDS = f"{_CURRENT};"
@@ -40,6 +52,34 @@ TABLES = f"SELECT DISTINCT {_NAME} FROM dbo.CurrentEntity;"
 TABLES_NAMED = f"{_GIVEN} SELECT DISTINCT {_NAME} FROM dbo.CurrentEntity WHERE TableName = @Name;"
 COLUMNS_NAMED = f"{_GIVEN} SELECT {_NAME}, ColumnName FROM dbo.CurrentEntity WHERE ColumnName = @Name;"
 
+MATCHING = f"""
+DECLARE @Table nvarchar(4000) = ?, @Column nvarchar(4000) = ?;
+SELECT {_NAME}, ColumnName FROM dbo.CurrentEntity WHERE TableName LIKE @Table AND ColumnName LIKE @Column;"""
+
+_OBJECT = "x.Kind, x.DataType, x.[Description], x.Tags, x.Details, x.FilePath, x.LineNumber"
+_USAGE = "x.UseKind, x.FilePath, x.LineText, x.IsCertain, x.LineNumber, x.LastRun"
+_SELECTED = """
+SELECT e.FeedName, x.SystemName, x.DatabaseName, x.SchemaName, x.TableName, x.ColumnName, x.ProcessName, {0}
+FROM dbo.{1} AS x
+JOIN dbo.LineageFeed AS e ON e.FeedID = x.FeedID
+WHERE x.TableName LIKE @Table AND x.ColumnName LIKE @Column AND x.CreatedDt <= @At
+    AND (@Process = N'' OR x.ProcessName = @Process) AND (@Feed = N'' OR e.FeedName = @Feed)
+    AND (@Tables = N'[]' OR x.TableName IN (
+        SELECT TableName COLLATE Latin1_General_100_CI_AS_KS_WS
+        FROM OPENJSON(@Tables) WITH (TableName nvarchar(800) '$')
+    ))"""
+# With RECOMPILE, the plan suits the conditions that are given.
+OBJECTS, USAGES = (
+    f"""
+DECLARE @Tables nvarchar(max) = ?, @Table nvarchar(4000) = ?, @Column nvarchar(4000) = ?,
+    @Process nvarchar(800) = ?, @Feed nvarchar(800) = ?, @At datetime2(6) = ?;
+{_SELECTED.format(columns, f"Current{view}")}
+UNION ALL
+{_SELECTED.format(columns, f"Ended{view}")} AND x.EndedDt > @At
+OPTION (RECOMPILE);"""
+    for columns, view in ((_OBJECT, "Object"), (_USAGE, "Usage"))
+)
+
 # Loading
 
 LOCK = "EXEC dbo.Lock_Data_Lineage;"
@@ -48,8 +88,9 @@ ENTITIES = f"""
 DECLARE @After int = ?;
 SELECT ID, {_NAME}, ColumnName, IsDeclared, SpelledByFeedID
 FROM dbo.DataEntity WHERE ID > @After ORDER BY ID;"""
-# A process is spelled by the feed of its first flow, current or ended.
-PROCESSES = """
+PROCESSES = "SELECT ID, ProcessName, SpelledByFeedID FROM dbo.DataProcess ORDER BY ID;"
+# A process with no row above is spelled by the feed of its first flow, current or ended.
+PROCESSES_OF_FLOWS = """
 WITH EveryFlow AS (
     SELECT FlowID, ProcessName, FeedID FROM dbo.DataFlowsTo
     UNION ALL
@@ -62,10 +103,22 @@ FLOWS_OF_FEED = """
 DECLARE @FeedID int = ?;
 SELECT FlowID, SourceID, TargetID, ProcessName, Kind, Transformation, Notes, Evidence
 FROM dbo.CurrentFlow WHERE FeedID = @FeedID;"""
+OBJECTS_OF_FEED = f"""
+DECLARE @FeedID int = ?;
+SELECT x.ObjectID, x.EntityID, x.ProcessName, {_OBJECT}
+FROM dbo.CurrentObject AS x WHERE x.FeedID = @FeedID;"""
+USAGES_OF_FEED = f"""
+DECLARE @FeedID int = ?;
+SELECT x.UsageID, x.EntityID, x.ProcessName, {_USAGE}
+FROM dbo.CurrentUsage AS x WHERE x.FeedID = @FeedID;"""
 SAVE_FEED = """
 EXEC dbo.Save_Lineage_Feed
     @FeedID = ?, @FeedName = ?, @Origin = ?, @LoadedDt = ?, @Problems = ?, @Failure = ?, @IsRemoved = ?;"""
 SAVE_PUBLICATION = "EXEC dbo.Save_Lineage_Publication @PublishedDt = ?;"
 SAVE_ENTITIES = "EXEC dbo.Save_Lineage_Entities @Rows = ?;"
-SAVE_FLOWS = "EXEC dbo.Save_Lineage_Flows @FeedID = ?, @Now = ?, @Ended = ?, @Revised = ?, @Added = ?;"
-SAVE_PROCESSES = "EXEC dbo.Save_Lineage_Processes @Respelled = ?;"
+SAVE_FLOWS, SAVE_OBJECTS, SAVE_USAGES = (
+    f"EXEC dbo.Save_Lineage_{rows} @FeedID = ?, @Now = ?, @Ended = ?, @Revised = ?, @Added = ?;"
+    for rows in ("Flows", "Objects", "Usages")
+)
+SAVE_PROCESSES = "EXEC dbo.Save_Lineage_Processes @Added = ?, @Respelled = ?;"
+SAVE_CATALOG = "EXEC dbo.Save_Lineage_Catalog @FeedID = ?, @Since = ?;"

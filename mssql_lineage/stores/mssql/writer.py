@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.reading import Reading
 from mssql_lineage.server.connection import Server
-from mssql_lineage.stores.base import Change, Feed, Writer
-from mssql_lineage.stores.diff import StoredFlow, diff_flows
-from mssql_lineage.stores.encoding import write_evidence, write_problems
+from mssql_lineage.stores.base import NEVER, Change, Feed, Writer
+from mssql_lineage.stores.diff import NO_PROCESS, Row, diff_feed
+from mssql_lineage.stores.encoding import write_problems
 from mssql_lineage.stores.mssql import statements
 from mssql_lineage.stores.mssql.names import Entity, NameTree
 
@@ -42,43 +42,56 @@ class MssqlWriter(Writer):
 
     def replace(self, feed: str, origin: str, reading: Reading, now: datetime) -> Change:
         number = self.save_feed(Feed(feed, origin, 0, now, reading.problems))
-        entities = self._entities(after=0)
-        tree = NameTree(entities, self._server.rows(statements.PROCESSES), number)
-        tree.spellings.declare(reading.declared)
-        diff = diff_flows(self._flows_of(number, tree), reading.flows, tree.spellings)
-        for batch in _batches(tree.settle()):
-            self._server.run(statements.SAVE_PROCESSES, batch)
-        ids = self._save_entities(tree, entities, (part for identity in diff.added for part in identity[:2]))
+        # A feed with no flows from format 1 has had its catalog all along.
+        of_code = {fold(name) for (name,) in self._server.rows(statements.FEEDS_OF_CODE)}
+        self._server.run(statements.SAVE_CATALOG, number, sql_time(now if fold(feed) in of_code else NEVER))
+        entities, rows = self._entities(after=0), self._server.rows
+        processes = [(name, spelled_by) for _, name, spelled_by in rows(statements.PROCESSES)]
+        tree = NameTree(entities, processes + rows(statements.PROCESSES_OF_FLOWS), number)
+        catalog = (
+            self._catalog_of(each, number, tree)
+            for each in (statements.OBJECTS_OF_FEED, statements.USAGES_OF_FEED)
+        )
+        flows, objects, usages = diff_feed(reading, tree.spellings, [self._flows_of(number, tree), *catalog])
+        process_ids = self._save_processes(tree, {fold(name) for name, _ in processes})
+        named = (
+            *(part for row in flows.added for part in row[:2]),
+            *(row[0] for row in objects.added + usages.added),
+        )
+        ids = self._save_entities(tree, entities, named)
+        fixed = (number, sql_time(now))
         added = [
-            (
-                ids[source],
-                ids[target],
-                tree.spelling(process),
-                flow.kind,
-                flow.transformation,
-                flow.notes,
-                write_evidence(flow.evidence),
-            )
-            for (source, target, process, _), flow in diff.added.items()
+            (ids[source], ids[target], tree.spelling(process), "indirect" if indirect else "direct", *texts)
+            for source, target, process, indirect, *texts in flows.added
         ]
-        self._save(statements.SAVE_FLOWS, number, now, diff.ended, diff.revised, added)
-        return Change(diff.total, len(added), len(diff.ended))
+        self._save(statements.SAVE_FLOWS, fixed, flows.ended, flows.revised, added)
+        for statement, diff in ((statements.SAVE_OBJECTS, objects), (statements.SAVE_USAGES, usages)):
+            added = [(ids[name], process_ids.get(process), *rest) for name, process, *rest in diff.added]
+            self._save(statement, fixed, diff.ended, diff.revised, added)
+        return Change(flows.total, len(flows.added), len(flows.ended))
 
     def _entities(self, after: int) -> list[Entity]:
         rows = self._server.rows(statements.ENTITIES, after)
         return [Entity(number, Name(*parts), bool(declared), feed) for number, *parts, declared, feed in rows]
 
-    def _flows_of(self, feed: int, tree: NameTree) -> Iterator[StoredFlow]:
+    def _flows_of(self, feed: int, tree: NameTree) -> Iterator[Row]:
         for number, source, target, process, kind, *texts in self._server.rows(
             statements.FLOWS_OF_FEED, feed
         ):
-            identity = (
-                tree.part_of[source],
-                tree.part_of[target],
-                tree.stored_process(process),
-                int(kind == "indirect"),
-            )
-            yield StoredFlow(number, identity, *texts)
+            ends = tree.part_of[source], tree.part_of[target]
+            yield number, *ends, tree.stored_process(process), int(kind == "indirect"), *texts
+
+    def _catalog_of(self, query: str, feed: int, tree: NameTree) -> Iterator[Row]:
+        for number, entity, process, *rest in self._server.rows(query, feed):
+            yield number, tree.part_of[entity], tree.stored_process(process) if process else NO_PROCESS, *rest
+
+    def _save_processes(self, tree: NameTree, stored: set[str]) -> dict[int, int]:
+        """`stored` has the keys of those with a row. Gives the row's id for each process's part."""
+        respelled = tree.settle()
+        added = [(part.spelling, part.feed) for part in tree.processes() if part.key not in stored]
+        self._save(statements.SAVE_PROCESSES, (), added, respelled)
+        ids = {fold(name): number for number, name, _ in self._server.rows(statements.PROCESSES)}
+        return {part.id: ids[part.key] for part in tree.processes()}
 
     def _save_entities(self, tree: NameTree, stored: list[Entity], named: Iterable[int]) -> dict[int, int]:
         """Gives the entity's id for each of the named parts."""
@@ -90,9 +103,9 @@ class MssqlWriter(Writer):
         ids = {entity.name.key: entity.id for entity in reversed(entities)}
         return {part: ids[tree.entity(part).name.key] for part in parts}
 
-    def _save(self, statement: str, feed: int, now: datetime, *lists: Sequence[object]) -> None:
-        """Call a procedure that takes several lists of rows, with a batch of one list at a time."""
+    def _save(self, statement: str, fixed: Sequence[object], *lists: Sequence[object]) -> None:
+        """Call a procedure with the fixed values and then the lists: a batch of one list at a time."""
         for position, rows in enumerate(lists):
             for batch in _batches(rows):
                 arguments = [batch if other == position else "[]" for other in range(len(lists))]
-                self._server.run(statement, feed, sql_time(now), *arguments)
+                self._server.run(statement, *fixed, *arguments)

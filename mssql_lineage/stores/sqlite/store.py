@@ -3,18 +3,26 @@
 import json
 import sqlite3
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from mssql_lineage.base.errors import StoreError
+from mssql_lineage.model.catalog import CatalogObject, Usage
 from mssql_lineage.model.flows import Direction, Flow
 from mssql_lineage.model.names import Name, fold
-from mssql_lineage.stores.base import Feed, Record, Store, Writer
-from mssql_lineage.stores.encoding import read_evidence, read_problems
+from mssql_lineage.model.patterns import without_classes
+from mssql_lineage.stores import filters
+from mssql_lineage.stores.base import EVERYTHING, Feed, Record, Selection, Store, Writer
+from mssql_lineage.stores.encoding import (
+    read_evidence_or_row,
+    read_object,
+    read_problems,
+    read_usage,
+)
 from mssql_lineage.stores.spelling import NAME_ROOT, PROCESS_ROOT
-from mssql_lineage.stores.sqlite.format import create_tables, from_ticks, is_blank, to_ticks
+from mssql_lineage.stores.sqlite.format import FORMAT_VERSION, format_of, from_ticks, to_ticks, upgrade
 from mssql_lineage.stores.sqlite.writer import SqliteWriter
 
 _WAIT_FOR_WRITER_SECONDS = 600
@@ -26,6 +34,30 @@ _ABOVE_TABLE = f"CROSS JOIN node h ON h.id = t.parent {_ABOVE_SCHEMA}"
 _TABLE_NAME = "y.name, d.name, h.name, t.name"
 # CROSS JOIN fixes SQLite's join order, so that each query starts from its narrowest index.
 _DOWN_TO_SCHEMA = "node y CROSS JOIN node d ON d.parent = y.id CROSS JOIN node h ON h.parent = d.id"
+
+
+def _narrowing(selection: Selection) -> tuple[str, list[object]]:
+    """A condition on the objects or usages `x`, and its values."""
+    tests: dict[str, object] = {"c.key GLOB ?": without_classes(selection.column)}
+    of_tables = (
+        "x.node IN (SELECT c.id FROM node t CROSS JOIN node c ON c.parent = t.id WHERE t.level = 4 AND {})"
+    )
+    if selection.tables is not None:
+        tests[of_tables.format("t.key IN (SELECT value FROM json_each(?))")] = json.dumps(
+            list(map(fold, selection.tables))
+        )
+    if selection.table != "*":
+        tests[of_tables.format("t.key GLOB ?")] = without_classes(selection.table)
+    if selection.process:
+        tests[f"x.process = (SELECT id FROM node WHERE parent = {PROCESS_ROOT} AND key = ?)"] = fold(
+            selection.process
+        )
+    if selection.feed:
+        tests["x.feed = (SELECT id FROM feed WHERE key = ?)"] = fold(selection.feed)
+    if selection.at is None:
+        return " AND ".join([*tests, "x.until IS NULL"]), list(tests.values())
+    held = "x.since <= ? AND (x.until IS NULL OR x.until > ?)"
+    return " AND ".join([*tests, held]), [*tests.values(), to_ticks(selection.at), to_ticks(selection.at)]
 
 
 class SqliteStore(Store):
@@ -47,17 +79,30 @@ class SqliteStore(Store):
             self._db = sqlite3.connect(path, timeout=_WAIT_FOR_WRITER_SECONDS, isolation_level=None)
         try:
             with self._explained():
-                blank = is_blank(self._db, self.location)
+                version = format_of(self._db, self.location)
                 self._db.execute("PRAGMA cache_size = -131072")
-            if blank and not create:
-                raise empty
-            if blank:
-                with self.writing():
-                    if is_blank(self._db, self.location):
-                        create_tables(self._db)
+                if not (version or create):
+                    raise empty
+                if version < FORMAT_VERSION:
+                    self._upgrade(version)
         except StoreError:
             self.close()
             raise
+
+    def _upgrade(self, version: int) -> None:
+        """A store that may only be read is upgraded as a temporary copy."""
+        try:
+            with self._db:
+                self._db.execute("BEGIN IMMEDIATE")
+                upgrade(self._db, self.location)
+        except sqlite3.OperationalError as error:
+            if not (version and error.sqlite_errorname.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN"))):
+                raise
+            original, self._db = self._db, sqlite3.connect("", isolation_level=None)
+            with closing(original):
+                original.backup(self._db)
+            upgrade(self._db, self.location)
+            self._db.execute("PRAGMA query_only = ON")
 
     def close(self) -> None:
         self._db.close()
@@ -84,18 +129,28 @@ class SqliteStore(Store):
             yield SqliteWriter(self._db)
 
     def feeds(self) -> list[Feed]:
+        query = """SELECT name, origin, flows, loaded, problems, failure, objects, usages, cataloged
+                   FROM feed WHERE NOT removed"""
         return [
-            Feed(name, origin, flows, from_ticks(loaded), read_problems(problems), failure)
-            for name, origin, flows, loaded, problems, failure in self._rows(
-                "SELECT name, origin, flows, loaded, problems, failure FROM feed WHERE NOT removed"
+            Feed(
+                name,
+                origin,
+                flows,
+                from_ticks(loaded),
+                read_problems(problems),
+                failure,
+                objects,
+                usages,
+                None if since is None else from_ticks(since),
             )
+            for name, origin, flows, loaded, problems, failure, objects, usages, since in self._rows(query)
         ]
 
     def last_publication(self) -> datetime | None:
         return next((from_ticks(time) for (time,) in self._rows("SELECT published FROM publication")), None)
 
     def is_empty(self) -> bool:
-        return not any(self._rows("SELECT 1 FROM feed WHERE flows > 0"))
+        return not any(self._rows("SELECT 1 FROM feed WHERE flows + objects + usages > 0"))
 
     def revision(self) -> str:
         return str(next(self._rows("SELECT token FROM revision"))[0])
@@ -140,6 +195,34 @@ class SqliteStore(Store):
             return self._names(f"{query} AND t.key = ?", fold(named), fold(table))
         return self._names(query, fold(named))
 
+    def matching(self, table: str, column: str) -> list[Name]:
+        query = f"""SELECT {_TABLE_NAME}, c.name FROM node t CROSS JOIN node c ON c.parent = t.id
+                    {_ABOVE_TABLE} WHERE t.level = 4 AND t.key GLOB ? AND c.key GLOB ? AND {_IN_USE}"""
+        found = self._names(query, without_classes(table), without_classes(column))
+        return filters.matching(found, table, column)
+
+    def objects(self, selection: Selection = EVERYTHING) -> Iterator[CatalogObject]:
+        rows = self._catalog("object", "kind, data_type, description, tags, details, file, line", selection)
+        return filters.selected(((feed, read_object(name, row)) for feed, name, row in rows), selection)
+
+    def usages(self, selection: Selection = EVERYTHING) -> Iterator[Usage]:
+        rows = self._catalog("usage", "use, file, text, certain, line, last_run", selection)
+        return filters.selected(((feed, read_usage(name, row)) for feed, name, row in rows), selection)
+
+    def _catalog(
+        self, table: str, columns: str, selection: Selection
+    ) -> Iterator[tuple[str, Name, list[Any]]]:
+        """The feed, the name and the rest of each row that may be selected."""
+        where, values = _narrowing(selection)
+        for feed, *row in self._rows(
+            f"""SELECT e.name, {_TABLE_NAME}, c.name, coalesce(p.name, ''), {columns}
+                FROM {table} x CROSS JOIN node c ON c.id = x.node CROSS JOIN node t ON t.id = c.parent
+                {_ABOVE_TABLE} CROSS JOIN feed e ON e.id = x.feed
+                LEFT JOIN node p ON p.id = x.process WHERE {where}""",
+            *values,
+        ):
+            yield feed, Name(*row[:5]), row[5:]
+
     def _names(self, query: str, *values: object) -> list[Name]:
         return [Name(*row) for row in self._rows(query, *values)]
 
@@ -164,13 +247,6 @@ class SqliteStore(Store):
                 CROSS JOIN node p ON p.id = f.process CROSS JOIN feed e ON e.id = f.feed WHERE {where}""",
             *values,
         ):
-            flow = Flow(
-                name(row[0], row[1]),
-                name(row[2], row[3]),
-                row[4],
-                row[5],
-                row[6],
-                row[7],
-                read_evidence(row[8]),
-            )
-            yield Record(flow, row[9], from_ticks(row[10]), row[11] and from_ticks(row[11]))
+            evidence, stated = read_evidence_or_row(row[8])
+            flow = Flow(name(row[0], row[1]), name(row[2], row[3]), row[4], row[5], row[6], row[7], evidence)
+            yield Record(flow, row[9], from_ticks(row[10]), row[11] and from_ticks(row[11]), stated)
