@@ -17,6 +17,7 @@ import zipfile
 from collections.abc import Mapping
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
@@ -45,12 +46,21 @@ def project_scripts() -> dict[str, str]:
 
 def findings(scripts: Mapping[str, str]) -> list[str]:
     """What is wrong with these scripts and sql/, as one database. A name such as sql/x.sql replaces it."""
+    return _ask_binder({**project_scripts(), **scripts})
+
+
+def references(scripts: Mapping[str, str]) -> list[tuple[list[str], list[str]]]:
+    """The parts of each module's name, with those of each column that it refers to."""
+    return _ask_binder(scripts, "references")
+
+
+def _ask_binder(scripts: Mapping[str, str], *mode: str) -> list[Any]:
     if not SUPPORTED:
         raise LineageError(UNSUPPORTED)
     runtime = install_environment("dotnet-3.1", _RUNTIME)
     run = subprocess.run(
-        [sys.executable, "-P", Path(__file__).with_name("tsql_binder.py"), _assemblies()],
-        input=json.dumps({**project_scripts(), **scripts}),
+        [sys.executable, "-P", Path(__file__).with_name("tsql_binder.py"), _assemblies(), *mode],
+        input=json.dumps(scripts),
         env=os.environ | {"DOTNET_ROOT": str(runtime / "lib/dotnet")},
         capture_output=True,
         encoding="utf-8",

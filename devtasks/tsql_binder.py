@@ -1,6 +1,7 @@
 """The part of tsql.py that loads .NET, and so has a process of its own.
 
 Its argument is the folder of assemblies. It reads {name: script} and prints the findings, both as JSON.
+With a second argument, it prints the columns that each module refers to.
 """
 
 import json
@@ -82,7 +83,7 @@ def syntax_errors(sql: str, where: str) -> Iterator[str]:
             yield from syntax_errors(literal.Value, f"{where}:{literal.StartLine} (literal)")
 
 
-def units(sql: str, where: str) -> Iterator[tuple[str, str]]:
+def units(sql: str, where: str, only_declared: bool = False) -> Iterator[tuple[str, str]]:
     """Each CREATE with its place. The binder takes nothing else, so other batches become procedures."""
     for batch in parse(sql)[0].Batches:
         at = f"{where}:{batch.StartLine}"
@@ -95,8 +96,8 @@ def units(sql: str, where: str) -> Iterator[tuple[str, str]]:
             yield f"{where}:{each.StartLine}:{each.StartColumn}", text(each)
         for literal in literals(simple):
             if re.match(r"\s*CREATE\b", literal.Value, re.I):
-                yield from units(literal.Value, f"{at} (literal {literal.StartOffset})")
-        if not defined and not all(_UNBOUND.fullmatch(kind(each)) for each in simple):
+                yield from units(literal.Value, f"{at} (literal {literal.StartOffset})", only_declared)
+        if not (defined or only_declared) and not all(_UNBOUND.fullmatch(kind(each)) for each in simple):
             body = "\n".join(f"{text(each)};" for each in batch.Statements if kind(each) != "UseStatement")
             yield at, f"CREATE PROCEDURE [batch {at[-100:].replace(']', '')}] AS\n{body}"
 
@@ -114,7 +115,40 @@ def binding_errors(scripts: dict[str, str]) -> list[str]:
     return list(dict.fromkeys(f"bind SQL{said.Number}: {said.Message}" for said in ours))
 
 
+def _model_of(definitions: list[tuple[str, str]]) -> Any:
+    """Without those that the model refuses. It accepts nothing more after one, and so is made again."""
+    while True:
+        model = models.TSqlModel(models.SqlServerVersion.Sql150, models.TSqlModelOptions())
+        for where, sql in definitions:
+            try:
+                model.AddOrUpdateObjects(sql, where, models.TSqlObjectOptions())
+            except models.DacModelException:
+                definitions.remove((where, sql))
+                break
+        else:
+            return model
+
+
+def references(scripts: dict[str, str]) -> list[tuple[list[str], list[str]]]:
+    """Each procedure, view and function, with each column of another object that the binder finds in it."""
+    parsed = {name: sql for name, sql in scripts.items() if not parse(sql)[1].Count}
+    model = _model_of([unit for name, sql in parsed.items() for unit in units(sql, name, only_declared=True)])
+    found = []
+    for module in (models.Procedure, models.View, models.ScalarFunction, models.TableValuedFunction):
+        kinds = import_module("System").Array[models.ModelTypeClass]([module.TypeClass])
+        for each in model.GetObjects(models.DacQueryScopes.UserDefined, kinds):
+            own = list(each.Name.Parts)
+            for used in each.GetReferenced(module.BodyDependencies):
+                name = list(used.Name.Parts)
+                if used.ObjectType.Name == "Column" and len(name) == 3 and name[:2] != own:
+                    found.append((own, name))
+    return found
+
+
+def findings(scripts: dict[str, str]) -> list[str]:
+    found = [error for name, sql in scripts.items() for error in syntax_errors(sql, name)]
+    return found or binding_errors(scripts)
+
+
 if __name__ == "__main__":
-    given = json.load(sys.stdin)
-    found = [error for name, sql in given.items() for error in syntax_errors(sql, name)]
-    json.dump(found or binding_errors(given), sys.stdout)
+    json.dump((references if sys.argv[2:] else findings)(json.load(sys.stdin)), sys.stdout)

@@ -24,3 +24,7 @@ MAX_LOOSE_SQL = 10_000_000
 
 #: Texts that are followed for one piece of dynamic SQL.
 MAX_SQL_TEXTS = 64
+
+
+#: Usages kept of the same INSERT of constant rows, in one script or procedure.
+MAX_SEED_INSERTS = 10

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container, Iterable
 
+from mssql_lineage.model.catalog import Usage
 from mssql_lineage.model.flows import Flow
 from mssql_lineage.model.names import fold
 from mssql_lineage.model.reading import Covered, Problem, Reading
@@ -15,8 +16,9 @@ def _problem(outcome: Outcome) -> Problem:
     causes = list(outcome.faults)
     more = [f"and {len(causes) - _MOST_CAUSES} more"] if len(causes) > _MOST_CAUSES else []
     process, file, line = outcome.place
-    cause = "; ".join(causes[:_MOST_CAUSES] + more)
-    return Problem(file, f"line {line}", f"{outcome.verb}: {cause}", process, tuple(sorted(outcome.mentions)))
+    cause = f"{outcome.verb}: {'; '.join(causes[:_MOST_CAUSES] + more)}"
+    names = (tuple(sorted(each)) for each in (outcome.tables, outcome.procedures, outcome.columns))
+    return Problem(file, f"line {line}", cause, process, tuple(sorted(outcome.mentions)), *names)
 
 
 def _keeps(unparsed: list[Outcome]) -> Callable[[Flow], bool]:
@@ -38,24 +40,31 @@ def _keeps(unparsed: list[Outcome]) -> Callable[[Flow], bool]:
 
 def reading(
     flows: Iterable[Flow],
+    usages: Iterable[Usage],
     outcomes: Iterable[tuple[object, Outcome]],
     resolved_by_caller: Container[object] = (),
 ) -> Reading:
-    """`clean` has the statements that had no fault once a caller had made their #tables."""
+    """`resolved_by_caller` has the statements that had no fault once a caller had made their #tables."""
     merged: dict[object, Flow] = {}
     for flow in flows:
         merged[flow[:4]] = with_both(merged[flow[:4]], flow) if flow[:4] in merged else flow
-    result, unparsed = Reading(list(merged.values())), []
-    for key, outcome in sorted(outcomes, key=lambda each: each[1].place[1:]):
+    result = Reading(list(merged.values()), usages=list(usages))
+    faulty: list[Outcome] = []
+    # At one place, a statement that moves data comes before what was only read there.
+    for key, outcome in sorted(outcomes, key=lambda each: (*each[1].place[1:], not each[1].moves_data)):
         if not outcome.faults or (outcome.needs_caller and key in resolved_by_caller):
             result.coverage.append(Covered("understood", outcome.verb, *outcome.place))
-            continue
-        covered = Covered("not understood", outcome.verb, *outcome.place)
-        result.coverage.append(
-            covered._replace(status="partly understood") if outcome.has_sources else covered
-        )
-        result.problems.append(_problem(outcome))
-        if outcome.parse_failed:
-            unparsed.append(outcome)
-    result.keeps = _keeps(unparsed) if unparsed else None
+        elif outcome.moves_data:
+            covered = Covered("not understood", outcome.verb, *outcome.place)
+            result.coverage.append(
+                covered._replace(status="partly understood") if outcome.has_sources else covered
+            )
+            faulty.append(outcome)
+        elif faulty and faulty[-1].place == outcome.place:
+            faulty[-1].may_use(outcome)
+        else:
+            faulty.append(outcome)
+    result.problems = list(map(_problem, faulty))
+    if unparsed := [outcome for outcome in faulty if outcome.parse_failed and outcome.moves_data]:
+        result.keeps = _keeps(unparsed)
     return result

@@ -41,4 +41,4 @@ class Session:
             except Unreadable as cause:
                 place = Place(context.process, context.file, first)
                 run.outcomes[first] = Outcome.unparsed(place, cause, mentions_in(batch))
-        return coverage.reading(run.flows.values(), run.outcomes.items())
+        return coverage.reading(run.flows.values(), run.usages.values(), run.outcomes.items())

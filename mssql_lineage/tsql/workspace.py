@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from mssql_lineage.model.catalog import Usage
 from mssql_lineage.model.flows import Flow
 from mssql_lineage.model.names import fold
 from mssql_lineage.model.reading import Reading
 from mssql_lineage.tsql import coverage
-from mssql_lineage.tsql.declarations import modules
+from mssql_lineage.tsql.declarations import modules, objects
 from mssql_lineage.tsql.declarations.gather import Batch, Codebase, gather, process_of
 from mssql_lineage.tsql.declarations.schema import Schema
 from mssql_lineage.tsql.session import Session
@@ -60,6 +61,10 @@ def _in_order(found: list[Module]) -> Iterator[Module]:
             waiting.append((module, True))
             waiting += [(m, False) for name in sorted(module.span.mentions()) for m in definers.get(name, ())]
     yield from (module for module in found if module not in seen)
+
+
+def _usages(runs: Iterable[Run]) -> Iterable[Usage]:
+    return dict.fromkeys(usage for run in runs for usage in run.usages.values())
 
 
 class Workspace:
@@ -118,7 +123,7 @@ class Workspace:
 
     def read(self, codebase: Codebase) -> Reading:
         self._reach_fixed_point()
-        keys = [*codebase.modules, *sorted(codebase.tables), *map(id, codebase.scripts)]
+        keys = [*codebase.modules, *sorted(codebase.defined), *map(id, codebase.scripts)]
         runs = [run for key in keys if key in self._units and (run := self._units[key].run)]
         outcomes: list[tuple[object, Outcome]] = [each for run in runs for each in run.outcomes.items()]
         outcomes += [(None, outcome) for outcome in codebase.unread]
@@ -133,15 +138,34 @@ class Workspace:
             if unit.run
             for statement in unit.run.resolved_by_caller
         }
-        reading = coverage.reading(
-            (flow for run in runs for flow in self._flows(run)), outcomes, resolved_by_caller
-        )
-        names = [
-            self.catalog.tables[key].name for key in sorted(codebase.tables) if key in self.catalog.tables
+        flows = (flow for run in runs for flow in self._flows(run))
+        reading = coverage.reading(flows, _usages(runs), outcomes, resolved_by_caller)
+        of_modules = {
+            key: unit.run for key, unit in self._units.items() if isinstance(key, Module) and unit.run
+        }
+        found = [*objects.defined(codebase, self._schema, of_modules), *objects.made(runs, self._schema)]
+        reading.objects = objects.annotated(found, self.catalog)
+        reading.declared = [
+            each.name
+            for each in found
+            if each.name.whole_table.key in codebase.defined
+            or each.name.whole_table.key in self.catalog.modules
         ]
-        for name in names + [module.name for module in codebase.modules if module.kind == "view"]:
-            reading.declared += [name, *(v.base for v in self.catalog.relation(name).values if v.base)]
+        if codebase.migrations:
+            reading.usages = [each for each in reading.usages if not self._is_outdated(each, codebase)]
         return reading
+
+    def _is_outdated(self, usage: Usage, codebase: Codebase) -> bool:
+        """A migration has run already, so it no longer needs what a later one took away."""
+        key = usage.name.whole_table.key
+        if usage.file not in codebase.migrations or usage.process in codebase.processes:
+            return False
+        lacks_column = (
+            key in self.catalog.declared
+            and usage.name.column
+            and fold(usage.name.column) not in self.catalog.relation(usage.name.whole_table).positions
+        )
+        return bool(lacks_column) or key in self._schema.gone
 
     def followed(self, pieces: Iterable[Callable[[Run], None]]) -> Reading:
         """Follow code that defines nothing, such as the tasks of packages, with all the definitions."""
@@ -150,7 +174,11 @@ class Workspace:
         self._follow(units)
         runs = [unit.run for unit in units if unit.run]
         flows = (flow for run in runs for flow in self._flows(run))
-        return coverage.reading(flows, [each for run in runs for each in run.outcomes.items()])
+        reading = coverage.reading(
+            flows, _usages(runs), [each for run in runs for each in run.outcomes.items()]
+        )
+        reading.objects = objects.annotated(objects.made(runs, self._schema), self.catalog)
+        return reading
 
     def session(self, *, follow_calls: bool = True) -> Session:
         self._reach_fixed_point()

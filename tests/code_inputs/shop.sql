@@ -28,3 +28,32 @@ AS
 INSERT dbo.[Odd]]Name] SELECT Id, Total FROM dbo.Sale;
 GO
 CREATE TRIGGER dbo.Sale_Audit ON dbo.Sale AFTER INSERT AS INSERT dbo.Audit SELECT Qty FROM inserted;
+GO
+CREATE SEQUENCE dbo.Numbers AS int;
+GO
+CREATE TYPE dbo.Phone FROM varchar(20) NOT NULL;
+GO
+CREATE TABLE dbo.Buyer (
+    Id int NOT NULL DEFAULT NEXT VALUE FOR dbo.Numbers, Email nvarchar(max), Code char(3) NOT NULL UNIQUE,
+    Credit decimal(18, 2) CHECK (Credit >= 0), Phone dbo.Phone, Joined datetime2(3), Rate numeric(9, 0),
+    LastSale int REFERENCES dbo.Sale (Id), CONSTRAINT PK_Buyer PRIMARY KEY (Id));
+GO
+CREATE INDEX IX_Buyer ON dbo.Buyer (Joined DESC) INCLUDE (Phone) WHERE Rate > 0;
+GO
+CREATE COLUMNSTORE INDEX IX_Audit ON dbo.Audit (Qty);
+GO
+CREATE FUNCTION dbo.Mine (@code char(3)) RETURNS TABLE WITH SCHEMABINDING AS RETURN SELECT 1 AS Yes WHERE @code = 'a';
+GO
+CREATE SECURITY POLICY dbo.OwnBuyers ADD FILTER PREDICATE dbo.Mine(Code) ON dbo.Buyer;
+GO
+EXEC sp_addextendedproperty N'MS_Description', N'Those who''ve bought', N'SCHEMA', N'dbo', N'TABLE', N'Buyer';
+GO
+EXEC sp_addextendedproperty N'MS_Description', N'For receipts', N'SCHEMA', N'dbo', N'TABLE', N'Buyer', N'COLUMN', N'Email';
+GO
+EXEC sp_addextendedproperty N'MS_Description', N'Copies', N'SCHEMA', N'dbo', N'PROCEDURE', N'Copy';
+GO
+EXEC sp_addextendedproperty N'MS_Description', N'Logs', N'SCHEMA', N'dbo', N'TABLE', N'Sale', N'TRIGGER', N'Sale_Audit';
+GO
+EXEC sp_addextendedproperty N'MS_Description', N'By day', N'SCHEMA', N'dbo', N'TABLE', N'Buyer', N'INDEX', N'IX_Buyer';
+GO
+ADD SENSITIVITY CLASSIFICATION TO dbo.Buyer.Email WITH (LABEL = 'Confidential', INFORMATION_TYPE = 'Contact Info');

@@ -165,7 +165,7 @@ class Task:
         code = Code(written.replace("`", '"') if connection.kind == "database" else "")
         parts = code.parts[0] if len(code.words) == 1 and code.parts[0] else (written.strip().strip("[]`"),)
         inner = Step(self.step.run, self._session(connection), code.span(), "")
-        relation = sources.named(parts, Scope(inner, code)).relation
+        relation = sources.named(parts, Scope(inner, code), 0).relation
         self.step.outcome.faults |= inner.outcome.faults
         return relation
 

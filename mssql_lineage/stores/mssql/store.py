@@ -18,12 +18,7 @@ from mssql_lineage.server.install import FORMAT_VERSION, installed_format, run_s
 from mssql_lineage.server.url import Address
 from mssql_lineage.stores import filters
 from mssql_lineage.stores.base import EVERYTHING, NEVER, Feed, Record, Selection, Store, Writer
-from mssql_lineage.stores.encoding import (
-    read_evidence_or_row,
-    read_object,
-    read_problems,
-    read_usage,
-)
+from mssql_lineage.stores.encoding import read_evidence_or_row, read_object, read_problems, read_usage
 from mssql_lineage.stores.mssql import statements
 from mssql_lineage.stores.mssql.names import FirstSpellings
 from mssql_lineage.stores.mssql.writer import MssqlWriter, sql_time

@@ -15,12 +15,7 @@ from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.patterns import without_classes
 from mssql_lineage.stores import filters
 from mssql_lineage.stores.base import EVERYTHING, Feed, Record, Selection, Store, Writer
-from mssql_lineage.stores.encoding import (
-    read_evidence_or_row,
-    read_object,
-    read_problems,
-    read_usage,
-)
+from mssql_lineage.stores.encoding import read_evidence_or_row, read_object, read_problems, read_usage
 from mssql_lineage.stores.spelling import NAME_ROOT, PROCESS_ROOT
 from mssql_lineage.stores.sqlite.format import FORMAT_VERSION, format_of, from_ticks, to_ticks, upgrade
 from mssql_lineage.stores.sqlite.writer import SqliteWriter

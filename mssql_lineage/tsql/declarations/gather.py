@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
 from mssql_lineage.base.limits import MAX_LOOSE_SQL
+from mssql_lineage.model.catalog import process_names
 from mssql_lineage.model.names import Name
 from mssql_lineage.tsql.declarations.schema import Schema
 from mssql_lineage.tsql.state.outcome import Outcome, Place
@@ -41,9 +43,16 @@ class Codebase:
     modules: list[Module] = field(default_factory=list)
     #: Each script's statements outside modules.
     scripts: list[list[Batch]] = field(default_factory=list)
-    tables: set[Name] = field(default_factory=set)
+    #: The keys of all else that it defines.
+    defined: set[Name] = field(default_factory=set)
+    migrations: set[str] = field(default_factory=set)
     #: Batches and modules that could not be split into statements.
     unread: list[Outcome] = field(default_factory=list)
+
+    @cached_property
+    def processes(self) -> set[str]:
+        """Those of its modules."""
+        return {module.context.process for module in self.modules}
 
 
 def process_of(name: Name) -> str:
@@ -110,7 +119,7 @@ class _Gatherer:
 
     def _define(self, statement: Simple, context: Context, *, in_module: bool) -> None:
         try:
-            self.codebase.tables.update(
+            self.codebase.defined.update(
                 self.schema.note(statement, context, self.script, in_module=in_module)
             )
         except Unreadable as cause:
@@ -131,10 +140,10 @@ class _Gatherer:
                 self.text(text, span.code.line(at))
 
     def _loose(self, body: list[Statement]) -> None:
-        start, active = self.context, False
+        start, active = self.context, any(not isinstance(statement, Simple) for statement in body)
         for statement in simple_statements(body):
             span = statement.span.copy()
-            active |= statement.verb not in _IDLE
+            active |= statement.verb not in _IDLE or span.peek(1) == "SENSITIVITY"
             if span.take("USE") and span.is_name():
                 parts = span.name()
                 system = self.catalog.system_of(parts[0]) if len(parts) > 1 else self.context.system
@@ -147,15 +156,9 @@ class _Gatherer:
 
 
 def _qualify_namesakes(modules: list[Module]) -> None:
-    """Modules of one name in two databases get the database in their process."""
-    homes: dict[tuple[str, ...], set[tuple[str, ...]]] = {}
+    processes = process_names(module.name for module in modules)
     for module in modules:
-        homes.setdefault(module.name.key[2:], set()).add(module.name.key[:2])
-    for module in modules:
-        if len(homes[module.name.key[2:]]) > 1:
-            module.context = module.context._replace(
-                process=f"{module.name.database}.{module.context.process}"
-            )
+        module.context = module.context._replace(process=processes[module.name.key])
 
 
 def _over_the_limit(texts: list[str]) -> set[int]:
@@ -171,6 +174,8 @@ def gather(scripts: Iterable[Script], schema: Schema) -> Codebase:
     codebase, texts, gatherers = Codebase(), [], []
     for script in scripts:
         texts.append(without_seeds(batches.expanded(script.text, script.variables)))
+        if script.migration:
+            codebase.migrations.add(script.file)
         gatherers.append(_Gatherer(script._replace(text=""), schema, codebase))
     too_long = _over_the_limit(texts)
     for at, (gatherer, text) in enumerate(zip(gatherers, texts, strict=True)):
@@ -186,5 +191,5 @@ def gather(scripts: Iterable[Script], schema: Schema) -> Codebase:
                 codebase.scripts.append(gatherer.batches)
     # Of one feed's definitions of an object, the last counts, unless a later script of it drops the object.
     last = [module for module in codebase.modules if schema.catalog.modules.get(module.name.key) is module]
-    _qualify_namesakes(last)
+    _qualify_namesakes(list(schema.catalog.modules.values()))
     return replace(codebase, modules=last)

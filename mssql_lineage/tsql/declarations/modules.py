@@ -8,9 +8,10 @@ from mssql_lineage.tsql.state.frame import Frame, Temporary
 from mssql_lineage.tsql.state.step import Run, Step
 from mssql_lineage.tsql.state.values import Relation, Value
 from mssql_lineage.tsql.statements import interpreter, targets
-from mssql_lineage.tsql.statements.arguments import take_parameters
+from mssql_lineage.tsql.statements.arguments import enter_trigger, take_parameters
 from mssql_lineage.tsql.statements.views import define_result, follow_view
-from mssql_lineage.tsql.syntax.definitions import Column, Context, Module, Table
+from mssql_lineage.tsql.syntax.columns import Column
+from mssql_lineage.tsql.syntax.definitions import Context, Module, Table
 
 
 def _function(module: Module, run: Run, frame: Frame, step: Step) -> None:
@@ -35,10 +36,7 @@ def follow(module: Module, run: Run) -> None:
         for parameter in module.parameters:
             if isinstance(frame.get(parameter.name), Value):
                 frame.make(parameter.name, Value({functions.parameter_name(parameter.name): ""}))
-    if module.on:
-        frame.pseudo_tables = dict.fromkeys(
-            ("inserted", "deleted"), run.catalog.relation(step.resolve(module.on))
-        )
+    enter_trigger(module, step)
     if module.query is not None:
         interpreter.attempt(step, partial(follow_view, module, step), module)
     elif module.kind == "function":
@@ -48,6 +46,7 @@ def follow(module: Module, run: Run) -> None:
 
 
 def _computed(table: Table, column: Column, step: Step) -> None:
+    step.use = "define"
     value = targets.computed(step, step.catalog.relation(table.name), column)
     step.outcome.moves_data = step.outcome.has_sources = value.has_sources
     step.put(value, table.name.with_column(column.name))

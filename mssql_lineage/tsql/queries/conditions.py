@@ -54,7 +54,8 @@ def condition(node: exp.Expr, scope: Scope, word: str, span: Span | None = None)
     while type(left) is exp.And:
         nodes.append(left.args["expression"])
         left = left.this
-    values = [expressions.value(each, scope) for each in (left, *reversed(nodes))]
+    with scope.step.using("filter"):
+        values = [expressions.value(each, scope) for each in (left, *reversed(nodes))]
     if not any(value.has_sources for value in values):
         return {}
     span = span or _clause(scope.code, node, word, _end(scope))

@@ -37,8 +37,8 @@ def _leaf(node: exp.Expr, scope: Scope) -> Value:
     if not parts or not parts[0]:
         return NOTHING
     if parts[-1] == STAR:
-        return mixed(queries.starred(scope, parts[:-1]).values)
-    return scope.column(parts, quoted=word == NAME)
+        return mixed(queries.starred(scope, parts[:-1], at).values)
+    return scope.column(parts, at, quoted=word == NAME)
 
 
 def _sum(node: exp.Expr, scope: Scope) -> Value:
@@ -75,12 +75,15 @@ def _window_clause(node: exp.Expr, scope: Scope) -> list[Value]:
 
 
 def _window(node: exp.Expr, scope: Scope) -> Value:
-    return mixed([value(node.this, scope), mixed(_window_clause(node, scope)).as_steering()])
+    result = value(node.this, scope)
+    with scope.step.using("filter"):
+        return mixed([result, mixed(_window_clause(node, scope)).as_steering()])
 
 
 def _within_group(node: exp.Expr, scope: Scope) -> Value:
-    order = value(node.args["expression"], scope)
     gives_values = scope.code.words[position(node.this)].removeprefix("APPROX_").startswith("PERCENTILE")
+    with scope.step.using(scope.step.use if gives_values else "filter"):
+        order = value(node.args["expression"], scope)
     return mixed([value(node.this, scope), order if gives_values else order.as_steering()])
 
 

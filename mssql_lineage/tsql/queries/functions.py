@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.queries import expressions, queries
-from mssql_lineage.tsql.state import strings
+from mssql_lineage.tsql.state import strings, usages
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.values import NOTHING, Sources, Value, mixed
 from mssql_lineage.tsql.syntax.definitions import Module
@@ -49,20 +49,20 @@ def with_arguments(value: Value, module: Module, arguments: Sequence[Value], *, 
 
 def method(node: exp.Expr, parts: Parts, scope: Scope) -> Value | None:
     """The value of a method's call, or None if this is not one."""
-    owner, base = parts[:-1], None
+    owner, base, at = parts[:-1], None, position(node)
     if (
         owner[0][:1] == "@"
         or scope.lists(owner[0])
         or parts[-1] in _XML_METHODS
         or _METHOD.fullmatch(parts[-1])
     ):
-        base = scope.column(owner) if owner[0] else NOTHING
-    elif (base := scope.qualified(owner)) is None:
+        base = scope.column(owner, at) if owner[0] else NOTHING
+    elif (base := scope.qualified(owner, at)) is None:
         return None
     found = [base, *(expressions.value(each, scope) for each in node.expressions)]
     for text in found[1].texts if parts[-1] in _XML_METHODS and len(found) > 1 else ():
         for name in _IN_XQUERY.findall(text.text):
-            named = scope.column(tuple(part.strip("[] ") for part in name.split(".")))
+            named = scope.column(tuple(part.strip("[] ") for part in name.split(".")), at)
             found.append(named if parts[-1] in ("query", "modify") else named.as_steering())
     return mixed(found)
 
@@ -73,6 +73,8 @@ def _of_user(node: exp.Expr, parts: Parts, scope: Scope) -> Value:
     module = step.catalog.modules.get(name.key) if name else None
     if module is None and (result := method(node, parts, scope)) is not None:
         return result
+    if name and fold(parts[-2]) != "$partition":
+        usages.note_object(step, parts, scope.code, position(node), "call")
     arguments = [expressions.value(each, scope) for each in node.expressions]
     if module and (gives := step.catalog.results.get(module.name.key)):
         # Its result can depend on an argument by way of IF, which is not followed.
@@ -92,6 +94,9 @@ def _counts_rows(node: exp.Expr, scope: Scope) -> bool:
 def called(node: exp.Expr, scope: Scope) -> Value:
     at = position(node)
     word, parts = scope.code.words[at], scope.code.parts[at]
+    if scope.code.words[max(at - 3, 0) : at] == ["NEXT", "VALUE", "FOR"]:
+        usages.note_object(scope.step, parts, scope.code, at, "call")
+        return NOTHING
     if len(parts) > 1:
         return _of_user(node, parts, scope)
     if word in ("COUNT", "COUNT_BIG", "SUM") and _counts_rows(node, scope):
@@ -99,7 +104,9 @@ def called(node: exp.Expr, scope: Scope) -> Value:
     if word == "SCOPE_IDENTITY":
         return scope.variable("@@identity")
     arguments = [
-        mixed(queries.starred(scope, ()).values) if type(each) is exp.Star else expressions.value(each, scope)
+        mixed(queries.starred(scope, (), at).values)
+        if type(each) is exp.Star
+        else expressions.value(each, scope)
         for each in node.expressions
     ]
     if word in ("IIF", "CHOOSE") and len(arguments) > 1:

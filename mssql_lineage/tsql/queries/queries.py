@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.queries import conditions, expressions, sources
+from mssql_lineage.tsql.state import usages
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.values import (
     OPAQUE,
@@ -29,14 +30,15 @@ from mssql_lineage.tsql.syntax.tokens import HOLE, NUMBER, STAR, STRING, Code, P
 _MOST_ROUNDS = 50
 
 
-def starred(scope: Scope, qualifier: Parts) -> Relation:
+def starred(scope: Scope, qualifier: Parts, at: int) -> Relation:
     """What `*` or `t.*` stands for."""
-    if not qualifier:
-        return side_by_side([source.relation for source in scope.sources])
-    if source := scope.source(qualifier):
-        return side_by_side([source.relation])
-    scope.step.fault(f"{'.'.join(qualifier)} is not a table of the query")
-    return OPAQUE
+    sources = scope.sources
+    if qualifier:
+        if not (source := scope.source(qualifier)):
+            scope.step.fault(f"{'.'.join(qualifier)} is not a table of the query")
+            return OPAQUE
+        sources = [source]
+    return side_by_side(scope.every_column(source, at) for source in sources)
 
 
 def _item_text(code: Code, start: int, end: int, alias: int | None) -> Span:
@@ -58,7 +60,7 @@ def item(node: exp.Expr, scope: Scope, start: int, end: int) -> Relation:
     named = type(node) is exp.Column and code.words[position(node)] not in (STRING, NUMBER)
     parts = code.parts[position(node)] if named else ()
     if type(node) is exp.Star or parts[-1:] == (STAR,):
-        return starred(scope, parts[:-1])
+        return starred(scope, parts[:-1], start)
     if alias is None and parts and not parts[-1].strip(HOLE):
         # A hole here may be any number of columns.
         return OPAQUE
@@ -81,7 +83,13 @@ def _ordering(order: exp.Expr, scope: Scope, result: Relation) -> Sources:
         if type(each.this) is exp.Column and len(parts := scope.code.parts[position(each.this)]) == 1:
             numbered = scope.code.words[position(each.this)] == NUMBER and parts[0].isdigit()
             at = max(int(parts[0][:6]) - 1, 0) if numbered else result.positions.get(fold(parts[0]))
-        found.append(expressions.value(each.this, scope) if at is None else result.at(at))
+        with scope.step.using("filter"):
+            if at is None:
+                found.append(expressions.value(each.this, scope))
+            else:
+                found.append(
+                    usages.note_copy(scope.step, parts[0], result.at(at), scope.code, position(each.this))
+                )
     return conditions.by_list(order, found, scope, "ORDER")
 
 
@@ -99,15 +107,19 @@ def _select(node: exp.Expr, outer: Scope) -> Relation:
     rows = [sources.add_clauses(node, scope)]
     scope.windows = {fold(scope.code.parts[position(w)][0]): w for w in node.args.get("windows") or ()}
     if group := node.args.get("group"):
-        rows.append(conditions.by_list(group, [expressions.value(group, scope)], scope, "GROUP"))
+        with scope.step.using("filter"):
+            rows.append(conditions.by_list(group, [expressions.value(group, scope)], scope, "GROUP"))
     if having := node.args.get("having"):
         rows.append(conditions.condition(having.this, scope, "HAVING"))
     cuts = text.cuts + text.cuts[-1:] * len(node.expressions)
     items = [item(each, scope, cuts[at] + 1, cuts[at + 1]) for at, each in enumerate(node.expressions[1:])]
     result = side_by_side(items)
+    if (order := node.args.get("order")) and not text.limited:
+        with scope.step.only_for_usages("filter"):
+            _ordering(order, scope, result)
     if text.top_none or conditions.never(node, scope):
         return _shape(result, scope)
-    if text.limited and (order := node.args.get("order")):
+    if text.limited and order:
         rows.append(_ordering(order, scope, result))
     relations = [source.relation for source in scope.sources]
     tables = frozenset(table for each in relations for table in each.tables)

@@ -6,11 +6,13 @@ from dataclasses import replace
 from sqlglot import exp
 
 from mssql_lineage.model.external_names import from_path
-from mssql_lineage.model.names import fold
+from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.queries import expressions, functions, queries, sources
+from mssql_lineage.tsql.state import usages
 from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE
-from mssql_lineage.tsql.state.scope import Scope
+from mssql_lineage.tsql.state.scope import Scope, Source
 from mssql_lineage.tsql.state.values import OPAQUE, Relation, Value, joined, mixed, unknown_table
+from mssql_lineage.tsql.syntax.constraints import take_list
 from mssql_lineage.tsql.syntax.definitions import Context
 from mssql_lineage.tsql.syntax.parsing import position
 from mssql_lineage.tsql.syntax.tokens import HOLE, STRING, Code, Parts, Span, Unreadable
@@ -20,6 +22,7 @@ _COLUMNS = {
     "STRING_SPLIT": ("value", "ordinal"),
     "GENERATE_SERIES": ("value",),
 }
+_BUILT_IN = ("OPENXML", "CHANGETABLE", "CONTAINSTABLE", "FREETEXTTABLE", "PREDICT")
 REMOTE_ROWSETS = ("OPENQUERY", "OPENROWSET", "OPENDATASOURCE")
 _SERVER = re.compile(r"(?:^|;)\s*(?:server|data source|address)\s*=\s*([^;]+)", re.I)
 _DATABASE = re.compile(r"(?:^|;)\s*(?:database|initial catalog)\s*=\s*([^;]+)", re.I)
@@ -31,48 +34,53 @@ def _declared(span: Span) -> list[str]:
     return [each.name()[-1] for each in span.group().items()] if span.take("WITH") else []
 
 
-def _remote(scope: Scope, server: str, database: str, wanted: Span | Parts) -> Relation:
+def _remote(scope: Scope, server: str, database: str, wanted: Span) -> Relation:
     """A table or query on another server."""
     step, home = scope.step, scope.step.frame.context
     if not server or HOLE in server + database:
-        step.fault("the server that it reads is not known")
+        step.cannot_read("the server that it reads is not known")
         return OPAQUE
     step.frame.context = Context(
         step.catalog.system_of(server), database or DEFAULT_DATABASE, "dbo", *home[3:]
     )
     try:
-        if isinstance(wanted, Span) and wanted.peek() == STRING:
+        if wanted.peek() == STRING:
             query = Code(wanted.string().rstrip("; \n\t")).span()
             step.outcome.mentions |= query.mentions()
             if query.has_hole():
-                step.fault(f"part of the query for {server} is known only at run time")
+                step.cannot_read(f"part of the query for {server} is known only at run time")
             return queries.of_span(query, Scope(step, query.code))
-        return sources.named(
-            wanted.name() if isinstance(wanted, Span) else wanted, Scope(step, scope.code)
-        ).relation
+        at = wanted.at
+        parts = wanted.name()
+        # After OPENDATASOURCE(...), the name starts with a dot.
+        return sources.named(parts if parts[0] else parts[1:], Scope(step, scope.code), at).relation
     except Unreadable as cause:
-        step.fault(f"in the query for {server}, {cause}")
+        step.cannot_read(f"in the query for {server}, {cause}")
         return OPAQUE
     finally:
         step.frame.context = home
 
 
-def file_rows(path: str, scope: Scope) -> Relation:
+def file_rows(path: str, scope: Scope, at: int) -> Relation:
     if HOLE in path:
         scope.step.fault("the file's name is known only at run time")
         return OPAQUE
-    return unknown_table(from_path(path))
+    file = from_path(path)
+    scope.step.run.made.setdefault(
+        file, ("file", usages.note(scope.step, file, scope.code, at, certain=False))
+    )
+    return unknown_table(file)
 
 
 def remote_rowset(span: Span, scope: Scope) -> Relation:
     """Take OPENQUERY, OPENROWSET or OPENDATASOURCE. Of a connection string, only the address is used."""
-    word, arguments = span.skip(), list(span.group().items())
+    at, word, arguments = span.at, span.skip(), list(span.group().items())
     if len(arguments) < 2 and not (arguments and arguments[0].peek() == "BULK"):
         raise span.expected(f"the arguments of {word}")
     if word == "OPENQUERY":
         return _remote(scope, arguments[0].name()[-1], "", arguments[1])
     if arguments[0].take("BULK"):
-        relation = file_rows(arguments[0].string(), scope)
+        relation = file_rows(arguments[0].string(), scope, at)
         names = _declared(span) or ["BulkColumn" for each in arguments if each.peek().startswith("SINGLE_")]
         whole = Value(dict.fromkeys(relation.tables, ""))
         return Relation([(name, whole) for name in names], tables=relation.tables) if names else relation
@@ -80,16 +88,18 @@ def remote_rowset(span: Span, scope: Scope) -> Relation:
     found = [
         (match[1].strip() if (match := each.search(connection)) else "") for each in (_SERVER, _DATABASE)
     ]
-    wanted = span.name()[1:] if word == "OPENDATASOURCE" else arguments[-1]
+    wanted = arguments[-1]
+    if word == "OPENDATASOURCE":
+        wanted = span.copy()
+        span.name()
     if path := next(filter(_DATA_FILE.search, found), ""):
-        return file_rows(path, scope)
+        return file_rows(path, scope, at)
     return _remote(scope, found[0] or ("" if "=" in connection else connection), found[1], wanted)
 
 
-def _of_user(parts: Parts, arguments: list[Value], scope: Scope) -> Relation:
+def _of_user(parts: Parts, name: Name, arguments: list[Value], scope: Scope) -> Relation:
     """A function that reads tables is shown like a view. One that uses only its arguments is not."""
     step = scope.step
-    name = step.resolve(parts)
     module, gives = step.catalog.modules.get(name.key), step.catalog.results.get(name.key)
     shown = step.catalog.relation(name)
     if module and module.external:
@@ -118,7 +128,29 @@ def _of_user(parts: Parts, arguments: list[Value], scope: Scope) -> Relation:
     )
 
 
-def called(node: exp.Expr, scope: Scope) -> Relation:
+def _searched(span: Span, source: Source, scope: Scope) -> None:
+    """Note the columns that a full-text search is in: one, a list, or `*`."""
+    with scope.step.only_for_usages("filter"):
+        if span.peek() == "*":
+            scope.every_column(source, span.at)
+        for at in [span.at] if span.is_name() else take_list(span):
+            scope.column_of(source, scope.code.parts[at][-1], at)
+
+
+def called(node: exp.Expr, scope: Scope) -> Source:
+    at = position(node)
+    word, parts = scope.code.words[at], scope.code.parts[at]
+    built_in = word in (*_BUILT_IN, *_COLUMNS, *REMOTE_ROWSETS) or (
+        len(parts) > 1 and fold(parts[-1]) == "nodes"
+    )
+    if built_in or HOLE in "".join(parts):
+        return Source(tuple(map(fold, parts)), _built_in(node, scope))
+    arguments = [expressions.value(each, scope) for each in node.expressions]
+    name = usages.note_object(scope.step, parts, scope.code, at, "call")
+    return Source(tuple(map(fold, parts)), _of_user(parts, name, arguments, scope), table=name)
+
+
+def _built_in(node: exp.Expr, scope: Scope) -> Relation:
     at, code = position(node), scope.code
     word, parts, span = code.words[at], code.parts[at], Span(code, at, len(code.words))
     if word in REMOTE_ROWSETS:
@@ -127,7 +159,10 @@ def called(node: exp.Expr, scope: Scope) -> Relation:
     inside = span.group()
     if word in ("CHANGETABLE", "CONTAINSTABLE", "FREETEXTTABLE"):
         inside.at += word == "CHANGETABLE"
-        table = sources.named(inside.name(), scope).relation
+        source = sources.named(inside.name(), scope, inside.at - 1)
+        if word != "CHANGETABLE" and inside.take(","):
+            _searched(inside, source, scope)
+        table = source.relation
         return Relation(
             tables=table.tables, unknown_from=0, unknown_column_value=Value(dict.fromkeys(table.tables, ""))
         )
@@ -139,8 +174,6 @@ def called(node: exp.Expr, scope: Scope) -> Relation:
     if len(parts) > 1 and fold(parts[-1]) == "nodes":
         return Relation([("", functions.called(node, scope))])
     arguments = [expressions.value(each, scope) for each in node.expressions]
-    if word not in _COLUMNS and word != "OPENXML":
-        return _of_user(parts, arguments, scope)
     value = mixed([*arguments[:1], mixed(arguments[1:]).as_steering()]).through(
         Span(code, at, span.at).text()
     )

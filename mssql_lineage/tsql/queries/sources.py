@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from sqlglot import exp
 
+from mssql_lineage.model.catalog import Use
 from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.queries import conditions, expressions, queries, rowsets
-from mssql_lineage.tsql.state import temporaries
-from mssql_lineage.tsql.state.scope import Scope, Source, column_of
+from mssql_lineage.tsql.state import temporaries, usages
+from mssql_lineage.tsql.state.scope import Scope, Source
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import NOTHING, OPAQUE, Relation, Sources, joined, mixed, side_by_side
 from mssql_lineage.tsql.syntax.parsing import position
@@ -20,19 +21,20 @@ def report_unknown_columns(step: Step, relation: Relation) -> None:
         step.fault(f"the columns of {'.'.join(filter(None, table[2:4]))} are not known; define it to tell")
 
 
-def named(parts: Parts, scope: Scope) -> Source:
-    """A table, view, CTE or temporary table, by its name."""
+def named(parts: Parts, scope: Scope, at: int, use: Use | None = None) -> Source:
+    """A table, view, CTE or temporary table, by its name. `at` is where the code names it."""
     step, called = scope.step, tuple(map(fold, parts))
     if HOLE in "".join(parts):
         return Source(called, OPAQUE)
     if temporaries.is_temporary(parts):
         return Source(called[-1:], temporaries.find(step, parts[-1]).relation, called[-1])
     if len(parts) == 1 and (relation := scope.ctes.get(called[0]) or step.frame.pseudo_tables.get(called[0])):
-        return Source(called, relation, called[0])
-    name = step.resolve(parts)
+        # `inserted` and `deleted` have the columns of the trigger's table.
+        return Source(called, relation, called[0], None if relation.derived else relation.base)
+    name = usages.note_object(step, parts, scope.code, at, use)
     if step.lacks_database(name):
         return Source(called, OPAQUE)
-    return Source(called, step.catalog.relation(name), name.key)
+    return Source(called, step.catalog.relation(name), name.key, name)
 
 
 def _aliased(source: Source, alias: exp.Expr | None, scope: Scope) -> Source:
@@ -43,7 +45,7 @@ def _aliased(source: Source, alias: exp.Expr | None, scope: Scope) -> Source:
     if names:
         report_unknown_columns(scope.step, source.relation)
     called = (fold(parts[position(alias)][-1]),) if alias.this else source.called
-    return Source(called, source.relation.renamed(names), source.identity)
+    return Source(called, source.relation.renamed(names), source.identity, None if names else source.table)
 
 
 def _pivoted(node: exp.Expr, scope: Scope, start: int) -> None:
@@ -54,7 +56,8 @@ def _pivoted(node: exp.Expr, scope: Scope, start: int) -> None:
     names = [parts[position(each)][-1] for each in turn.expressions]
     if node.args.get("unpivot"):
         used = set(map(fold, names))
-        value = mixed(column_of(scope.step, before, name) for name in names).through("UNPIVOT")
+        listed = zip(names, map(position, turn.expressions), strict=True)
+        value = mixed(inner.column((name,), at, quoted=True) for name, at in listed).through("UNPIVOT")
         made = [(parts[position(subject)][-1], value), (parts[position(turn.this)][-1], NOTHING)]
     else:
         used = {
@@ -79,7 +82,7 @@ def _pivoted(node: exp.Expr, scope: Scope, start: int) -> None:
 def _source(node: exp.Expr, scope: Scope, lateral: bool) -> Source:
     code, inside = scope.code, node.this if type(node) in (exp.Table, exp.Lateral) else node
     if type(inside) is exp.Anonymous:
-        return Source(tuple(map(fold, code.parts[position(inside)])), rowsets.called(inside, scope))
+        return rowsets.called(inside, scope)
     if type(inside) not in (exp.Identifier, exp.Column):
         source = Source((), queries.relation(inside, scope if lateral else scope.parent or scope))
         return source if inside is node else _aliased(source, inside.args.get("alias"), scope)
@@ -89,7 +92,7 @@ def _source(node: exp.Expr, scope: Scope, lateral: bool) -> Source:
         )
     if not code.parts[at]:
         raise Span(code, at, at + 1).expected("a table")
-    return named(code.parts[at], scope)
+    return named(code.parts[at], scope, at)
 
 
 def _is_nest(node: exp.Expr) -> bool:

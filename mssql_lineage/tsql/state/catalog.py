@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.state.values import Relation, column_value, unknown_table
-from mssql_lineage.tsql.syntax.definitions import Column, Context, Module, Table
+from mssql_lineage.tsql.syntax.columns import Column
+from mssql_lineage.tsql.syntax.definitions import Context, Module, Table
 from mssql_lineage.tsql.syntax.tokens import Parts
 
 #: Stands for the database that a login on another server starts in.
@@ -37,6 +38,9 @@ class Catalog:
     takes_dynamic_sql: set[Module] = field(default_factory=set)
     #: The answers of `uses_outer_temporaries`, until more code is added.
     temporary_users: dict[Module, bool] = field(default_factory=dict)
+    #: What extended properties and classifications say of objects. A tag is under the property that gave it.
+    descriptions: dict[Name, str] = field(default_factory=dict)
+    tags: dict[Name, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
     #: Goes up as something is learned. Code that asked before then is followed again.
     versions: dict[Hashable, int] = field(default_factory=lambda: defaultdict(int))
     _relations: dict[Name, tuple[int, Relation]] = field(default_factory=dict)
@@ -53,12 +57,16 @@ class Catalog:
     def _defines(self, key: Name) -> bool:
         return key in self.tables or key in self.modules or key in self.synonyms or key in self.table_types
 
+    def written_name(self, parts: Parts, context: Context) -> Name:
+        """The object that these parts name, although it may be a synonym."""
+        name = self.full_name(parts, context)
+        near = name._replace(schema=context.schema)
+        return near if len(parts) == 1 and self._defines(near.key) else name
+
     def resolve(self, parts: Parts, context: Context) -> Name:
         """What a name means, past any synonyms. With no schema: the module's own, then dbo."""
         for _ in range(5):
-            name = self.full_name(parts, context)
-            if len(parts) == 1 and self._defines((near := name._replace(schema=context.schema)).key):
-                name = near
+            name = self.written_name(parts, context)
             if (key := name.key) not in self.synonyms or key in self.tables:
                 break
             parts, context = self.synonyms[key]

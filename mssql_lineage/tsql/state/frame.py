@@ -88,6 +88,8 @@ class ExecStatement(NamedTuple):
     outcome: Outcome
     #: Where the flows of that SQL are said to be.
     place: Place
+    #: The statement at that place. The SQL's names are looked for in the strings up to its end.
+    span: Span
     callee: Module | None
 
 
@@ -104,7 +106,7 @@ class Frame:
     #: For dynamic SQL, the statement that runs it.
     exec_statement: ExecStatement | None = None
     #: The call that passed text to this procedure. Dynamic SQL made of that text is said to be there.
-    text_origin: Place | None = None
+    text_origin: ExecStatement | None = None
     #: Its result sets, if anything uses them.
     results: list[Relation] | None = None
     #: The statement that called it for these.

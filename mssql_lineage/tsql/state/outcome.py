@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from mssql_lineage.model.names import Name
+
 
 class Place(NamedTuple):
     process: str
@@ -26,6 +28,12 @@ class Outcome:
     parse_failed: bool = False
     #: It uses a #table that only a caller can have made.
     needs_caller: bool = False
+    #: The faults that may hide a name. Only these matter in a statement that moves no data.
+    unread: dict[str, None] = field(default_factory=dict)
+    #: As in `Problem`.
+    tables: set[Name] = field(default_factory=set)
+    procedures: set[Name] = field(default_factory=set)
+    columns: set[Name] = field(default_factory=set)
 
     @classmethod
     def unparsed(cls, place: Place, cause: object, mentions: set[str], verb: str = "BATCH") -> "Outcome":
@@ -33,10 +41,17 @@ class Outcome:
             verb, place, moves_data=True, faults={str(cause): None}, mentions=mentions, parse_failed=True
         )
 
+    def may_use(self, other: "Outcome") -> None:
+        """It may use all that the other may."""
+        self.mentions |= other.mentions
+        self.tables |= other.tables
+        self.procedures |= other.procedures
+        self.columns |= other.columns
+
     def include(self, other: "Outcome") -> None:
         self.moves_data |= other.moves_data
         self.has_sources |= other.has_sources
         self.faults |= other.faults
-        self.mentions |= other.mentions
+        self.may_use(other)
         self.parse_failed |= other.parse_failed
         self.needs_caller |= other.needs_caller

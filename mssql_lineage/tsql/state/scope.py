@@ -1,15 +1,16 @@
 """Finds what a column's name means among the tables of a query and of those around it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from sqlglot import exp
 
 from mssql_lineage.model.names import Name, fold
+from mssql_lineage.tsql.state import usages
 from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE
 from mssql_lineage.tsql.state.step import Step
-from mssql_lineage.tsql.state.values import NOTHING, Relation, Value, column_value, mixed
+from mssql_lineage.tsql.state.values import NOTHING, Relation, Value, column_value, mixed, side_by_side
 from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Parts
 
 _NO_COLUMNS = frozenset(("identitycol", "rowguidcol"))
@@ -25,6 +26,8 @@ class Source(NamedTuple):
     relation: Relation
     #: What tells it from other tables, whatever its alias: a name's key, or a CTE's or #table's folded name.
     identity: Name | str = ""
+    #: The permanent table, view or function whose columns it has, under their own names.
+    table: Name | None = None
 
     def answers_to(self, qualifier: Parts) -> bool:
         return all(a == b or not a or not b for a, b in zip(self.called[::-1], qualifier[::-1], strict=False))
@@ -121,30 +124,73 @@ class Scope:
         slot = frame.get(name)
         return slot if isinstance(slot, Value) else NOTHING
 
-    def _unqualified(self, column: str) -> Value:
+    def _named(self, source: Source, column: str, value: Value, at: int) -> Value:
+        """Note that the code names this column of a source, whether or not the source has it."""
+        relation = source.relation
+        if source.table is None:
+            return usages.note_copy(self.step, column, value, self.code, at)
+        if (position := relation.positions.get(fold(column))) is not None:
+            column = relation.columns[position][0]
+        elif column[:1] == "$" or fold(column) in _NO_COLUMNS:
+            return value
+        name = value.base if value.base and value.base.column else source.table.with_column(column.strip())
+        return usages.note_column(self.step, name, value, self.code, at)
+
+    def _named_in_any(self, sources: Sequence[Source], column: str, value: Value, at: int) -> Value:
+        """A column that none of these lists. The value shows if other code has told whose it is."""
+        if len(sources) == 1:
+            return self._named(sources[0], column, value, at)
+        if value.base:
+            return usages.note_copy(self.step, column, value, self.code, at)
+        for source in sources:
+            if source.table and fold(column) not in _NO_COLUMNS:
+                usages.note(self.step, source.table.with_column(column.strip()), self.code, at, certain=False)
+        return value
+
+    def column_of(self, source: Source, column: str, at: int) -> Value:
+        return self._named(source, column, column_of(self.step, source.relation, column), at)
+
+    def every_column(self, source: Source, at: int) -> Relation:
+        """`*` uses each column that it shows, and any of a table whose columns are not known."""
+        rows = side_by_side([source.relation])
+        # No column matters to EXISTS.
+        if self.code.words[max(at - 3, 0) : at] == ["EXISTS", "(", "SELECT"] and self.code.words[
+            at + 1 : at + 2
+        ] == ["FROM"]:
+            return rows
+        for table in rows.unknown_column_tables:
+            usages.note(self.step, table, self.code, at, certain=False)
+        return replace(
+            rows, columns=[(name, self._named(source, name, value, at)) for name, value in rows.columns]
+        )
+
+    def _unqualified(self, column: str, at: int) -> Value:
         key, passed = fold(column), []
         for scope in self.outwards():
-            relations = [source.relation for source in scope.sources]
-            found = [each.columns[each.positions[key]][1] for each in relations if key in each.positions]
+            having = [source for source in scope.sources if key in source.relation.positions]
+            found = [self.column_of(source, column, at) for source in having]
             if len(found) == 1:
                 return found[0]
             if found:
                 self.step.fault(f"{column} is in more than one table of the query")
                 return Value({name.whole_table: "" for value in found for name in value.direct})
-            if unlisted := [relation for relation in relations if relation.unknown_from is not None]:
-                return _unlisted(self.step, unlisted, column)
-            passed += relations
-        return _missing(self.step, passed, column)
+            if unlisted := [source for source in scope.sources if source.relation.unknown_from is not None]:
+                value = _unlisted(self.step, [source.relation for source in unlisted], column)
+                return self._named_in_any(unlisted, column, value, at)
+            passed += scope.sources
+        value = _missing(self.step, [source.relation for source in passed], column)
+        return self._named_in_any(passed, column, value, at)
 
-    def qualified(self, parts: Parts) -> Value | None:
+    def qualified(self, parts: Parts, at: int) -> Value | None:
         """A column of a named table. Any parts after the column are its properties."""
         for cut in range(len(parts) - 1, 0, -1):
             if source := self.source(parts[:cut]):
-                return column_of(self.step, source.relation, parts[cut])
+                return self.column_of(source, parts[cut], at)
         return None
 
-    def column(self, parts: Parts, *, quoted: bool = False) -> Value:
-        if (value := self.qualified(parts)) is not None:
+    def column(self, parts: Parts, at: int, *, quoted: bool = False) -> Value:
+        """`at` is where the code names it."""
+        if (value := self.qualified(parts, at)) is not None:
             return value
         first = parts[0]
         if first[:1] == "@" and not (quoted and len(parts) == 1):
@@ -159,7 +205,7 @@ class Scope:
         ):
             return NOTHING
         if len(parts) == 1 or self.lists(first):
-            return self._unqualified(first)
+            return self._unqualified(first, at)
         # A table whose name is a hole may be the one that is meant.
         if not self.step.span.has_hole():
             self.step.fault(f"{'.'.join(parts[:-1])} is not a table of the query")

@@ -1,14 +1,17 @@
 """One statement as it is followed, and what a run over many statements has found."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from mssql_lineage.model.catalog import Usage, Use
 from mssql_lineage.model.flows import Evidence, Flow, Kind, combine
 from mssql_lineage.model.names import Name
 from mssql_lineage.tsql.state.catalog import Catalog
 from mssql_lineage.tsql.state.frame import ExecStatement, Frame
 from mssql_lineage.tsql.state.outcome import Outcome, Place
-from mssql_lineage.tsql.state.values import Relation, Sources, Value
+from mssql_lineage.tsql.state.values import Mention, Relation, Sources, Value
 from mssql_lineage.tsql.syntax.definitions import Module
 from mssql_lineage.tsql.syntax.splitter import Statement
 from mssql_lineage.tsql.syntax.tokens import HOLE, Parts, Span
@@ -38,6 +41,12 @@ class Run:
     outcomes: dict[object, Outcome] = field(default_factory=dict)
     #: The statements of called procedures that had no fault, given what the caller passed.
     resolved_by_caller: set[object] = field(default_factory=set)
+    usages: dict[tuple[Name, Use, Place], Usage] = field(default_factory=dict)
+    #: The rows that it sends to its client, and the procedures that it lets send theirs.
+    result_sets: list[Relation] = field(default_factory=list)
+    callees: list[Module] = field(default_factory=list)
+    #: The tables and views that its statements make as they run, each with its kind.
+    made: dict[Name, tuple[str, Place]] = field(default_factory=dict)
     budget: int = MOST_FOLLOWED
     _versions_seen: dict[Hashable, int] = field(default_factory=dict)
 
@@ -57,12 +66,47 @@ class Step:
         place = Place(frame.context.process, frame.context.file, span.line)
         #: The procedure that this is in, if a caller's run is following it.
         self.callee: Module | None = frame.module if frame.caller else None
+        #: The statement at its place: itself, or the one that runs it as dynamic SQL.
+        self.written = span
         if frame.exec_statement:
-            place, self.callee = frame.exec_statement.place, frame.exec_statement.callee
+            _, place, self.written, self.callee = frame.exec_statement
+        #: How the names that it meets now are used.
+        self.use: Use = "read"
+        #: It is followed only for its usages, so it moves no data even if it cannot be parsed.
+        self.only_reads = False
         self.outcome: Outcome = Outcome(verb, place)
 
     def as_exec_statement(self) -> ExecStatement:
-        return ExecStatement(self.outcome, self.frame.text_origin or self.outcome.place, self.callee)
+        if origin := self.frame.text_origin:
+            return ExecStatement(self.outcome, origin.place, origin.span, self.callee)
+        return ExecStatement(self.outcome, self.outcome.place, self.written, self.callee)
+
+    @cached_property
+    def notes_usages(self) -> bool:
+        """A called procedure has its usages from its own run, but for SQL made of its caller's text."""
+        in_dynamic_sql = self.frame.exec_statement is not None
+        return not self.callee or (in_dynamic_sql and any(frame.text_origin for frame in self.frame.chain))
+
+    @contextmanager
+    def using(self, use: Use) -> Iterator[None]:
+        before, self.use = self.use, use
+        try:
+            yield
+        finally:
+            self.use = before
+
+    @contextmanager
+    def only_for_usages(self, use: Use) -> Iterator[None]:
+        """For a part that gives no flow, so that its faults are not the statement's."""
+        faults = dict(self.outcome.faults)
+        try:
+            with self.using(use):
+                yield
+        finally:
+            self.outcome.faults = faults
+
+    def cannot_read(self, cause: str) -> None:
+        self.outcome.faults[cause] = self.outcome.unread[cause] = None
 
     def fault(self, cause: str) -> None:
         self.outcome.faults[cause] = None
@@ -71,25 +115,35 @@ class Step:
         name = self.catalog.resolve(parts, self.frame.context)
         self.run.depend_on(name.key)
         if "$(" in (text := "".join(name)):
-            self.fault(f"the SQLCMD variable {text[text.index('$(') :].partition(')')[0]}) has no value")
+            self.cannot_read(
+                f"the SQLCMD variable {text[text.index('$(') :].partition(')')[0]}) has no value"
+            )
         return name
 
     def lacks_database(self, name: Name) -> bool:
         """Dynamic SQL may USE, or run in, a database that is known only at run time."""
         if lacks := HOLE in name.system + name.database:
-            self.fault("its database is known only at run time")
+            self.cannot_read("its database is known only at run time")
         return lacks
 
-    def emit(self, sources: Sources, target: Name, kind: Kind) -> None:
+    def _evidence(self, source: Name, target: Name) -> Evidence:
         process, file, line = self.outcome.place
-        flows, evidence = self.run.flows, Evidence("code", file, line)
+        if not isinstance(source, Mention) or source.place is None:
+            return Evidence("code", file, line)
+        if source.place.process != process and source.is_called:
+            via = source.place
+            return Evidence("code", file, line, via_process=via.process, via_file=via.file, via_line=via.line)
+        # A view is one statement, so its line would say little.
+        in_view = self.outcome.verb == "VIEW" and target.column and source.place.file == file
+        return Evidence("code", file, source.place.line if in_view else line)
+
+    def emit(self, sources: Sources, target: Name, kind: Kind) -> None:
+        process, flows = self.outcome.place.process, self.run.flows
         for source, how in sources.items():
             # A source with no system is a function's parameter. A column copied to itself has not moved.
             if source.system and (source != target or (how and source.column)):
-                key, flow = (
-                    (source, target, process, kind),
-                    Flow(source, target, process, kind, how, "", evidence),
-                )
+                flow = Flow(Name(*source), target, process, kind, how, "", self._evidence(source, target))
+                key = (flow.source, target, process, kind)
                 known = flows.get(key)
                 flows[key] = with_both(known, flow) if known else flow
                 if self.callee and known is None:

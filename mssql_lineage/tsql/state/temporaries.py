@@ -7,7 +7,8 @@ from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.state.frame import Temporary
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import Relation, Value, either_relation
-from mssql_lineage.tsql.syntax.definitions import Column, Table
+from mssql_lineage.tsql.syntax.columns import Column
+from mssql_lineage.tsql.syntax.definitions import Table
 from mssql_lineage.tsql.syntax.tokens import Parts
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from mssql_lineage.base.limits import MAX_SQL_TEXTS
 from mssql_lineage.model.names import Name, fold
+from mssql_lineage.tsql.state.outcome import Place
 from mssql_lineage.tsql.syntax.tokens import HOLE
 
 #: Permanent columns, each with the expressions that it went through, or with the clause that it is in.
@@ -18,6 +19,14 @@ _NONE: Sources = MappingProxyType({})
 _STEP = " → "
 _MOST_STEPS = 4
 _choices = count()
+
+
+class Mention(Name):
+    """A column, and where the code named it. It equals the plain name, and so can be a key of `Sources`."""
+
+    place: Place | None = None
+    #: That place is in a procedure or function that other code calls.
+    is_called = False
 
 
 class Text(NamedTuple):

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.queries import expressions
+from mssql_lineage.tsql.state import usages
 from mssql_lineage.tsql.state.frame import Frame, Slot, Temporary
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.step import Run, Step
 from mssql_lineage.tsql.state.values import NOTHING, OPAQUE, UNKNOWN_TEXT, Relation, Text, Value
 from mssql_lineage.tsql.statements import variables
-from mssql_lineage.tsql.syntax.definitions import Parameter
+from mssql_lineage.tsql.syntax.definitions import Module, Parameter
 from mssql_lineage.tsql.syntax.tokens import HOLE, STRING, Code, Parts, Span, Unreadable
 
 _DEEPEST = 12
@@ -91,12 +92,18 @@ def names_in(value: Slot) -> list[Parts]:
     return found
 
 
+def is_system_procedure(parts: Parts) -> bool:
+    return bool(parts) and (
+        fold(parts[-1])[:3] in ("sp_", "xp_") or tuple(map(fold, parts[-2:-1])) == ("sys",)
+    )
+
+
 def call_unknown(parts: Parts, arguments: list[Argument], scope: Scope, found: list[Relation] | None) -> None:
     """A call of a procedure whose code is not at hand."""
     step, cause = scope.step, f"the code of {'.'.join(parts)} is not known"
     if not parts or HOLE in "".join(parts):
         cause = "the procedure's name is known only at run time"
-    is_user_code = step.run.follow_calls and not (parts and fold(parts[-1])[:3] in ("sp_", "xp_"))
+    is_user_code = step.run.follow_calls and not is_system_procedure(parts)
     for argument in arguments:
         if argument.output:
             step.frame.set(argument.output, Value())
@@ -121,3 +128,10 @@ def take_parameters(run: Run, frame: Frame, *, called: bool) -> None:
         known = called and (texts or default.peek() == "NULL")
         value = Value(texts=texts if known else texts + NOTHING.texts)
         frame.make(parameter.name, variables.of_table_type(step, parameter) or value)
+
+
+def enter_trigger(module: Module, step: Step) -> None:
+    """Give a trigger's frame the rows of its table."""
+    if module.on and HOLE not in "".join(module.on):
+        table = usages.note_object(step, module.on, module.span.code, module.on_at, "define")
+        step.frame.pseudo_tables = dict.fromkeys(("inserted", "deleted"), step.catalog.relation(table))

@@ -3,16 +3,18 @@
 from dataclasses import replace
 
 from mssql_lineage.model.names import fold
+from mssql_lineage.tsql.state import unread, usages
 from mssql_lineage.tsql.state.frame import Frame
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.step import Step
-from mssql_lineage.tsql.state.values import NOTHING, Relation, Value
+from mssql_lineage.tsql.state.values import NOTHING, Relation, Text, Value
 from mssql_lineage.tsql.statements import dynamic, system_procedures, variables
 from mssql_lineage.tsql.statements.arguments import (
     Argument,
     bind,
     call_unknown,
     has_lineage,
+    is_system_procedure,
     may_nest,
     names_in,
     note_unknown_text,
@@ -58,7 +60,7 @@ def _enter(module: Module, arguments: list[Argument], scope: Scope, found: list[
         return NOTHING
     frame = Frame(module.context, caller.state, caller, module, results=found)
     frame.result_consumer = None if found is None else step.outcome
-    frame.text_origin = (caller.text_origin or step.outcome.place) if passes_sql else None
+    frame.text_origin = (caller.text_origin or step.as_exec_statement()) if passes_sql else None
     take_parameters(step.run, frame, called=True)
     outputs = bind(frame, module.parameters, arguments)
     if step.outcome.faults:
@@ -71,6 +73,20 @@ def _enter(module: Module, arguments: list[Argument], scope: Scope, found: list[
     return frame.returned
 
 
+def _note_call(parts: Parts, scope: Scope, at: int) -> None:
+    step = scope.step
+    if not parts or HOLE in "".join(parts):
+        written = scope.variable(scope.code.parts[at][0]).texts if not parts else ()
+        step.outcome.unread["the procedure's name is known only at run time"] = None
+        step.outcome.procedures |= unread.patterns_of(written or [Text(".".join(parts) or HOLE)], step)
+    elif step.resolve(parts).key in step.catalog.modules or not is_system_procedure(parts):
+        name = usages.note_object(step, parts, scope.code, at, "call")
+        module = step.catalog.modules.get(name.key)
+        if module and module.fault and (columns := unread.behind(module.span.mentions(), step)):
+            step.outcome.unread[f"{'.'.join(parts)} could not be read, and uses a #table made here"] = None
+            step.outcome.columns |= columns
+
+
 def _call(parts: Parts, arguments: list[Argument], scope: Scope, found: list[Relation] | None) -> Value:
     step = scope.step
     if parts and (handler := system_procedures.HANDLERS.get(fold(parts[-1]))):
@@ -80,6 +96,8 @@ def _call(parts: Parts, arguments: list[Argument], scope: Scope, found: list[Rel
     if not module or module.external or module.fault:
         call_unknown(parts, arguments, scope, found)
     elif step.run.follow_calls or found is not None:
+        if found is None and not step.callee:
+            step.run.callees.append(module)
         return _enter(module, arguments, scope, found)
     return NOTHING
 
@@ -95,11 +113,12 @@ def execute(span: Span, scope: Scope, found: list[Relation] | None) -> None:
         return
     status = span.name()[0] if span.peek(1) == "=" else ""
     span.take("=")
-    by_variable, parts = span.peek()[:1] == "@" and span.peek() != NAME, span.name()
+    at, by_variable, parts = span.at, span.peek()[:1] == "@" and span.peek() != NAME, span.name()
     arguments = [read_argument(each, scope) for each in span.until(("WITH",)).items()]
     for name in names_in(scope.variable(parts[0])) if by_variable else [parts]:
         if not name or HOLE in "".join(name):
             note_unknown_text(scope.step)
+        _note_call(name, scope, at)
         returned = _call(name, arguments, scope, found)
         if status:
             variables.assign(scope.step, status, returned)

@@ -4,21 +4,25 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from mssql_lineage.tsql.queries import expressions
+from mssql_lineage.tsql.state import unread
 from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE
 from mssql_lineage.tsql.state.frame import Frame, Slot
+from mssql_lineage.tsql.state.outcome import Outcome
 from mssql_lineage.tsql.state.scope import Scope
-from mssql_lineage.tsql.state.step import Step
+from mssql_lineage.tsql.state.step import Run, Step
 from mssql_lineage.tsql.state.values import NOTHING, OPAQUE, UNKNOWN_TEXT, Relation, Value
 from mssql_lineage.tsql.statements.arguments import (
     Argument,
     bind,
+    enter_trigger,
     may_nest,
     note_unknown_text,
     return_outputs,
+    take_parameters,
 )
 from mssql_lineage.tsql.statements.views import follow_view
 from mssql_lineage.tsql.syntax.definitions import Context, Module, module_start, parameters_of, read_module
-from mssql_lineage.tsql.syntax.splitter import Statement, split
+from mssql_lineage.tsql.syntax.splitter import Simple, Statement, split
 from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Parts, Span, Unreadable, mentions_in
 
 #: Marks a statement whose text was read as definitions, when they were gathered.
@@ -31,7 +35,30 @@ def _read(text: str) -> tuple[Code, list[Statement]]:
     return code, [] if module_start(code.span()) else split(code.span())
 
 
-def _define_view(code: Code, step: Step, frame: Frame) -> None:
+def _note_module(module: Module, span: Span, step: Step, frame: Frame) -> None:
+    """A module that is made at run time gives no flows, but the code that makes it names all that it does."""
+    aside = Run(step.catalog, step.run.follow, step.run.write, follow_calls=False, usages=step.run.usages)
+    outcome = Outcome(step.outcome.verb, step.outcome.place)
+    inner = Frame(
+        frame.context,
+        module=module,
+        exec_statement=step.as_exec_statement()._replace(outcome=outcome, callee=None),
+    )
+    head = Step(aside, inner, module.span, "")
+    try:
+        read_module(module, span)
+        take_parameters(aside, inner, called=False)
+        enter_trigger(module, head)
+        aside.follow([Simple(module.query, "SELECT")] if module.query else module.body, aside, inner)
+    except Unreadable:
+        outcome.parse_failed = True
+    if outcome.parse_failed or module.span.has_hole():
+        step.outcome.unread[f"the {module.kind} that it makes is not fully known"] = None
+        step.outcome.mentions |= module.span.mentions()
+        step.outcome.tables |= unread.table_patterns(module.span, head)
+
+
+def _define(code: Code, step: Step, frame: Frame) -> None:
     span = code.span()
     kind, parts = module_start(span) or ("", ())
     if kind == "view":
@@ -43,18 +70,30 @@ def _define_view(code: Code, step: Step, frame: Frame) -> None:
             read_module(module, span)
             inner = Step(step.run, frame, code.span(), "VIEW")
             follow_view(module, inner)
+            step.run.made.setdefault(module.name, ("view", inner.outcome.place))
+            if inner.outcome.faults:
+                unread.note_possible_uses(inner)
             step.outcome.include(inner.outcome)
+    elif kind and step.notes_usages:
+        _note_module(
+            Module(kind, step.catalog.full_name(parts, frame.context), frame.context, code.span()),
+            span,
+            step,
+            frame,
+        )
 
 
 def _one(text: str, step: Step, frame: Frame, prepare: Callable[[Frame], dict[str, str]]) -> bool:
     try:
         code, body = _read(text)
         outputs = prepare(frame)
-        _define_view(code, step, frame)
+        _define(code, step, frame)
         return_outputs(step, frame, step.run.follow(body, step.run, frame), outputs)
     except Unreadable as cause:
         step.outcome.moves_data = True
         step.outcome.mentions |= mentions_in(text)
+        if HOLE in text:
+            step.outcome.tables.add(unread.anything(step))
         step.fault("part of its text is known only at run time" if HOLE in text else f"in its text, {cause}")
     return True
 

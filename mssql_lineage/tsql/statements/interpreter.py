@@ -2,17 +2,19 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 
 from mssql_lineage.tsql.queries import expressions
-from mssql_lineage.tsql.state import temporaries
+from mssql_lineage.tsql.state import unread
 from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE, Catalog
 from mssql_lineage.tsql.state.frame import Frame
-from mssql_lineage.tsql.state.scope import Scope
+from mssql_lineage.tsql.state.outcome import Outcome
+from mssql_lineage.tsql.state.scope import Scope, Source
 from mssql_lineage.tsql.state.step import Run, Step
 from mssql_lineage.tsql.state.values import Relation, either, new_choice
-from mssql_lineage.tsql.statements import calls, tables, variables, writes
+from mssql_lineage.tsql.statements import annotations, calls, structure, tables, variables, writes
 from mssql_lineage.tsql.syntax.splitter import LABEL, WRITES, Choice, Simple, Statement
-from mssql_lineage.tsql.syntax.tokens import HOLE, STARTERS, STRING, Span, Unreadable
+from mssql_lineage.tsql.syntax.tokens import HOLE, NAME, STARTERS, STRING, Span, Unreadable
 
 #: Times that a loop is followed, at most. Each lets a value pass one more variable that is set after its use.
 _MOST_ROUNDS = 8
@@ -37,10 +39,39 @@ def _return(span: Span, scope: Scope) -> None:
     if span and (frame.caller or (frame.module and frame.module.kind == "function")):
         frame.returned = either([frame.returned, expressions.of_span(span, scope)], new_choice())
         frame.deferred_faults.setdefault("", []).extend(scope.step.outcome.faults)
+    else:
+        _read_only(scope.step, span, _expression)
     frame.note_exit()
 
 
+def _expression(span: Span, scope: Scope) -> None:
+    """Only a query, a trigger's UPDATE() or a user's function can name an object in one."""
+    words = span.words
+    if "SELECT" in words or "UPDATE" in words or (NAME, "(") in pairwise(words):
+        trigger = scope.step.frame.pseudo_tables.get("inserted") if "UPDATE" in words else None
+        expressions.of_span(span, scope.inner(Source((), trigger, table=trigger.base)) if trigger else scope)
+
+
+def _after_first_word(span: Span, scope: Scope) -> None:
+    """IF, WHILE and PRINT."""
+    span.skip()
+    _expression(span, scope)
+
+
+def _read_only(outer: Step, span: Span, work: Callable[[Span, Scope], None]) -> None:
+    """Follow something only for its usages, apart from the statement that it is in."""
+    step = Step(outer.run, outer.frame, span, outer.outcome.verb)
+    step.only_reads = True
+    if step.notes_usages:
+        attempt(step, partial(work, span.copy(), Scope(step, span.code)), None)
+
+
+def _print(span: Span, scope: Scope) -> None:
+    _read_only(scope.step, span, _after_first_word)
+
+
 def _of_table(span: Span, scope: Scope) -> None:
+    whole = span.copy()
     if span.take("CREATE", "TABLE"):
         tables.create(span, scope)
     elif span.take("ALTER", "TABLE"):
@@ -54,7 +85,9 @@ def _of_table(span: Span, scope: Scope) -> None:
     elif span.take("BULK", "INSERT") or span.take("COPY", "INTO"):
         tables.bulk_insert(span, scope)
     elif span.take("TRUNCATE", "TABLE"):
-        temporaries.clear(scope.step, span.name()[-1])
+        tables.truncate(span, scope)
+    if whole.peek() in ("CREATE", "ALTER"):
+        _read_only(scope.step, whole, structure.note_names)
 
 
 def _jump(span: Span, scope: Scope) -> None:
@@ -95,7 +128,23 @@ _HANDLERS: dict[str, Callable[[Span, Scope], Relation | None]] = {
     "FETCH": variables.fetch,
     "RETURN": _return,
     "USE": _use,
+    "PRINT": _print,
+    **dict.fromkeys(("ADD", "DROP"), annotations.classification),
 }
+
+
+def _note_unread(step: Step) -> None:
+    """A statement that loses no flow is a problem only if it may name something that was not seen."""
+    span, outcome = step.span, step.outcome
+    if span.has_hole() and "FROM" in span.words:
+        outcome.unread["part of its text is known only at run time"] = None
+    if outcome.unread and step.notes_usages:
+        unread.note_possible_uses(step)
+        runs_it = step.frame.exec_statement
+        apart = Outcome(runs_it.outcome.verb if runs_it else outcome.verb, outcome.place)
+        apart = step.run.outcomes.setdefault(outcome.place, apart)
+        apart.faults |= outcome.unread
+        apart.may_use(outcome)
 
 
 def attempt(step: Step, work: Callable[[], object], key: object) -> None:
@@ -104,18 +153,23 @@ def attempt(step: Step, work: Callable[[], object], key: object) -> None:
     try:
         work()
     except _FAILURES as cause:
-        outcome.parse_failed = outcome.moves_data = True
+        outcome.parse_failed = True
+        outcome.moves_data = not step.only_reads
         if not step.span.has_hole():
             other = "it is nested too deeply" if isinstance(cause, RecursionError) else ODD_FORM
-            step.fault(str(cause) if isinstance(cause, Unreadable) else other)
-        variables.invalidate(step)
+            step.cannot_read(str(cause) if isinstance(cause, Unreadable) else other)
+        if not step.only_reads:
+            variables.invalidate(step)
     if not outcome.moves_data:
+        _note_unread(step)
         return
     if step.span.has_hole():
         whole = step.span.words == [HOLE]
         step.fault(f"{'' if whole else 'part of '}its text is known only at run time")
     if outcome.faults:
-        outcome.mentions |= step.span.mentions()
+        unread.note_possible_uses(step)
+    else:
+        _note_unread(step)
     if frame.exec_statement:
         outcome.parse_failed = False
         frame.exec_statement.outcome.include(outcome)
@@ -129,7 +183,7 @@ def attempt(step: Step, work: Callable[[], object], key: object) -> None:
 def _simple(statement: Simple, run: Run, frame: Frame) -> bool:
     verb = statement.verb
     if handler := _HANDLERS.get(verb, None if verb in _IDLE else _other):
-        if frame.caller:
+        if frame.caller and verb not in ("PRINT", "ADD", "DROP"):
             run.budget -= max(1, (statement.span.end - statement.span.at) // _TOKENS_PER_STATEMENT)
         step = Step(run, frame, statement.span, verb if verb in _HANDLERS and verb != "EXECUTE" else "EXEC")
 
@@ -138,6 +192,8 @@ def _simple(statement: Simple, run: Run, frame: Frame) -> bool:
             if result and frame.results is not None:
                 frame.results.append(result)
                 step.outcome.moves_data = True
+            elif result and not step.callee:
+                run.result_sets.append(result)
 
         given = len(frame.results or ())
         attempt(step, work, statement)
@@ -174,10 +230,13 @@ def follow(body: list[Statement], run: Run, frame: Frame) -> bool:
         if isinstance(statement, Simple):
             goes_on = _simple(statement, run, frame)
         elif isinstance(statement, Choice):
+            for test in statement.tests:
+                _read_only(Step(run, frame, test, "IF"), test, _after_first_word)
             arms = (partial(follow, arm, run, frame) for arm in statement.arms)
             goes_on = frame.state.choose(arms, frame.choice_of(statement.tests))
         else:
             goes_on = True
+            _read_only(Step(run, frame, statement.test, "WHILE"), statement.test, _after_first_word)
             _loop(statement.body, run, frame)
     return goes_on
 

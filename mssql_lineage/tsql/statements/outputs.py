@@ -18,6 +18,7 @@ from mssql_lineage.tsql.state.values import (
     side_by_side,
 )
 from mssql_lineage.tsql.statements import targets
+from mssql_lineage.tsql.syntax.constraints import take_list
 from mssql_lineage.tsql.syntax.tokens import STAR, Span
 
 
@@ -35,7 +36,7 @@ def take(span: Span, stops: tuple[str, ...]) -> list[Output]:
         if span.take("INTO"):
             start = span.at
             span.name()
-            targets.take_columns(span)
+            take_list(span)
             into = Span(span.code, start, span.at)
         found.append(Output(items, into))
     return found
@@ -45,7 +46,7 @@ def _item(span: Span, scope: Scope) -> Relation:
     code, last = span.code, span.end - 1
     name = code.parts[last][-1] if code.parts[last] else ""
     if name == STAR:
-        return queries.starred(scope, code.parts[last][:-1])
+        return queries.starred(scope, code.parts[last][:-1], last)
     if last > span.at + 1 and code.words[span.at + 1] == "=":
         name, span.at = code.parts[span.at][-1], span.at + 2
     elif name and last > span.at and (code.words[last - 1] in ("AS", ")", "END") or code.parts[last - 1]):
@@ -88,7 +89,9 @@ def give(
     after = before
     if home and target.identity == home.table:
         after = _with_written(temporaries.find(step, home.table).relation, written or [])
-    scope = scope.inner(Source(("inserted",), after), Source(("deleted",), before))
+    scope = scope.inner(
+        Source(("inserted",), after, table=target.table), Source(("deleted",), before, table=target.table)
+    )
     for items, into in clauses:
         listed = side_by_side(_item(each, scope) for each in items.items())
         result = replace(listed, rows=rows.rows, tables=rows.tables | after.tables)
@@ -96,6 +99,7 @@ def give(
             returned = result
             continue
         into = into.copy()
-        table, names = targets.take_target(into, scope), targets.take_columns(into)
+        at, table = into.at, targets.take_target(into, scope)
+        names = targets.take_columns(into, scope, table, at)
         targets.write(step, table.relation, targets.by_position(step, table, names, result), result)
     return returned

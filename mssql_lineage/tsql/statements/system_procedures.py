@@ -1,4 +1,4 @@
-"""Follows the system procedures that move data, or that run text."""
+"""Follows the system procedures that move data, run text or describe an object."""
 
 import re
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from mssql_lineage.tsql.state import temporaries
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.values import Relation, Text, Value
-from mssql_lineage.tsql.statements import dynamic, tables
+from mssql_lineage.tsql.statements import annotations, dynamic, tables
 from mssql_lineage.tsql.statements.arguments import Argument, call_unknown, names_in
 from mssql_lineage.tsql.syntax.tokens import HOLE, Parts
 
@@ -73,5 +73,7 @@ HANDLERS: dict[str, Handler] = {
     "sp_msforeachtable": _for_each,
     "sp_xml_preparedocument": _prepare_xml,
     "sp_rename": _rename,
+    "sp_addextendedproperty": annotations.extended_property,
+    "sp_updateextendedproperty": annotations.extended_property,
     "xp_cmdshell": _shell,
 }

@@ -4,20 +4,21 @@ from dataclasses import replace
 
 from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.queries import expressions, queries, rowsets, sources
-from mssql_lineage.tsql.state import temporaries
+from mssql_lineage.tsql.state import temporaries, usages
 from mssql_lineage.tsql.state.frame import Temporary
 from mssql_lineage.tsql.state.scope import Scope, Source
 from mssql_lineage.tsql.state.values import Relation, mixed
 from mssql_lineage.tsql.statements import targets
-from mssql_lineage.tsql.syntax.definitions import Column, Table, columns_of, dropped_columns
+from mssql_lineage.tsql.syntax.columns import Column, columns_of, dropped_columns
+from mssql_lineage.tsql.syntax.definitions import Table
 from mssql_lineage.tsql.syntax.noise import skip_hints
 from mssql_lineage.tsql.syntax.splitter import UNLESS_THERE
 from mssql_lineage.tsql.syntax.tokens import HOLE, Parts, Span
 
 
-def make_from(parts: Parts, rows: Relation, scope: Scope) -> None:
-    """SELECT INTO, or CREATE TABLE AS SELECT."""
-    step = scope.step
+def make_from(at: int, rows: Relation, scope: Scope) -> None:
+    """SELECT INTO, or CREATE TABLE AS SELECT. `at` is where the new table's name stands."""
+    step, parts = scope.step, scope.code.parts[at]
     step.outcome.moves_data = True
     if HOLE in "".join(parts):
         return
@@ -33,7 +34,10 @@ def make_from(parts: Parts, rows: Relation, scope: Scope) -> None:
         return
     columns = [Column(each, roles.get(fold(each), "")) for each in rows.names if each and HOLE not in each]
     step.catalog.learn(Table(name, columns, complete=rows.unknown_from is None))
+    step.run.made.setdefault(name, ("table", usages.note(step, name, scope.code, at, "write")))
     targets.fill_new(step, step.resolve(parts), rows)
+    for column in columns:
+        usages.note(step, name.with_column(column.name.strip()), scope.code, at, "write")
 
 
 def _identities(rows: Relation, scope: Scope) -> dict[str, str]:
@@ -48,19 +52,23 @@ def _identities(rows: Relation, scope: Scope) -> dict[str, str]:
     if len(rows.tables) < 2 and not {"JOIN", "UNION", "GROUP"}.intersection(words):
         for name, value in rows.columns:
             table = value.base and targets.table_of(scope.step, value.base.whole_table)
-            if table and value.base and Column(value.base.column, "identity") in table.columns:
+            if (
+                table
+                and value.base
+                and (value.base.column, "identity") in ((c.name, c.role) for c in table.columns)
+            ):
                 found[fold(name)] = "identity"
     return found
 
 
 def create(span: Span, scope: Scope) -> None:
     """What follows CREATE TABLE. The permanent tables of static code were gathered before."""
-    step, parts = scope.step, span.name()
+    step, at, parts = scope.step, span.at, span.name()
     listed = span.group() if span.peek() == "(" else None
     skip_hints(span)
     if span.take("AS") and span.peek() in ("SELECT", "WITH", "("):
         names = [each.name()[-1] for each in listed.items()] if listed else []
-        make_from(parts, queries.of_span(span, scope).renamed(names), scope)
+        make_from(at, queries.of_span(span, scope).renamed(names), scope)
     elif listed and temporaries.is_temporary(parts):
         if (UNLESS_THERE, step.span.at) in scope.code.memo and step.frame.get(fold(parts[-1])):
             return
@@ -71,6 +79,7 @@ def create(span: Span, scope: Scope) -> None:
         name = step.catalog.resolve(parts, step.frame.context)
         columns = [each for each in columns_of(listed) if HOLE not in each.name]
         step.catalog.learn(Table(name, columns, complete=not listed.has_hole()))
+        step.run.made.setdefault(name, ("table", step.outcome.place))
 
 
 def _add_columns(parts: Parts, added: list[Column], scope: Scope) -> None:
@@ -97,7 +106,7 @@ def _add_columns(parts: Parts, added: list[Column], scope: Scope) -> None:
         step.catalog.learn(Table(name, known.columns + added, known.complete))
 
 
-def copy(source: Source, target: Source, scope: Scope) -> None:
+def copy(source: Source, target: Source, scope: Scope, at: int) -> None:
     """All rows move as they are. The two tables have the same columns, so either one's definition will do."""
     step, old, new = scope.step, source.relation, target.relation
     step.outcome.moves_data = True
@@ -106,16 +115,19 @@ def copy(source: Source, target: Source, scope: Scope) -> None:
     known = new if new.unknown_from is None else old
     sources.report_unknown_columns(step, known)
     found = [
-        (targets.base_column(step, new, name), scope.inner(source).column((name,))) for name in known.names
+        (targets.base_column(step, new, name), scope.inner(source).column((name,), at))
+        for name in known.names
     ]
+    for name in known.names:
+        targets.note_write(scope, target, name, at)
     targets.write(step, new, found or [(new.base, old.unlisted)], old)
 
 
 def move(old: Parts, new: Parts, scope: Scope) -> None:
     """A table gets another name or schema."""
-    source = sources.named(old, scope)
-    if source.identity in scope.step.catalog.tables:
-        copy(source, sources.named(new, scope), scope)
+    step, at = scope.step, scope.step.span.at
+    if step.resolve(old).key in step.catalog.tables:
+        copy(sources.named(old, scope, at), sources.named(new, scope, at, "write"), scope, at)
 
 
 def transfer(span: Span, scope: Scope) -> None:
@@ -136,12 +148,12 @@ def rename(span: Span, scope: Scope) -> None:
 
 def alter(span: Span, scope: Scope) -> None:
     """What follows ALTER TABLE."""
-    parts = span.name()
+    at, parts = span.at, span.name()
     span.until(("ADD", "SWITCH", "DROP"))
     if span.take("SWITCH"):
         span.until(("TO",))
         span.take("TO")
-        copy(sources.named(parts, scope), sources.named(span.name(), scope), scope)
+        copy(sources.named(parts, scope, at), targets.take_target(span, scope), scope, at)
     elif span.take("ADD") and HOLE not in "".join(parts):
         _add_columns(parts, columns_of(span), scope)
     elif span.take("DROP") and temporaries.is_temporary(parts):
@@ -151,11 +163,21 @@ def alter(span: Span, scope: Scope) -> None:
 
 def bulk_insert(span: Span, scope: Scope) -> None:
     """What follows BULK INSERT or COPY INTO. A file's columns are not known, so the flow is the table's."""
-    target = targets.take_target(span, scope).relation
-    targets.take_columns(span)
+    at, table = span.at, targets.take_target(span, scope)
+    target = table.relation
+    targets.take_columns(span, scope, table, at)
     scope.step.outcome.moves_data = True
     if not span.take("FROM"):
         raise span.expected("FROM")
     for path in expressions.of_span(Span(span.code, span.at, span.at + 1), scope).texts:
-        rows = rowsets.file_rows(path.text, scope)
+        rows = rowsets.file_rows(path.text, scope, span.at)
         targets.write(scope.step, target, [(target.base, rows.unlisted)], rows)
+
+
+def truncate(span: Span, scope: Scope) -> None:
+    """What follows TRUNCATE TABLE."""
+    at, parts = span.at, span.name()
+    if temporaries.is_temporary(parts):
+        temporaries.clear(scope.step, parts[-1])
+    else:
+        sources.named(parts, scope, at, "write")

@@ -7,7 +7,7 @@ from typing import Literal
 
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.queries import expressions, rowsets, sources
-from mssql_lineage.tsql.state import temporaries
+from mssql_lineage.tsql.state import temporaries, usages
 from mssql_lineage.tsql.state.scope import Scope, Source, column_of
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import (
@@ -20,7 +20,8 @@ from mssql_lineage.tsql.state.values import (
     mixed,
     table_level,
 )
-from mssql_lineage.tsql.syntax.definitions import Column, Table
+from mssql_lineage.tsql.syntax.columns import Column
+from mssql_lineage.tsql.syntax.definitions import Table
 from mssql_lineage.tsql.syntax.noise import skip_hints
 from mssql_lineage.tsql.syntax.tokens import HOLE, Span
 
@@ -117,7 +118,7 @@ def by_position(step: Step, target: Source, names: Sequence[str], rows: Relation
 def computed(step: Step, relation: Relation, column: Column) -> Value:
     assert column.formula is not None
     return expressions.of_span(
-        column.formula, Scope(step, column.formula.code, sources=[Source((), relation)])
+        column.formula, Scope(step, column.formula.code, sources=[Source((), relation, table=relation.base)])
     )
 
 
@@ -206,14 +207,38 @@ def fill_new(step: Step, name: Name, rows: Relation) -> None:
 
 
 def take_target(span: Span, scope: Scope) -> Source:
-    remote_rowset = span.peek() in rowsets.REMOTE_ROWSETS and span.peek(1) == "("
-    target = (
-        Source((), rowsets.remote_rowset(span, scope)) if remote_rowset else sources.named(span.name(), scope)
-    )
+    if span.peek() in rowsets.REMOTE_ROWSETS and span.peek(1) == "(":
+        with scope.step.using("write"):
+            target = Source((), rowsets.remote_rowset(span, scope))
+    else:
+        target = sources.named(span.name(), scope, span.at - 1, "write")
     skip_hints(span)
     return target
 
 
-def take_columns(span: Span) -> list[str]:
-    listed = span.peek() == "(" and span.peek(1) not in ("SELECT", "WITH", "(")
-    return [each.name()[-1] for each in span.group().items()] if listed else []
+def note_write(scope: Scope, target: Source, column: str, at: int) -> None:
+    """A write through a subquery uses the column behind it, whatever that is called."""
+    with scope.step.only_for_usages("write"):
+        position = target.relation.positions.get(fold(column))
+        base = None if position is None or target.table else target.relation.at(position).base
+        if base:
+            usages.note(scope.step, base, scope.code, at)
+        else:
+            scope.column_of(target, column, at)
+
+
+def take_columns(span: Span, scope: Scope, target: Source, unlisted_at: int | None = None) -> list[str]:
+    """Take the list of an INSERT. With none, the statement uses each column at the given position."""
+    if span.peek() == "(" and span.peek(1) not in ("SELECT", "WITH", "("):
+        listed = [(each.at, each.name()[-1]) for each in span.group().items()]
+        for at, column in listed:
+            note_write(scope, target, column, at)
+        return [column for _, column in listed]
+    if unlisted_at is not None and span.peek() != "DEFAULT":
+        with scope.step.only_for_usages("write"):
+            filled = unlisted_columns(scope.step, target, None)
+        if filled is None and target.table:
+            usages.note(scope.step, target.table, scope.code, unlisted_at, "write", certain=False)
+        for column in filled or ():
+            note_write(scope, target, column, unlisted_at)
+    return []

@@ -6,14 +6,15 @@ from sqlglot import exp
 
 from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.queries import expressions, queries, sources
-from mssql_lineage.tsql.state import strings, temporaries
+from mssql_lineage.tsql.state import strings, temporaries, usages
 from mssql_lineage.tsql.state.frame import Temporary
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import OPAQUE, Relation, Value, mixed
 from mssql_lineage.tsql.statements import tables
 from mssql_lineage.tsql.syntax import parsing
-from mssql_lineage.tsql.syntax.definitions import Parameter, columns_of
+from mssql_lineage.tsql.syntax.columns import columns_of
+from mssql_lineage.tsql.syntax.definitions import Parameter
 from mssql_lineage.tsql.syntax.tokens import Span
 
 
@@ -42,8 +43,9 @@ def invalidate(step: Step) -> None:
 def of_table_type(step: Step, parameter: Parameter) -> Temporary | None:
     if not parameter.type:
         return None
-    columns = step.catalog.table_types.get(step.catalog.resolve(parameter.type, step.frame.context).key)
-    if columns is not None:
+    name = step.catalog.resolve(parameter.type, step.frame.context)
+    if (columns := step.catalog.table_types.get(name.key)) is not None:
+        usages.note(step, name, parameter.default.code, parameter.type_at, "define")
         return temporaries.empty(parameter.name, columns)
     return temporaries.of_rows(parameter.name, OPAQUE) if parameter.read_only else None
 
@@ -67,7 +69,7 @@ def declare(span: Span, scope: Scope) -> None:
         if item.take("TABLE"):
             step.frame.make(fold(name), temporaries.empty(name, columns_of(item.group())))
             continue
-        table = of_table_type(step, Parameter(name, item.name() if item.is_name() else (), item))
+        table = of_table_type(step, Parameter(name, item.at, item.name() if item.is_name() else (), item))
         item.until(("=",))
         if table:
             step.frame.make(fold(name), table)
@@ -79,6 +81,9 @@ def declare(span: Span, scope: Scope) -> None:
 
 def set_(span: Span, scope: Scope) -> None:
     span.skip()
+    if span.take("IDENTITY_INSERT") and span.is_name() and not temporaries.is_temporary(span.copy().name()):
+        sources.named(span.name(), scope, span.at - 1, "write")
+        return
     if not span.is_name() or span.code.parts[span.at][0][:1] != "@":
         return
     whole, name = span.copy(), span.name()[0]
@@ -123,17 +128,19 @@ def _sets_variables(span: Span) -> bool:
 
 
 def select(span: Span, scope: Scope) -> Relation | None:
-    """Gives its result set, if it has one and anything uses it."""
+    """Gives its result set, if it has one."""
     step, has_into = scope.step, "INTO" in span.words
     step.outcome.moves_data = has_into
-    if not (has_into or step.frame.results is not None or _sets_variables(span.copy().until(("FROM",)))):
+    is_used = has_into or step.frame.results is not None or _sets_variables(span.copy().until(("FROM",)))
+    if not (is_used or step.notes_usages):
         return None
+    step.only_reads = not is_used
     queries.take_ctes(span, scope)
     tree = parsing.query(span)
     rows = queries.relation(tree, scope)
     into: exp.Expr | None = queries.first_select(tree).args.get("into")
     if into:
-        tables.make_from(span.code.parts[parsing.position(into)], rows, scope)
+        tables.make_from(parsing.position(into), rows, scope)
         return None
     assigned = [(name, value) for name, value in rows.columns if name[:1] == "@"]
     if not (assigned and _sets_variables(span)):

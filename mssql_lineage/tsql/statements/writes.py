@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.queries import conditions, expressions, queries, rowsets, sources
-from mssql_lineage.tsql.state import temporaries
+from mssql_lineage.tsql.state import temporaries, usages
 from mssql_lineage.tsql.state.scope import Scope, Source, column_of
 from mssql_lineage.tsql.state.values import Assignments, Relation, Sources, joined, mixed
 from mssql_lineage.tsql.statements import calls, outputs, targets
@@ -36,7 +36,8 @@ def _rows_of(scope: Scope, steering: Sources) -> Relation:
 def _insert(span: Span, scope: Scope) -> Relation | None:
     step = scope.step
     span.take("INTO")
-    target, names = take_target(span, scope), take_columns(span)
+    at, target = span.at, take_target(span, scope)
+    names = take_columns(span, scope, target, at)
     skip_hints(span)
     output = outputs.take(span, ("SELECT", "VALUES", "DEFAULT", "EXEC", "EXECUTE"))
     if span.take("DEFAULT", "VALUES"):
@@ -59,7 +60,10 @@ def _assignment(span: Span, scope: Scope, target: Source) -> Assignments:
     step, whole, parts = scope.step, span.copy(), span.name()
     if HOLE in "".join(parts):
         return []
-    if span.peek() == "(" and len(parts) > 1:
+    is_method = span.peek() == "(" and len(parts) > 1
+    if whole.peek()[:1] != "@":
+        targets.note_write(scope, target, parts[-2] if is_method else parts[-1], whole.at)
+    if is_method:
         # A method that changes its column, such as WRITE or modify.
         arguments = mixed(expressions.of_span(each, scope) for each in span.group().items())
         old = column_of(step, target.relation, parts[-2])
@@ -76,6 +80,8 @@ def _assignment(span: Span, scope: Scope, target: Source) -> Assignments:
     also = _assignment(span, scope, target) if variable and span.is_name() and span.peek(1) == "=" else []
     value = also[0][1] if also else expressions.of_span(span, scope)
     if compound:
+        if not variable:
+            scope.column_of(target, parts[-1], whole.at)
         old = scope.variable(parts[0]) if variable else column_of(step, target.relation, parts[-1])
         value = mixed([old, value]).through(whole.text())
     if variable:
@@ -90,12 +96,14 @@ def _assignments(span: Span, scope: Scope, target: Source) -> Assignments:
     return [found for each in span.items() for found in _assignment(each, scope, target)]
 
 
-def _target_in_from(parts: Parts, scope: Scope) -> Source:
+def _target_in_from(parts: Parts, scope: Scope, at: int) -> Source:
     """The name after UPDATE or DELETE may be an alias in its FROM, a table in it, or one more table."""
     called = tuple(map(fold, parts))
     if found := [source for source in scope.sources if source.called == called]:
+        if table := found[0].table or found[0].relation.base:
+            usages.note(scope.step, table, scope.code, at, "write")
         return found[0]
-    target = sources.named(parts, scope)
+    target = sources.named(parts, scope, at, "write")
     same = [source for source in scope.sources if source.identity and source.identity == target.identity]
     if same:
         return min(same, key=lambda source: source.called[-1:] != called[-1:])
@@ -109,7 +117,7 @@ def _change(span: Span, outer: Scope, *, deletes: bool) -> Relation | None:
     if deletes:
         span.take("FROM")
     remote = take_target(span, scope) if span.peek() in rowsets.REMOTE_ROWSETS else None
-    parts = () if remote else span.name()
+    at, parts = span.at, () if remote else span.name()
     skip_hints(span)
     if not (deletes or span.take("SET")):
         raise span.expected("SET")
@@ -123,7 +131,7 @@ def _change(span: Span, outer: Scope, *, deletes: bool) -> Relation | None:
     tree = parsing.clauses(clauses) if clauses else exp.Select()
     steering = sources.add_from(tree, scope)
     scope.sources += [remote] if remote else []
-    target = remote or _target_in_from(parts, scope)
+    target = remote or _target_in_from(parts, scope, at)
     rows = _rows_of(scope, joined([steering, target.relation.rows, sources.where(tree, scope)]))
     plain = whole and target.relation.base is not None and target.identity == target.relation.base.table
     if deletes and plain:
@@ -149,7 +157,7 @@ def _when(span: Span, both: Scope, target: Source) -> tuple[Sources, Assignments
     if span.take("THEN", "UPDATE", "SET"):
         return steering, _assignments(span, scope, target)
     if span.take("THEN", "INSERT"):
-        names = take_columns(span)
+        names = take_columns(span, scope, target, span.at - 1)
         return steering, targets.by_position(step, target, names, _take_values(span, scope)) if span.take(
             "VALUES"
         ) else []

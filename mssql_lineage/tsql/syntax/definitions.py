@@ -6,6 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mssql_lineage.model.names import Name, fold
+from mssql_lineage.tsql.syntax.columns import (
+    Column,
+    columns_of,
+    take_type,
+)
 from mssql_lineage.tsql.syntax.splitter import (
     MODULES,
     UNLESS_THERE,
@@ -17,7 +22,6 @@ from mssql_lineage.tsql.syntax.splitter import (
 from mssql_lineage.tsql.syntax.tokens import Parts, Span
 
 _TEMPORARY = re.compile(r"(?<![\w#&])#[\w#$@]+")
-_CONSTRAINTS = ("CONSTRAINT", "PRIMARY", "UNIQUE", "FOREIGN", "CHECK", "INDEX", "DEFAULT")
 
 
 class Context(NamedTuple):
@@ -27,16 +31,6 @@ class Context(NamedTuple):
     database: str
     schema: str = "dbo"
     process: str = ""
-    file: str = ""
-
-
-class Column(NamedTuple):
-    name: str
-    #: "identity", "computed" or "hidden" for one that an INSERT without a list passes over; "generated"
-    #: for one that it may.
-    role: str = ""
-    formula: Span | None = None
-    #: The file that the formula is in.
     file: str = ""
 
 
@@ -52,6 +46,8 @@ class Table:
 
 class Parameter(NamedTuple):
     name: str
+    #: Where its type stands, and that name.
+    type_at: int
     type: Parts
     default: Span
     #: Only a table may be READONLY.
@@ -75,8 +71,12 @@ class Module:
     #: A trigger's table, and whether it runs instead of the write.
     on: Parts = ()
     instead: bool = False
+    #: The position of that table's name.
+    on_at: int = 0
     #: Its body is not T-SQL.
     external: bool = False
+    #: What a scalar function returns.
+    data_type: str = ""
     #: Why its body could not be read, if so.
     fault: str = ""
 
@@ -109,46 +109,17 @@ class Module:
         return found
 
 
-def columns_of(span: Span, file: str = "") -> list[Column]:
-    """The columns in a table's definition, or after ALTER TABLE ... ADD."""
-    columns = []
-    for item in span.items():
-        if not item.is_name() or item.peek() in _CONSTRAINTS or item.take("PERIOD", "FOR"):
-            continue
-        name, words = item.name()[-1], item.words
-        if item.take("AS"):
-            formula = item.until(("PERSISTED", *_CONSTRAINTS))
-            columns.append(Column(name, "computed", formula, file))
-        elif "IDENTITY" in words or "HIDDEN" in words:
-            columns.append(Column(name, "identity" if "IDENTITY" in words else "hidden"))
-        else:
-            kind = fold(item.name()[-1]) if item.is_name() else "timestamp"
-            generated = kind in ("timestamp", "rowversion") or "GENERATED" in words
-            columns.append(Column(name, "generated" if generated else ""))
-    return columns
-
-
-def dropped_columns(span: Span) -> list[str]:
-    """The columns after ALTER TABLE ... DROP."""
-    names, columns = [], False
-    for item in span.items():
-        columns = item.take("COLUMN") or (columns and item.peek() != "CONSTRAINT")
-        item.take("IF", "EXISTS")
-        names += [item.name()[-1]] if columns else []
-    return names
-
-
 def parameters_of(span: Span) -> list[Parameter]:
     parameters = []
     for item in span.items():
         name = item.name()[0]
         item.take("AS")
-        kind = item.name() if item.is_name() else ()
+        at, kind = item.at, item.name() if item.is_name() else ()
         read_only = "READONLY" in item.words
         item.until(("=",))
         item.take("=")
         default = Span(item.code, item.at, min(item.at + 1, item.end))
-        parameters.append(Parameter(fold(name), kind, default, read_only))
+        parameters.append(Parameter(fold(name), at, kind, default, read_only))
     return parameters
 
 
@@ -185,7 +156,9 @@ def _function(module: Module, span: Span) -> None:
     if span.peek()[:1] == "@":
         module.returns = fold(span.name()[0])
     if span.take("TABLE") and span.peek() == "(":
-        module.columns = columns_of(span.group())
+        module.columns = columns_of(span.group(), module.context.file)
+    elif span.peek(-1) == "RETURNS":
+        module.data_type = take_type(span)
     span.until(("BEGIN", "RETURN", "EXTERNAL"))
     if span.take("RETURN"):
         module.query = take_simple(span).span
@@ -200,10 +173,13 @@ def read_module(module: Module, span: Span) -> None:
         header = _header(span)
         if module.kind == "view":
             names = header.group().items() if header.peek() == "(" else ()
-            module.columns = [Column(item.name()[-1]) for item in names]
+            module.columns = [
+                Column(item.code.parts[item.at][-1], line=item.line) for item in names if item.is_name()
+            ]
             module.query = take_simple(span).span
         elif module.kind == "trigger":
             header.take("ON")
+            module.on_at = header.at
             module.on = () if header.peek() in ("DATABASE", "ALL") else header.name()
             module.instead = "INSTEAD" in header.words
         else:

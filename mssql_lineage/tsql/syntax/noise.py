@@ -89,6 +89,10 @@ def _trim_side(span: Span, function: str) -> bool:
     return function == "TRIM" and span.peek(-1) == "(" and span.take(span.peek())
 
 
+def _language(span: Span, function: str) -> bool:
+    return function in ("CONTAINS", "FREETEXT") and span.peek(1) not in (",", ")") and span.take("LANGUAGE")
+
+
 _FRAME = _rest_of("OVER", "AS", following=("BETWEEN", "UNBOUNDED", "CURRENT", NUMBER))
 
 NOISE: dict[str, Skipper] = {
@@ -101,6 +105,7 @@ NOISE: dict[str, Skipper] = {
     "GROUPING": _word(after=("SETS",), count=2),
     "RETURNING": _rest_of("JSON_VALUE", "JSON_OBJECT", "JSON_ARRAY", "JSON_OBJECTAGG", "JSON_ARRAYAGG"),
     "ON": _filegroup,
+    "LANGUAGE": _language,
     "::": _word(),
     "HOLDLOCK": _word(),
     **dict.fromkeys(("ALL", "ANY", "SOME"), _word()),

@@ -39,7 +39,10 @@ _ARITHMETIC = frozenset("+-*/%&|^")
 _OPERANDS = (_T.IDENTIFIER, _T.R_PAREN, _T.NULL, _T.TRUE)
 _UNARY = frozenset(("+", "-", "~", "NOT"))
 #: Their arguments are not expressions. The name's position leads to them.
-_OWN_GRAMMAR = frozenset("OPENQUERY OPENROWSET OPENDATASOURCE CHANGETABLE IDENTITY MATCH PREDICT".split())
+_OWN_GRAMMAR = frozenset(
+    """OPENQUERY OPENROWSET OPENDATASOURCE CHANGETABLE CONTAINSTABLE FREETEXTTABLE IDENTITY MATCH
+    PREDICT""".split()
+)
 #: Their first argument is a type or a part of a date.
 _FIRST_IS_WORD = frozenset(
     "CONVERT TRY_CONVERT DATEADD DATEDIFF DATEDIFF_BIG DATENAME DATEPART DATETRUNC DATE_BUCKET".split()
@@ -206,7 +209,7 @@ class _Translator:
 
     def bracket(self) -> bool:
         """A write in FROM stands for its OUTPUT."""
-        if found := self.span.peek(1) in WRITES:
+        if found := self.span.peek(1) in WRITES and self.span.peek(2) != "(":
             self.leaf(self.span.at)
             self.span.skip()
         return found
@@ -235,7 +238,10 @@ class _Translator:
             self.add(_T.DASH)
             return True
         elif span.take("NEXT", "VALUE", "FOR"):
-            self.add(_T.TRUE)
+            # It goes in as a call with no arguments, which `functions.called` knows by the words before it.
+            self.leaf(span.at)
+            self.add(_T.L_PAREN)
+            self.add(_T.R_PAREN)
             if span.peek(1) == "OVER":
                 span.at += 2
             span.skip()
@@ -253,7 +259,7 @@ _SPECIAL: dict[str, Callable[[_Translator], bool]] = {
     "OFFSET": _Translator.offset,
     "(": _Translator.bracket,
     **dict.fromkeys(_CLAUSES, _Translator.clause),
-    **dict.fromkeys((*_OWN_GRAMMAR, *_FIRST_IS_WORD, "LEFT", "RIGHT"), _Translator.call),
+    **dict.fromkeys((*_OWN_GRAMMAR, *_FIRST_IS_WORD, "LEFT", "RIGHT", "UPDATE"), _Translator.call),
     **dict.fromkeys((*_ARITHMETIC, "<", ">", "!"), _Translator.operator),
     **dict.fromkeys(("APPLY", "WINDOW", "FROM", "AT", "NEXT"), _Translator.keyword),
 }

@@ -5,6 +5,9 @@ from collections.abc import Mapping, Sequence
 
 _SETTING = re.compile(r"\b(?i:pwd|password|secret|sig|accountkey)\s*=(?: +\S+|[^;&\n]*)|(?<= )[-/]P ?[^\s]+")
 _TAKES_SECRET = re.compile(r"OPENROWSET|OPENDATASOURCE|CREDENTIAL|(?:EN|DE)CRYPTBY\w+|SIGNBY\w+")
+_SECRET_WORD = re.compile(
+    r"pass(?:word|phrase|wd)|pwd|secret|token|credential|(?:api|access|account)_?key", re.I
+)
 _QUERY = re.compile(r"\s*(?:SELECT|WITH)\b", re.I)
 
 
@@ -25,3 +28,21 @@ def secret_places(words: Sequence[str], strings: Mapping[int, str]) -> set[int]:
             if named or _TAKES_SECRET.fullmatch(calls[-1]) or _SETTING.search(strings[at]):
                 found.add(at)
     return found
+
+
+def masked_settings(text: str) -> str:
+    """A string or comment, with `…` for each setting that is secret."""
+    return _SETTING.sub(lambda found: "…" + "\n" * found[0].count("\n"), text)
+
+
+def masked_line(line: str) -> str:
+    """Near a word such as `password`, any string may be one. Quotes in dynamic SQL are too deep to pair."""
+    word = _SECRET_WORD.search(line) if "'" in line else None
+    if not word:
+        return line
+    before, after = line[: word.end()], line[word.end() :]
+    before = re.sub(r"'[^']*'(?=\s*(?:=|<>))", "'…'", before)
+    first, last = after.find("'"), after.rfind("'")
+    if first < 0:
+        return before + after
+    return f"{before}{after[:first]}'…'{after[last + 1 :] if last > first else ''}"

@@ -22,7 +22,7 @@ NOT_CTES = ("XMLNAMESPACES", "CHANGE_TRACKING_CONTEXT")
 #: Marks a CREATE TABLE that runs only if there is no such table.
 UNLESS_THERE = "unless there"
 _PERMISSIONS = ("GRANT", "DENY", "REVOKE")
-_UNRESERVED = ("THROW", "ENABLE", "DISABLE", "COPY", "RENAME")
+_UNRESERVED = ("THROW", "ENABLE", "DISABLE", "COPY", "RENAME", "ADD")
 
 
 @dataclass(eq=False)
@@ -43,6 +43,7 @@ class Choice:
 
 @dataclass
 class Loop:
+    test: Span
     body: list["Statement"]
 
 
@@ -79,7 +80,7 @@ def _goes_on(span: Span, verb: str, seen: set[str]) -> bool:
     if word == "WITH":
         return before in ("FOR", "AS") or not starts_cte(span)
     if word in ("ALTER", "DROP"):
-        return verb == "ALTER" and after in ("COLUMN", "CONSTRAINT")
+        return verb == "ALTER" and after in ("COLUMN", "CONSTRAINT", "FILTER", "BLOCK")
     if word == "END":
         return verb in ("CREATE", "ALTER") and span.peek(-2) == "AS" and span.peek(-3) == "ALWAYS"
     if word == "IF":
@@ -107,6 +108,8 @@ def _starts_plainly(span: Span) -> bool:
     word, after = span.peek(), span.peek(1)
     if word == "THROW":
         return span.peek(-1) not in ("AS", ",", "SELECT") and (after[:1] in ";@" or after in (NUMBER, "END"))
+    if word == "ADD":
+        return (after, span.peek(2)) == ("SENSITIVITY", "CLASSIFICATION")
     if word in ("COPY", "RENAME"):
         return (word, after) == ("RENAME", "OBJECT") or (
             after == "INTO" and span.peek(3) in ("FROM", "(") and _from_file(span)
@@ -185,8 +188,7 @@ def _one(span: Span, depth: int) -> list[Statement]:
     if word == "IF":
         return [_choice(span, depth)]
     if word == "WHILE":
-        take_simple(span)
-        return [Loop(_one(span, depth + 1))]
+        return [Loop(take_simple(span).span, _one(span, depth + 1))]
     if word != "BEGIN" or after in ("TRAN", "TRANSACTION", "DISTRIBUTED", "DIALOG", "CONVERSATION"):
         return [take_simple(span)]
     span.at += 1 + (after in ("TRY", "CATCH"))

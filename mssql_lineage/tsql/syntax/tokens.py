@@ -61,7 +61,7 @@ class Code:
 
     def __init__(self, text: str, line: int = 1) -> None:
         self.text = text
-        self._line = line
+        self.first_line = line
         #: A bare word in capitals, punctuation, or one of STRING, NUMBER and NAME.
         self.words: list[str] = []
         #: A name's parts, or a literal's value alone. Empty for punctuation and reserved words.
@@ -143,8 +143,10 @@ class Code:
         return secret_places(self.words, strings)
 
     def line(self, at: int) -> int:
-        offset = self.starts[min(at, len(self.starts) - 1)] if self.starts else 0
-        return self._line + bisect_left(self._line_ends, offset)
+        return self.line_of_offset(self.starts[min(at, len(self.starts) - 1)] if self.starts else 0)
+
+    def line_of_offset(self, offset: int) -> int:
+        return self.first_line + bisect_left(self._line_ends, offset)
 
     def span(self) -> "Span":
         return Span(self, 0, len(self.words))
@@ -262,8 +264,13 @@ class Span:
             pieces.append(gap + ("'…'" if hidden else code.text[code.starts[at] : code.ends[at] + 1]))
             if (size := size + len(pieces[-1])) > _LONGEST_TEXT:
                 break
-        text = " ".join("".join(pieces).split()).replace(HOLE, "?").translate(_SHOW_BRACKETS)
+        text = shown(" ".join("".join(pieces).split()))
         return text if size <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
+
+
+def shown(text: str) -> str:
+    """With `?` for each hole, and SQLCMD variables as they were written."""
+    return text if text.isascii() else text.replace(HOLE, "?").translate(_SHOW_BRACKETS)
 
 
 def mentions_in(text: str) -> set[str]:

@@ -1,0 +1,63 @@
+"""Notes each place where code names an object. A name is given by its batch and its position there."""
+
+from mssql_lineage.model.catalog import Usage, Use
+from mssql_lineage.model.names import Name, fold
+from mssql_lineage.tsql.state.outcome import Place
+from mssql_lineage.tsql.state.step import Step
+from mssql_lineage.tsql.state.values import Mention, Value
+from mssql_lineage.tsql.syntax import lines
+from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Parts
+
+
+def _place(step: Step, code: Code, at: int) -> Place:
+    (process, file, line), written = step.outcome.place, step.written
+    if code is written.code:
+        return Place(process, file, code.line(at))
+    # The SQL of a package's task has no statement around it, and stands at the task.
+    key = (_place, at, written.code, written.end)
+    if written and key not in code.memo:
+        code.memo[key] = lines.line_in_strings(written, code, at)
+    return Place(process, file, code.memo.get(key) or line)
+
+
+def note(
+    step: Step, name: Name, code: Code, at: int, use: Use | None = None, *, certain: bool = True
+) -> Place:
+    place, use = _place(step, code, at), use or step.use
+    known = step.run.usages.get((name, use, place))
+    if (
+        step.notes_usages
+        and name.system
+        and HOLE not in "".join(name)
+        and (not known or known.certain > certain)
+    ):
+        holder, line = (step.written.code, place.line) if step.written else (code, code.line(at))
+        text = lines.text_of(holder, line, name.column or name.table)
+        step.run.usages[name, use, place] = Usage(name, place.process, use, *place[1:], text, certain)
+    return place
+
+
+def note_column(step: Step, column: Name, value: Value, code: Code, at: int) -> Value:
+    """Gives the value, with this place on the column unless it has one from a subquery."""
+    place = note(step, column, code, at)
+    if len(value.direct) != 1 or column not in value.direct or isinstance(next(iter(value.direct)), Mention):
+        return value
+    mention, module = Mention(*column), step.frame.module
+    mention.place, mention.is_called = place, bool(step.callee or (module and module.kind == "function"))
+    return value._replace(direct={mention: value.direct[column]})
+
+
+def note_copy(step: Step, named: str, value: Value, code: Code, at: int) -> Value:
+    """For a column of a subquery. It names the permanent column that it copies, if it has kept that name."""
+    if value.base and value.base.system and fold(value.base.column) == fold(named):
+        return note_column(step, value.base, value, code, at)
+    return value
+
+
+def note_object(step: Step, parts: Parts, code: Code, at: int, use: Use | None = None) -> Name:
+    """Gives what the name means. Through a synonym, it uses both that and what it stands for."""
+    name, written = step.resolve(parts), step.catalog.written_name(parts, step.frame.context)
+    if written.key != name.key:
+        note(step, written, code, at, use)
+    note(step, name, code, at, use)
+    return name

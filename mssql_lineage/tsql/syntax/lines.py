@@ -1,0 +1,71 @@
+"""Finds the line where a name stands, in dynamic SQL too, and gives its text without secrets."""
+
+import re
+from bisect import bisect_right
+
+from mssql_lineage.tsql.syntax.passwords import masked_line, masked_settings
+from mssql_lineage.tsql.syntax.tokens import STRING, Code, Span, shown
+
+_LONGEST = 300
+_IS_SQL = re.compile(r"\b(?:SELECT|INSERT|UPDATE|DELETE|MERGE)\s", re.I)
+#: How much of the text before and after a name is looked for with it, from the surest on.
+_CONTEXTS = ((60, 60), (0, 60), (60, 0), (20, 20), (0, 20), (20, 0), (6, 6), (0, 6), (6, 0), (0, 0))
+
+
+def _masked_lines(code: Code) -> list[str]:
+    pieces, end = [], 0
+    for at, word in enumerate(code.words):
+        start = code.starts[at]
+        if word != STRING and start - end < 4:
+            pieces.append(code.text[end : code.ends[at] + 1])
+        else:
+            gap, token = code.text[end:start], code.text[start : code.ends[at] + 1]
+            if word == STRING and at in code.secrets and not _IS_SQL.search(token):
+                token = "'…'" + "\n" * token.count("\n")
+            pieces += [
+                gap if gap.isspace() else masked_settings(gap),
+                masked_settings(token) if word == STRING else token,
+            ]
+        end = code.ends[at] + 1
+    return "".join([*pieces, masked_settings(code.text[end:])]).split("\n")
+
+
+def text_of(code: Code, line: int, name: str) -> str:
+    """A long line is cut around the name."""
+    if _masked_lines not in code.memo:
+        code.memo[_masked_lines] = _masked_lines(code)
+    if (text_of, line) not in code.memo:
+        code.memo[text_of, line] = shown(
+            masked_line(code.memo[_masked_lines][line - code.first_line]).strip()
+        )
+    text: str = code.memo[text_of, line]
+    if len(text) <= _LONGEST:
+        return text
+    start = max(min(text.find(name) - _LONGEST // 3, len(text) - _LONGEST), 0)
+    return (
+        ("…" if start else "")
+        + text[start : start + _LONGEST]
+        + ("…" if start + _LONGEST < len(text) else "")
+    )
+
+
+def _in_string(code: Code, start: int, end: int) -> bool:
+    """Whether these characters are a whole word in one of its strings."""
+    at = bisect_right(code.starts, start) - 1
+    inside = at >= 0 and code.words[at] == STRING and end <= code.ends[at]
+    return inside and not re.search(r"[\w@#]", code.text[start - 1] + code.text[end])
+
+
+def line_in_strings(statement: Span, sql: Code, at: int) -> int | None:
+    """The line of the string that a name in dynamic SQL came from: the best match up to the statement."""
+    code, word = statement.code, sql.parts[at][-1] if sql.parts[at] else ""
+    start = sql.text.rfind(word, sql.starts[at], sql.ends[at] + 1) if word else -1
+    start, end = (start, start + len(word)) if start >= 0 else (sql.starts[at], sql.ends[at] + 1)
+    for before, after in _CONTEXTS:
+        lead = sql.text[max(start - before, 0) : start].replace("'", "''")
+        sought = lead + sql.text[start : end + after].replace("'", "''")
+        found = code.ends[statement.end - 1] + 1
+        while (found := code.text.rfind(sought, 0, found)) >= 0:
+            if _in_string(code, found + len(lead), found + len(lead) + end - start):
+                return code.line_of_offset(found + len(lead))
+    return None
