@@ -11,7 +11,7 @@ from devtasks import tsql
 from mssql_lineage.model.names import fold
 from mssql_lineage.readers import code, registry
 from mssql_lineage.readers.options import ReadOptions
-from mssql_lineage.tsql.syntax.batches import expanded
+from mssql_lineage.tsql.syntax.batches import batches, expanded
 from mssql_lineage.tsql.syntax.tokens import shown
 
 #: A module's schema and name, and then a column's schema, table and name.
@@ -19,9 +19,13 @@ Reference = tuple[str, ...]
 
 
 def _of_binder(folder: Path) -> set[Reference]:
-    """The binder takes no SQLCMD command or variable."""
+    """The binder takes no SQLCMD command or variable. A batch that it cannot parse is left out."""
     scripts = code.gather(folder, ReadOptions())[0]
-    texts = {each.file: shown(expanded(each.text, each.variables)) for each in scripts}
+    texts = {
+        f"{each.file}:{line}": shown(batch)
+        for each in scripts
+        for batch, line in batches(expanded(each.text, each.variables))
+    }
     return {tuple(map(fold, module + column)) for module, column in tsql.references(texts)}
 
 

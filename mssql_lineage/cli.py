@@ -33,4 +33,4 @@ class _Command(Program):
 
 
 def main(argv: list[str] | None = None) -> None:
-    _Command(name=COMMAND, binary=COMMAND, version=__version__, namespace=collection()).run(argv)
+    _Command(name=COMMAND, binary=COMMAND, version=__version__, namespace=collection(argv)).run(argv)

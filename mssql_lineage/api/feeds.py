@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from mssql_lineage.feeds.loader import Loaded
 from mssql_lineage.feeds.refresh import Readings, Refreshed
 from mssql_lineage.model.names import fold
 from mssql_lineage.questions import check
+from mssql_lineage.questions.catalog import Catalog
 from mssql_lineage.questions.check import Finding
 from mssql_lineage.stores import is_server, open_store
 from mssql_lineage.stores.base import Feed
@@ -85,9 +87,18 @@ class FeedMethods(LineageBase):
             return refresh.remove_feed(store, name)
 
     def check(self, max_age_days: int | None = None) -> list[Finding]:
-        """Stale and failed feeds, names that may split one table, and cycles."""
+        """Stale and failed feeds, names that no definition has or that may split one table, and cycles."""
         days = self.config.max_age_days if max_age_days is None else max_age_days
         with self._open() as store, without_cycle_collection():
-            flows = [record.flow for record in store.records()]
+            records, objects = list(store.records()), list(store.objects())
+            flows, usages = (
+                [record.flow for record in records],
+                chain(store.usages(), Catalog(store).shown_by(records)),
+            )
             feeds = check.stale_or_failed(store.feeds(), self.config.feeds, days, datetime.now(UTC))
-            return [*feeds, *check.lookalikes(flows), *check.cycles(flows)]
+            return [
+                *feeds,
+                *check.undefined(objects, usages if objects else ()),
+                *check.lookalikes(flows),
+                *check.cycles(flows),
+            ]

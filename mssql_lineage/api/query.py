@@ -11,22 +11,29 @@ from mssql_lineage.base.files import replacing
 from mssql_lineage.base.memory import without_cycle_collection
 from mssql_lineage.base.times import Moment, moment
 from mssql_lineage.feeds import refresh
+from mssql_lineage.model.catalog import Usage
 from mssql_lineage.model.flows import Direction, Flow
 from mssql_lineage.model.names import Name
-from mssql_lineage.questions import changes, processes, unread
+from mssql_lineage.questions import changes, processes, tree, unread
 from mssql_lineage.questions.changes import Changes
 from mssql_lineage.questions.current import distinct_flows
-from mssql_lineage.questions.names import require_flows, resolve
+from mssql_lineage.questions.names import require_lineage, resolve
 from mssql_lineage.questions.processes import Process
 from mssql_lineage.questions.trace import Reached, Walk
+from mssql_lineage.questions.tree import Branch, Tree
 from mssql_lineage.questions.unread import Unread
+
+
+def _check_depth(depth: int | None) -> None:
+    if depth is not None and depth < 1:
+        raise BadInput("The depth must be 1 or more.")
 
 
 class QueryMethods(LineageBase):
     def flows(self) -> list[Flow]:
         """All current flows."""
         with self._open() as store, without_cycle_collection():
-            require_flows(store)
+            require_lineage(store)
             return distinct_flows(store.records())
 
     def export(self, output: str | Path | BinaryIO, format: str = "") -> None:
@@ -65,20 +72,32 @@ class QueryMethods(LineageBase):
     def _trace(
         self, name: str | Name, direction: Direction, depth: int | None, direct: bool
     ) -> list[Reached]:
-        if depth is not None and depth < 1:
-            raise BadInput("The depth must be 1 or more.")
+        _check_depth(depth)
         with self._open() as store:
             return Walk(store, direction).reached(
                 resolve(store, str(name), self.config.aliases), depth, direct
             )
 
-    def unread(self, name: str | Name, rows: Iterable[Reached] = ()) -> list[Unread]:
-        """The code that was not understood, and that mentions this name's table or one in its answer."""
+    def tree(
+        self, name: str | Name, direction: Direction, depth: int | None = None, *, indirect: bool = False
+    ) -> Tree:
+        """What `origin` (up) or `impact` (down) finds, as the lines of a tree."""
+        _check_depth(depth)
+        one_of(direction, ("up", "down"), "direction")
         with self._open() as store:
-            return unread.mentioning(store, str(name), [row.name for row in rows], self.config.aliases)
+            return tree.tree(
+                store, resolve(store, str(name), self.config.aliases), direction, depth, indirect
+            )
+
+    def unread(self, name: str | Name, rows: Iterable[Reached | Branch | Usage] = ()) -> list[Unread]:
+        """The code that was not understood, and that may use this name or one in its answer."""
+        with self._open() as store:
+            return unread.mentioning(
+                store, str(name), [row.name for row in rows if row.name], self.config.aliases
+            )
 
     def process(self, name: str) -> Process:
-        """The columns that a process reads and writes."""
+        """The columns that a process reads and writes, what it calls, and what calls it."""
         with self._open() as store:
             return processes.describe(store, name)
 

@@ -1,7 +1,6 @@
 """Puts a reading into a store as one feed."""
 
 import platform
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -11,7 +10,8 @@ from typing import NamedTuple
 
 from mssql_lineage.base.errors import BadInput
 from mssql_lineage.base.limits import MAX_NAME
-from mssql_lineage.model.flows import Flow
+from mssql_lineage.feeds.kept import with_kept
+from mssql_lineage.feeds.namesakes import named_as_stored, told_apart
 from mssql_lineage.model.names import fold
 from mssql_lineage.model.reading import Covered, Problem, Reading
 from mssql_lineage.stores import is_server
@@ -26,6 +26,9 @@ class Loaded(NamedTuple):
     problems: list[Problem]
     coverage: list[Covered]
     remarks: list[str]
+    #: Those of code. A mapping's are not counted: they follow from its flows.
+    objects: int = 0
+    usages: int = 0
 
 
 class _DryRun(Exception):
@@ -53,11 +56,14 @@ def _own_name(path: Path, origin: str, feeds: list[Feed]) -> str:
     return next(name for n in count(2) if fold(name := f"{longer} ({n})") not in taken)
 
 
-def _with_kept(flows: list[Flow], earlier: Iterable[Flow]) -> list[Flow]:
-    """An earlier flow that is stated again gives way, unless it ran later: captures come in any order."""
-    runs = {flow.key: flow.evidence.last_run for flow in flows}
-    kept = {f.key: f for f in earlier if f.key not in runs or f.evidence.last_run > runs[f.key]}
-    return [*(flow for flow in flows if flow.key not in kept), *kept.values()]
+def _refuse_emptying(before: Feed, reading: Reading, source: Path | str) -> None:
+    if before.flows and not reading.flows:
+        lost = f"no flows, so loading it would empty the feed '{before.name}' of its {before.flows:,}"
+    elif before.objects + before.usages and not (reading.flows or reading.objects or reading.usages):
+        lost = f"nothing, so loading it would empty the feed '{before.name}'"
+    else:
+        return
+    raise BadInput(f"{source} gives {lost}. Add --force to do that.")
 
 
 def load(
@@ -75,23 +81,27 @@ def load(
     with suppress(_DryRun), store.writing() as writer:
         feeds = store.feeds()
         name = feed.strip() or _own_name(Path(source), origin, feeds)
-        flows = [flow if flow.process else flow._replace(process=name) for flow in reading.flows]
-        if reading.keeps:
-            flows = _with_kept(flows, filter(reading.keeps, (each.flow for each in store.records(feed=name))))
-        before = sum(known.flows for known in feeds if fold(known.name) == fold(name))
-        if before and not flows and not force:
-            raise BadInput(
-                f"{source} gives no flows, so loading it would empty the feed '{name}' of its {before:,}. "
-                "Add --force to do that."
-            )
+        now = datetime.now(UTC)
+        reading = replace(
+            reading,
+            flows=[flow if flow.process else flow._replace(process=name) for flow in reading.flows],
+            usages=[each if each.process else each._replace(process=name) for each in reading.usages],
+        )
+        reading = with_kept(named_as_stored(reading, name, store), store, name)
+        reading = told_apart(reading, name, store, writer, now)
+        before = next((known for known in feeds if fold(known.name) == fold(name)), None)
+        if before and not force:
+            _refuse_emptying(before, reading, source)
         remarks = list(reading.remarks)
-        if isinstance(source, Path) and not before:
+        if isinstance(source, Path) and not (before and before.flows + before.objects):
             remarks += [
                 f"The feed '{twin}' is from {source} too. If that is an old name, end it with `remove-feed`."
                 for twin in (each.name for each in feeds if each.origin == origin)
                 if fold(twin) != fold(name)
             ]
-        change = writer.replace(name, origin, replace(reading, flows=flows), datetime.now(UTC))
+        change = writer.replace(name, origin, reading, now)
         if dry_run:
             raise _DryRun
-    return Loaded(name, *change, reading.problems, reading.coverage, remarks)
+    return Loaded(
+        name, *change, reading.problems, reading.coverage, remarks, len(reading.objects), len(reading.usages)
+    )

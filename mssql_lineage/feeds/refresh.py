@@ -12,6 +12,7 @@ from mssql_lineage.config.aliases import Aliases
 from mssql_lineage.config.settings import FeedSettings, unknown, with_secrets
 from mssql_lineage.feeds import loader
 from mssql_lineage.feeds.loader import Loaded
+from mssql_lineage.feeds.namesakes import told_apart
 from mssql_lineage.model.names import fold
 from mssql_lineage.model.reading import Reading
 from mssql_lineage.readers import registry
@@ -124,6 +125,7 @@ def remove_feed(store: Store, name: str) -> Feed:
     """Its flows end, and stay in the history."""
     with store.writing() as writer:
         feed = find_feed(store, name)
-        writer.replace(feed.name, feed.origin, Reading(), datetime.now(UTC))
+        now = datetime.now(UTC)
+        writer.replace(feed.name, feed.origin, told_apart(Reading(), feed.name, store, writer, now), now)
         writer.save_feed(feed, removed=True)
     return feed

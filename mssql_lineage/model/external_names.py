@@ -61,6 +61,11 @@ def from_path(path: str) -> Name:
     return table._replace(database=table.database or "files", table=table.table or "file")
 
 
+def is_file(table: Name) -> bool:
+    """Whether a table stands for a data file, as far as its system shows."""
+    return table.system.partition("://")[0] in _FILES or table.system.endswith(".core.windows.net")
+
+
 def is_sql_server(address: str) -> bool:
     url = _URL.fullmatch(address)
     return bool(url and url[1].lower() in _SQL_SERVER)

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 from mssql_lineage.model.names import Name, fold
 
 Kind = Literal["direct", "indirect"]
+#: Between the expressions that a value goes through in turn.
+STEP = " → "
 Direction = Literal["up", "down"]
 
 

@@ -1,4 +1,4 @@
-"""Finds what looks wrong in a store: names that may split one table, cycles, and stale feeds."""
+"""Finds what looks wrong in a store: names with no definition, split tables, cycles, and stale feeds."""
 
 import re
 import unicodedata
@@ -8,15 +8,22 @@ from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
 from mssql_lineage.base.console import count
+from mssql_lineage.model.catalog import CatalogObject, Usage
 from mssql_lineage.model.flows import Flow
 from mssql_lineage.model.names import Name, fold
+from mssql_lineage.questions.unread import only_flows
 from mssql_lineage.stores.base import NEVER, Feed
 
 _SHOWN = 8
+#: A name with no schema, from a mapping, is for `lookalikes`.
+_NOT_DEFINED_BY_USERS = ("", "sys", "information_schema", "cdc")
+_COMPATIBILITY_VIEW = re.compile(
+    "sys(objects|columns|comments|indexes|types|users|files|processes|databases)"
+)
 
 
 class Finding(NamedTuple):
-    check: Literal["lookalike", "cycle", "stale", "failed"]
+    check: Literal["undefined", "lookalike", "cycle", "stale", "failed"]
     message: str
     names: list[Name]
     feed: str = ""
@@ -95,16 +102,44 @@ def _strong_components(
 
 
 def cycles(flows: Sequence[Flow]) -> Iterator[Finding]:
-    """Values that come back to where they were. A column updated from itself is no cycle."""
-    onward, back = defaultdict(list), defaultdict(list)
+    """Values that come back to where they were by a stated flow, as when a row has its two sides swapped.
+
+    Code does so on purpose, as with a backup that is restored. A column updated from itself is no cycle.
+    """
+    onward, back, stated = defaultdict(list), defaultdict(list), defaultdict(list)
     for flow in flows:
         if flow.kind == "direct":
             onward[flow.source].append(flow.target)
             back[flow.target].append(flow.source)
+            if not flow.evidence.seen:
+                stated[flow.source].append(flow.target)
     for names in sorted(
         sorted(component) for component in _strong_components(onward, back) if len(component) > 1
     ):
-        yield Finding("cycle", f"Values go round {_listed(names)}.", names)
+        members = set(names)
+        if any(members.intersection(stated[name]) - {name} for name in names):
+            yield Finding("cycle", f"Values go round {_listed(names)}.", names)
+
+
+def undefined(objects: Iterable[CatalogObject], usages: Iterable[Usage]) -> Iterator[Finding]:
+    """Names that are used but not defined, in the databases whose tables are loaded."""
+    kinds = {each.name: each.kind for each in objects}
+    databases = {name[:2] for name, kind in kinds.items() if kind == "table"}
+    with_columns = {name.whole_table for name in kinds if name.column}
+    missing: dict[Name, list[Usage]] = defaultdict(list)
+    for usage in usages:
+        name, table = usage.name, usage.name.whole_table
+        if name in kinds or name[:2] not in databases or fold(name.schema) in _NOT_DEFINED_BY_USERS:
+            continue
+        if table not in kinds and not _COMPATIBILITY_VIEW.fullmatch(fold(table.table)):
+            missing[table].append(usage)
+        elif usage.certain and table in with_columns:
+            missing[name].append(usage)
+    for name, found in sorted(missing.items()):
+        (process, file, line), *others = sorted({(each.process, each.file, each.line) for each in found})
+        place = ", ".join(filter(None, dict.fromkeys((process, file, f"line {line}" if line else ""))))
+        more = f", and in {count(len(others), 'more place')}" if others else ""
+        yield Finding("undefined", f"No definition has {name}. It is named in {place}{more}.", [name])
 
 
 def stale_or_failed(
@@ -114,6 +149,8 @@ def stale_or_failed(
     for feed in sorted((known | {fold(feed.name): feed for feed in feeds}).values()):
         if feed.failure:
             yield Finding("failed", f"The feed '{feed.name}' failed: {feed.failure}", [], feed.name)
+        if feed.cataloged is None:
+            yield Finding("stale", only_flows(feed), [], feed.name)
         if feed.loaded == NEVER:
             yield Finding("stale", f"The feed '{feed.name}' was never loaded.", [], feed.name)
         elif now - feed.loaded > timedelta(days):

@@ -1,4 +1,4 @@
-"""What a process reads and writes."""
+"""What a process reads, writes and calls."""
 
 from collections import Counter
 from difflib import get_close_matches
@@ -6,39 +6,72 @@ from typing import NamedTuple
 
 from mssql_lineage.base.errors import AmbiguousName, UnknownName
 from mssql_lineage.model.names import Name, fold
-from mssql_lineage.questions.names import require_flows
-from mssql_lineage.stores.base import Store
+from mssql_lineage.model.patterns import split
+from mssql_lineage.questions.catalog import Catalog
+from mssql_lineage.questions.names import require_lineage
+from mssql_lineage.stores.base import Selection, Store
 
 
 class Process(NamedTuple):
     name: str
     reads: list[Name]
     writes: list[Name]
+    #: The procedures and functions that it calls, and the processes that call it.
+    calls: list[Name]
+    callers: list[str]
+
+
+def _modules(store: Store) -> dict[str, Name]:
+    return {each.process: each.name for each in store.objects(Selection(column="")) if each.process}
 
 
 def flow_counts(store: Store) -> dict[str, int]:
-    """Each process, in order, with its number of flows."""
-    require_flows(store)
+    """Each process, in order, with its number of flows. A table is one only if it has a computed column."""
+    require_lineage(store)
     counts = Counter(flow[2] for flow in {record.flow[:4] for record in store.records()})
-    return {name: counts[name] for name in sorted(counts, key=fold)}
+    names = {*counts, *_modules(store), *(each.process for each in store.usages() if each.use != "define")}
+    return {name: counts[name] for name in sorted(names, key=fold)}
 
 
 def resolve_process(store: Store, typed: str) -> str:
-    """The process as the store spells it. A procedure's leading parts may be left out."""
+    """The process as the store spells it. A module may be typed as any name is, with more or fewer parts."""
     for record in store.records(process=typed) if typed.strip() else ():
         return record.flow.process
-    known = {fold(name): name for name in flow_counts(store)}
-    ending = [name for key, name in known.items() if key.endswith("." + fold(typed))]
-    if len(ending) == 1:
-        return ending[0]
+    for usage in store.usages(Selection(process=typed)) if typed.strip() else ():
+        return usage.process
+    counts, parts = flow_counts(store), tuple(map(fold, split(typed)))
+    known = {fold(name): name for name in counts}
+    if fold(typed) in known:
+        return known[fold(typed)]
+    ending = {name for key, name in known.items() if key.endswith("." + fold(typed))}
+    ending |= {process for process, name in _modules(store).items() if name.key[:4][-len(parts) :] == parts}
+    flowing = [name for name in ending if counts[name]]
+    if len(ending) == 1 or (len(parts) == 1 and len(flowing) == 1):
+        return (flowing or list(ending))[0]
     if ending:
-        raise AmbiguousName(f"'{typed}' fits several processes. Type one in full:\n  " + "\n  ".join(ending))
+        listed = "\n  ".join(sorted(ending, key=fold))
+        raise AmbiguousName(f"'{typed}' fits several processes. Type one in full:\n  {listed}")
     near = "".join(f"\n  {known[key]}" for key in get_close_matches(fold(typed), known, 5))
     hint = f"Did you mean:{near}" if near else "`processes` lists them."
     raise UnknownName(f"No process is called '{typed}'. {hint}")
 
 
+def _with(flowing: set[Name], named: set[Name]) -> list[Name]:
+    """A table that is only named adds nothing to its columns."""
+    with_columns = {name.whole_table for name in flowing | named if name.column}
+    return sorted(flowing | (named - with_columns))
+
+
 def describe(store: Store, typed: str) -> Process:
-    name = resolve_process(store, typed)
-    flows = [record.flow for record in store.records(process=name)]
-    return Process(name, sorted({flow.source for flow in flows}), sorted({flow.target for flow in flows}))
+    name, catalog = resolve_process(store, typed), Catalog(store)
+    flows, usages = [record.flow for record in store.records(process=name)], catalog.of_process(name)
+    own = [each.name for each in store.objects(Selection(column="", process=name))]
+    return Process(
+        name,
+        _with(
+            {flow.source for flow in flows}, {each.name for each in usages if each.use in ("read", "filter")}
+        ),
+        _with({flow.target for flow in flows}, {each.name for each in usages if each.use == "write"}),
+        sorted({each.name for each in usages if each.use == "call"}),
+        sorted({each.process for each in catalog.usages(own) if each.use == "call"}, key=fold),
+    )

@@ -53,6 +53,11 @@ class Walk:
             near = record.flow.ends(self._direction)[0]
             self._leaving[near.whole_table][near.column].append(record)
 
+    def leaving(self, name: Name) -> Iterator[Record]:
+        """The flows of one step."""
+        self._fetch([name])
+        return self._from(name)
+
     def _from(self, name: Name) -> Iterator[Record]:
         """A column leads on by its own flows and its table's; a whole table by those of each column."""
         columns = self._leaving[name.whole_table]
@@ -85,16 +90,16 @@ class Walk:
             frontier = list(found)
         return steps, arrivals
 
-    def _starts(self, start: Name) -> list[Name]:
+    def starts(self, start: Name) -> list[Name]:
         return [start] if start.table else [table for table in self._store.tables() if start.holds(table)]
 
     def records(self, start: Name, depth: int | None) -> set[Record]:
         """Every flow that the walk follows."""
-        return set().union(*self._search(self._starts(start), depth)[1].values())
+        return set().union(*self._search(self.starts(start), depth)[1].values())
 
     def reached(self, start: Name, depth: int | None, direct: bool = False) -> list[Reached]:
         """One row for each name outside the start that the walk reaches, nearest first."""
-        outside = [row for row in self._rows(self._starts(start), depth, direct) if not start.holds(row.name)]
+        outside = [row for row in self._rows(self.starts(start), depth, direct) if not start.holds(row.name)]
         return _nearest_first(outside)
 
     def beyond(self, first: Mapping[Name, Reached]) -> list[Reached]:

@@ -1,41 +1,106 @@
 """Finds the code that was not understood, and that may add to an answer."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple
 
 from mssql_lineage.base.errors import UnknownName
 from mssql_lineage.model.names import Name, fold
-from mssql_lineage.model.patterns import split
+from mssql_lineage.model.patterns import fits, fits_name, split
 from mssql_lineage.model.reading import Problem
 from mssql_lineage.questions.names import resolve
-from mssql_lineage.stores.base import Store
+from mssql_lineage.stores.base import Feed, Selection, Store
+
+#: It mentions the table; gets the column's values through a #table or variable; works out a name that the
+#: table's fits; or works out the whole name, and so may use any.
+How = Literal["mentions", "receives", "fits", "any"]
+_RUNNABLE = ("procedure", "package")
 
 
 class Unread(NamedTuple):
     feed: str
     problem: Problem
-    #: The names of the tables that it mentions. Unread code does not show their schema or database.
+    #: The names of the tables that it may use. Unread code does not show their schema or database.
     tables: list[str]
+    how: How = "mentions"
 
 
-def _asked(store: Store, typed: str, system_of: Callable[[str], str]) -> list[str]:
+def _fits(pattern: Name, name: Name) -> bool:
+    """Of a name that nothing has, only the table's part is known."""
+    return fits_name(pattern, name) if name.system else fits(pattern.table, name.table)
+
+
+def may_use(
+    problem: Problem, names: Iterable[Name], runnable: Iterable[Name] = ()
+) -> tuple[How, list[Name]] | None:
+    """The surest way in which unread code may use any of these, and those that it may use so."""
+    names, mentions, runnable = list(names), set(problem.mentions), set(runnable)
+    received = {key for column in problem.columns for key in (column.key, column.whole_table.key)}
+    whole = {column.key for column in problem.columns if not column.column}
+    fitting = [
+        (pattern, name)
+        for name in names
+        for pattern in (problem.procedures if name.whole_table in runnable else problem.tables)
+        if _fits(pattern, name)
+    ]
+    ways: dict[How, list[Name]] = {
+        "mentions": [name for name in names if fold(name.table) in mentions],
+        "receives": [
+            name for name in names if received and (name.key in received or name.whole_table.key in whole)
+        ],
+        "fits": [name for pattern, name in fitting if pattern.table != "*" or pattern.schema != "*"],
+        "any": [name for _, name in fitting],
+    }
+    return next(((how, found) for how, found in ways.items() if found), None)
+
+
+def _asked(store: Store, typed: str, system_of: Callable[[str], str]) -> list[Name]:
     try:
         name = resolve(store, typed, system_of)
     except UnknownName:
         # The table is the last part, or comes before a column. A schema would match nearly all code.
         schemas = {"dbo", *(fold(place.schema) for place in store.places())}
         *before, last = split(typed)
-        return [*(part for part in before[-1:] if fold(part) not in schemas), last]
-    return [name.table] if name.table else [table.table for table in store.tables() if name.holds(table)]
+        return [
+            Name("", table=part)
+            for part in (*(part for part in before[-1:] if fold(part) not in schemas), last)
+        ]
+    if name.table:
+        return [name]
+    tables = {*store.tables(), *(each.name for each in store.objects(Selection(column="")))}
+    return [table for table in tables if name.holds(table)]
 
 
 def mentioning(store: Store, typed: str, answer: list[Name], system_of: Callable[[str], str]) -> list[Unread]:
-    problems = [(feed.name, each) for feed in store.feeds() for each in feed.problems if each.mentions]
+    problems = [(feed.name, each) for feed in store.feeds() for each in feed.problems if not is_blind(each)]
     if not problems:
         return []
-    tables = {fold(table): table for table in [*_asked(store, typed, system_of), *(n.table for n in answer)]}
-    found = (
-        Unread(feed, problem, [tables[key] for key in sorted(set(problem.mentions)) if key in tables])
-        for feed, problem in problems
-    )
-    return sorted((each for each in found if each.tables), key=lambda each: fold(each.feed))
+    names = list(dict.fromkeys([*_asked(store, typed, system_of), *answer]))
+    objects = store.objects(Selection({name.table for name in names}, column=""))
+    runnable = {each.name for each in objects if each.kind in _RUNNABLE}
+    found = []
+    for feed, problem in problems:
+        if way := may_use(problem, names, runnable):
+            tables = {fold(name.table): name.table for name in way[1]}
+            found.append(Unread(feed, problem, [tables[key] for key in sorted(tables)], way[0]))
+    return sorted(found, key=lambda each: fold(each.feed))
+
+
+def is_blind(problem: Problem) -> bool:
+    """Nothing is known of what it uses, as with a file that cannot be read."""
+    return not (problem.mentions or problem.tables or problem.procedures or problem.columns)
+
+
+def only_flows(feed: Feed) -> str:
+    return f"The feed '{feed.name}' was loaded by a release that kept only flows. Load it again."
+
+
+def gaps(feeds: Iterable[Feed]) -> list[str]:
+    """Why any answer may be short, whatever it is about."""
+    found = []
+    for feed in sorted(feeds, key=lambda feed: fold(feed.name)):
+        if feed.failure:
+            found.append(f"The feed '{feed.name}' failed to load, so it may be out of date.")
+        if feed.cataloged is None:
+            found.append(only_flows(feed))
+        found += [f"in {feed.name}, {problem}" for problem in feed.problems if is_blind(problem)]
+    return found

@@ -152,3 +152,7 @@ class Store(ABC):
     @abstractmethod
     def usages(self, selection: Selection = EVERYTHING) -> Iterator[Usage]:
         """As each feed states them."""
+
+    @abstractmethod
+    def catalog_places(self, named: str) -> list[Name]:
+        """As `places`, for those that hold a current object or a name that is used."""

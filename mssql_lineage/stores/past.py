@@ -79,3 +79,8 @@ class PastStore(Store):
 
     def usages(self, selection: Selection = EVERYTHING) -> Iterator[Usage]:
         return self._store.usages(selection._replace(at=self._time))
+
+    def catalog_places(self, named: str) -> list[Name]:
+        return filters.places(
+            {each.name for each in self.objects()} | {each.name for each in self.usages()}, named
+        )

@@ -77,7 +77,7 @@ def remove_feed(c: Context, name: str, store: str = "") -> None:
 def check(
     c: Context, max_age: str = "", format: str = "table", exit_code: bool = False, store: str = ""
 ) -> None:
-    """Report names that may split one table, cycles, and stale or failed feeds."""
+    """Report names that no definition has or that may split one table, and stale or failed feeds."""
     found = Lineage(store).check(whole_number(max_age, "--max-age"))
     items = (each._asdict() | {"names": [name._asdict() for name in each.names]} for each in found)
     answers.print_answer(format, ("check", "message"), [each[:2] for each in found], items)

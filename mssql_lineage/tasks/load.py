@@ -44,6 +44,8 @@ def report(loaded: Loaded, store: str, dry_run: bool = False) -> None:
         found = Counter[str](each.status for each in loaded.coverage)
         statuses = ("understood", "partly understood", "not understood")
         say(f"Statements that move data: {', '.join(f'{found[each]:,} {each}' for each in statuses)}.")
+    if loaded.objects or loaded.usages:
+        say(f"Catalog: {count(loaded.objects, 'object')} and {count(loaded.usages, 'usage')}.")
     say(
         f"{'Would load' if dry_run else 'Loaded'} {count(loaded.flows, 'flow')} as feed '{loaded.feed}' "
         f"into {store}: {loaded.added:,} added, {loaded.removed:,} removed."

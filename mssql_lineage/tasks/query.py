@@ -6,77 +6,12 @@ from pathlib import Path
 from invoke.context import Context
 
 from mssql_lineage.api import Lineage
-from mssql_lineage.base.console import say, say_some
-from mssql_lineage.base.errors import UnknownName, one_of
-from mssql_lineage.model.flows import Direction
-from mssql_lineage.questions.unread import Unread
-from mssql_lineage.tasks.support import command, whole_number
+from mssql_lineage.base.console import say
+from mssql_lineage.tasks import verdicts
+from mssql_lineage.tasks.support import command
 from mssql_lineage.writers import answers
 
 _FORMAT = "table, csv or json."
-_TRACE = {
-    "name": "A column or table, such as Staging.F0411.RPDIVJ; or a schema, database or system.",
-    "depth": "Stop after this many steps.",
-    "direct": "Follow only the flows in which a value moves, and no join or filter.",
-    "format": _FORMAT,
-}
-
-
-def _warn(unread: list[Unread]) -> None:
-    if unread:
-        say("Warning: the answer may lack flows. Code that was not understood mentions its tables:")
-    lines = [f"  {', '.join(each.tables)}: in {each.feed}, {each.problem}" for each in unread]
-    say_some(lines, "`feeds` lists every problem.")
-
-
-def _trace(lineage: Lineage, name: str, direction: Direction, depth: str, direct: bool, format: str) -> None:
-    one_of(format, answers.FORMATS, "format")
-    ask = lineage.impact if direction == "down" else lineage.origin
-    try:
-        rows = ask(name, whole_number(depth, "--depth"), direct=direct)
-    except UnknownName:
-        # Unread code may be all that uses it.
-        _warn(lineage.unread(name))
-        raise
-    answers.print_reached(rows, format)
-    sys.stdout.flush()
-    if not rows:
-        say(f"Nothing is known {direction}stream of {name}{' by direct flows' if direct else ''}.")
-    _warn(lineage.unread(name, rows))
-
-
-@command(**_TRACE)
-def impact(
-    c: Context,
-    name: str,
-    depth: str = "",
-    direct: bool = False,
-    format: str = "table",
-    as_of: str = "",
-    store: str = "",
-) -> None:
-    """List everything downstream of a name: what breaks if it changes.
-
-    Example: impact Finance.JDE.F0411.RPDIVJ
-    """
-    _trace(Lineage(store, as_of=as_of), name, "down", depth, direct, format)
-
-
-@command(**_TRACE)
-def origin(
-    c: Context,
-    name: str,
-    depth: str = "",
-    direct: bool = False,
-    format: str = "table",
-    as_of: str = "",
-    store: str = "",
-) -> None:
-    """List everything upstream of a name: where it comes from.
-
-    Example: origin "EDW.Dim Employee.Tenure"
-    """
-    _trace(Lineage(store, as_of=as_of), name, "up", depth, direct, format)
 
 
 @command(name="The process.", format=_FORMAT)
@@ -89,6 +24,12 @@ def process(c: Context, name: str, format: str = "table", as_of: str = "", store
     uses = [("reads", column) for column in found.reads] + [("writes", column) for column in found.writes]
     items = ({"process": found.name, "access": access, "name": used._asdict()} for access, used in uses)
     answers.print_answer(format, ("access", "name"), uses, items)
+    lines = [f"Calls {callee}" for callee in found.calls] + [
+        f"Is called by {caller}" for caller in found.callers
+    ]
+    verdicts.follow_up(lines, format)
+    if not uses:
+        say(f"{found.name} reads and writes no table, as far as its code could be read.")
 
 
 @command(format=_FORMAT)

@@ -5,7 +5,8 @@ import inspect
 import io
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import dropwhile, pairwise
 from typing import Any
 
 from invoke.collection import Collection
@@ -26,11 +27,25 @@ _AS_OF_HELP = "Use the lineage as it was then: 2026-01-31 for the end of that da
 
 
 class _Task(Task[Any]):
+    #: The parameter that may be given by position or left out, and the command line.
+    optional_word = ""
+    words: Sequence[str] = ()
+
+    def _has_bare_word(self, arguments: list[Argument]) -> bool:
+        """Whether a word after the task's name is neither a flag nor a flag's value."""
+        with_values = {f"--{each.name}".replace("_", "-") for each in arguments if each.takes_value}
+        after = list(dropwhile(lambda word: word != self.name, self.words))
+        return any(word[:1] != "-" and before not in with_values for before, word in pairwise(after))
+
     def get_arguments(self, ignore_unknown_help: bool | None = None) -> list[Argument]:
         """Invoke uses up the help as it reads it, and `TASK --help` has it read twice."""
         whole = dict(self.help)
         arguments = super().get_arguments(ignore_unknown_help)
         self.help = whole
+        # To Invoke, a positional argument is a required one.
+        for argument in arguments:
+            if argument.name == self.optional_word and self._has_bare_word(arguments):
+                argument.positional, argument.default = True, None
         return arguments
 
 
@@ -53,7 +68,7 @@ def _obey_invoke_flags(task: Task[Any], context: Context, given: dict[str, Any])
         given["dry_run"] = True
 
 
-def command(**flags: str) -> Callable[[Callable[..., None]], Task[Any]]:
+def command(optional_word: str = "", /, **flags: str) -> Callable[[Callable[..., None]], Task[Any]]:
     """Make an Invoke task of a function. The keywords are the help of its flags."""
 
     def decorate(body: Callable[..., None]) -> Task[Any]:
@@ -80,6 +95,7 @@ def command(**flags: str) -> Callable[[Callable[..., None]], Task[Any]]:
         task = _Task(
             run, help={name: known[name] for name in names}, auto_shortflags=False, iterable=repeated
         )
+        task.optional_word = optional_word
         return task
 
     return decorate

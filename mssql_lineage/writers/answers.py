@@ -16,7 +16,7 @@ REACHED_HEADER = (
 )
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def table_lines(header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
     """Aligned columns, one line a row, never cut short. A column that is empty throughout is left out.
 
     Programs read this when it is piped. rich and tabulate would both pad it differently, and are slower.
@@ -27,8 +27,16 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     kept = [i for i in range(len(header)) if any(line[i] for line in lines)]
     lines.insert(0, [title.upper() for title in header])
     widths = {i: max(cell_len(line[i]) for line in lines) for i in kept}
-    for line in lines if kept else ():
-        print("  ".join(line[i] + " " * (widths[i] - cell_len(line[i])) for i in kept).rstrip())
+    return [
+        "  ".join(line[i] + " " * (widths[i] - cell_len(line[i])) for i in kept).rstrip()
+        for line in lines
+        if kept
+    ]
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    for line in table_lines(header, rows):
+        print(line)
 
 
 def print_answer(

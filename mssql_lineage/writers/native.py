@@ -9,6 +9,7 @@ from mssql_lineage.model.flows import Flow
 from mssql_lineage.model.reading import Problem
 from mssql_lineage.questions.current import distinct_flows
 from mssql_lineage.questions.trace import Reached
+from mssql_lineage.questions.tree import Branch
 from mssql_lineage.stores.base import NEVER, Feed, Record
 
 Json = dict[str, Any]
@@ -35,6 +36,10 @@ def object_json(each: CatalogObject) -> Json:
 
 def usage_json(usage: Usage) -> Json:
     return usage._asdict() | {"name": usage.name._asdict()}
+
+
+def branch_json(branch: Branch) -> Json:
+    return branch._asdict() | {"name": branch.name and branch.name._asdict()}
 
 
 def feed_json(feed: Feed) -> Json:

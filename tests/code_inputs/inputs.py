@@ -7,6 +7,8 @@ from mssql_lineage.readers import code
 from mssql_lineage.readers.options import ReadOptions
 
 SHOP = Path(__file__).with_name("shop.sql")
+#: How a row of live_queries.COLUMNS ends for an int that may be NULL.
+INT = ("", "int", 4, 10, 0, True)
 NOT_TEXT = bytes(range(256)) * 3
 
 

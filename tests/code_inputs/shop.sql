@@ -57,3 +57,13 @@ GO
 EXEC sp_addextendedproperty N'MS_Description', N'By day', N'SCHEMA', N'dbo', N'TABLE', N'Buyer', N'INDEX', N'IX_Buyer';
 GO
 ADD SENSITIVITY CLASSIFICATION TO dbo.Buyer.Email WITH (LABEL = 'Confidential', INFORMATION_TYPE = 'Contact Info');
+GO
+CREATE TABLE dbo.PastRate (Id int NOT NULL, Since datetime2 NOT NULL, Until datetime2 NOT NULL);
+GO
+CREATE TABLE dbo.Rate (
+    Id int PRIMARY KEY, Since datetime2 GENERATED ALWAYS AS ROW START, Until datetime2 GENERATED ALWAYS AS ROW END,
+    PERIOD FOR SYSTEM_TIME (Since, Until)) WITH (SYSTEM_VERSIONING = ON (HISTORY_TABLE = dbo.PastRate));
+GO
+CREATE FULLTEXT CATALOG Words;
+GO
+CREATE FULLTEXT INDEX ON dbo.Buyer (Email) KEY INDEX PK_Buyer ON Words;

@@ -101,7 +101,7 @@ def test_a_dacpac_gives_each_object_between_its_deployment_scripts():
         dacpac("x.dacpac", {"postdeploy.sql": "B".encode("utf-16"), "predeploy.sql": "A"})
     )
     texts = {script.file.removeprefix("x.dacpac/"): " ".join(script.text.split()) for script in scripts}
-    assert (scripts[0].text, scripts[-1].text, len(scripts), folder.problems) == ("A", "B", 13, {})
+    assert (scripts[0].text, scripts[-1].text, len(scripts), folder.problems) == ("A", "B", 19, {})
     assert {script.database for script in scripts} == {"Shop"}
     assert texts["dbo.Sale"] == (
         "CREATE TABLE [dbo].[Sale] ( [Id] int IDENTITY, [Qty] sql_variant, [Price] sql_variant, "

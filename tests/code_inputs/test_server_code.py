@@ -6,19 +6,19 @@ from mssql_lineage.base.errors import BadInput
 from mssql_lineage.config.settings import FeedSettings, with_secrets
 from mssql_lineage.model.flows import Evidence
 from mssql_lineage.readers.options import ReadOptions
-from mssql_lineage.readers.sql import live_code
+from mssql_lineage.readers.sql import live_code, live_queries
 from mssql_lineage.readers.sql.live_code import Snapshot, scripts_of
 from mssql_lineage.server.url import parse
-from tests.code_inputs.inputs import write
+from tests.code_inputs.inputs import INT, write
 from tests.helpers import flow
 from tests.tsql_check import findings
 
 COLUMNS = [
-    ("dbo", "T]1", 0, "Id", True, False, 0, ""),
-    ("dbo", "T]1", 0, "a b", False, False, 0, ""),
-    ("dbo", "T]1", 0, "Next", False, False, 0, "([Id]+(1))"),
-    ("dbo", "T]1", 0, "Stamp", False, False, 1, ""),
-    ("dbo", "Ids", 1, "Id", False, False, 0, ""),
+    ("dbo", "T]1", 0, "Id", True, False, 0, "", *INT),
+    ("dbo", "T]1", 0, "a b", False, False, 0, "", *INT),
+    ("dbo", "T]1", 0, "Next", False, False, 0, "([Id]+(1))", *INT),
+    ("dbo", "T]1", 0, "Stamp", False, False, 1, "", *INT),
+    ("dbo", "Ids", 1, "Id", False, False, 0, "", *INT),
 ]
 MODULES = [
     ("dbo", "New", "-- proc Old\r\ncreate proc Old as select 1", 0, None, None),
@@ -37,7 +37,7 @@ def kept(notes):
 
 @pytest.mark.slow
 def test_the_queries_and_the_definitions_made_from_their_rows_pass_the_check():
-    queries = {name: getattr(live_code, name) for name in ("ACCESS", "MODULES", "COLUMNS", "SYNONYMS")}
+    queries = {str(at): each for at, each in enumerate((live_queries.ACCESS, *live_queries.LISTS))}
     made = {script.file: script.text for script in scripts_of(SNAPSHOT, "S")[0]}
     assert findings(queries | made) == []
 

@@ -2,7 +2,7 @@ import pytest
 
 from mssql_lineage.readers.runtime import event_session
 from mssql_lineage.readers.runtime import statements as sql
-from mssql_lineage.readers.sql import live_code
+from mssql_lineage.readers.sql import live_code, live_queries
 from tests.runtime.events import CREATE_SESSION, FakeServer
 
 
@@ -16,10 +16,10 @@ def server(monkeypatch):
                 (own,) for own in ("DW", "O'Hare") if own.lower() == name.lower()
             ],
             sql.MODULE_NAME: [(None, None, None)],
-            live_code.ACCESS: [("DW", 1)],
+            live_queries.ACCESS: [("DW", 1)],
             **dict.fromkeys((*sql.DEFINED, *sql.TARGET), ()),
             **dict.fromkeys((CREATE_SESSION, *sql.START, *sql.DROP), ()),
-            **dict.fromkeys((live_code.MODULES, live_code.COLUMNS, live_code.SYNONYMS), ()),
+            **dict.fromkeys(live_queries.LISTS, ()),
         }
     )
     monkeypatch.setattr(event_session, "Server", fake)

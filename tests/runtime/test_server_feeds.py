@@ -6,7 +6,8 @@ import pytest
 
 from mssql_lineage import Lineage
 from mssql_lineage.readers.runtime import statements as sql
-from mssql_lineage.readers.sql import live_code
+from mssql_lineage.readers.sql import live_queries
+from tests.code_inputs.inputs import INT
 from tests.runtime.events import inside, ring, xml
 
 URL = "mssql://sql01:1444/DW"
@@ -27,7 +28,7 @@ def test_a_file_capture_loads_with_the_servers_own_names_and_definitions(run, se
         sql.TARGET[0]: [("event_file", '<EventFileTarget><File name="/log/m_0_13.xel"/></EventFileTarget>')],
         sql.FILE_EVENTS: [("<event",), (xml(inside("P", "INSERT b SELECT * FROM a"), start=NOW),)],
         sql.MODULE_NAME: [("DW", "etl", "P")],
-        live_code.COLUMNS: [("dbo", table, 0, "x", 0, 0, 0, "") for table in "ab"],
+        live_queries.COLUMNS: [("dbo", table, 0, "x", 0, 0, 0, "", *INT) for table in "ab"],
     }
     assert "Would load 1 flow" in run("capture-read", URL, "--dry-run").err
     assert "event 1: the server's XML cannot be read" in run("capture-read", URL).err
@@ -53,7 +54,7 @@ def test_capture_read_and_refresh_fill_the_same_feed(run, server, folder, named)
     )
     server.answers |= {
         sql.TARGET[0]: [("ring_buffer", ring(inside("P", COPY), start=NOW))],
-        live_code.MODULES: [("etl", "P", f"CREATE PROC etl.P AS {COPY}", 0, None, None)],
+        live_queries.MODULES: [("etl", "P", f"CREATE PROC etl.P AS {COPY}", 0, None, None)],
     }
     assert "as feed 'runs'" in run("capture-read", named).err
     assert run("refresh").code == 0

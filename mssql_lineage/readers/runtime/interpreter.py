@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from mssql_lineage.model.catalog import CatalogObject, Usage, Use
 from mssql_lineage.model.flows import Flow
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.reading import Covered, Problem, Reading
@@ -61,6 +62,9 @@ class CallInterpreter:
         self.modules = Modules(catalog, known)
         #: The last run that gave each flow, and its main word.
         self.last: dict[Flow, tuple[Ran, str]] = {}
+        #: The same for each usage, and the modules that ran, by their full names.
+        self.last_usages: dict[tuple[Name, str, Use], tuple[Usage, Ran]] = {}
+        self.ran: dict[str, CatalogObject] = {}
         self.problems: dict[Problem, None] = {}
         self.coverage: dict[tuple[str, Context, str], Covered] = {}
 
@@ -108,9 +112,11 @@ class CallInterpreter:
         if name is None:
             self._problem("a module that ran has no name; it may have been dropped")
             return home
-        process = ".".join(filter(None, name[2:4]))
+        # Its full name, until the load can tell whether it has a namesake.
+        process, module = str(name), self._catalog.modules.get(name.key)
+        self.ran[process] = CatalogObject(name, module.kind if module else "procedure", process=process)
         context = home._replace(database=name.database, schema=name.schema or "dbo", process=process)
-        if module := self._catalog.modules.get(name.key):
+        if module:
             for text in self._declarations(module):
                 session.run(text, context)
             if module.on:
@@ -127,7 +133,7 @@ class CallInterpreter:
         reading = session.run(text, context, line, results if self._before_exec(text) is None else None)
         self.problems.update(dict.fromkeys(reading.problems))
         self.coverage.update({(text, context, each.status): each for each in reading.coverage})
-        if reading.flows and not any(mark in text for mark in ("#", "@", _RETURNED)):
+        if (reading.flows or reading.usages) and not any(mark in text for mark in ("#", "@", _RETURNED)):
             self._settled[text, context] = reading
         return reading
 
@@ -144,6 +150,10 @@ class CallInterpreter:
             return
         reading = self._read(text, ran.line, session, context, results)
         verb = reading.coverage[-1].statement if reading.coverage else ""
+        for usage in reading.usages:
+            key, is_pseudo = (usage.name, usage.process, usage.use), fold(usage.name.table) in _PSEUDO
+            if not is_pseudo and (key not in self.last_usages or self.last_usages[key][1].time <= ran.time):
+                self.last_usages[key] = usage, ran
         for flow in reading.flows:
             if flow.process != context.process:
                 # An INSERT EXEC whose call was not captured is read from code. Only the INSERT surely ran.

@@ -5,7 +5,9 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 
 from mssql_lineage.base.console import count
+from mssql_lineage.model.catalog import process_names
 from mssql_lineage.model.flows import Evidence, Flow
+from mssql_lineage.model.names import fold
 from mssql_lineage.model.reading import Reading
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.readers.runtime.calls import Ran, Request
@@ -70,4 +72,12 @@ def replay(
         f"A flow stays until it has not run for {count(options.expire_days, 'day')} (expire_days)."
     )
     coverage = list(interpreter.coverage.values())
-    return Reading(flows, list(interpreter.problems), keeps=fresh, coverage=coverage, remarks=remarks)
+    reading = Reading(flows, list(interpreter.problems), keeps=fresh, coverage=coverage, remarks=remarks)
+    reading.usages = [
+        usage._replace(file="", line=0, text=without_literals(usage.text), last_run=_stamp(ran.time))
+        for usage, ran in interpreter.last_usages.values()
+        if _stamp(ran.time) >= oldest
+    ]
+    reading.objects = list(interpreter.ran.values())
+    processes = process_names(each.name for each in reading.objects)
+    return reading.with_processes({fold(each.process): processes[each.name.key] for each in reading.objects})

@@ -1,6 +1,7 @@
 """Turns a .dacpac's model back into scripts, one for each object."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import IO
@@ -16,65 +17,9 @@ from mssql_lineage.model.reading import Problem
 from mssql_lineage.readers.code_folder import CodeFolder, system_of
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.readers.sql import ddl
+from mssql_lineage.readers.sql.dacpac_model import additions, definition, parts_of
 from mssql_lineage.readers.sql.includes import folded
 from mssql_lineage.tsql.syntax.scripts import Script
-
-_TABLES = ("SqlTable", "SqlExternalTable", "SqlTableType")
-_MODULE = re.compile(
-    r"Sql(View|Procedure|DmlTrigger|DatabaseDdlTrigger|ScalarFunction|\w+TableValuedFunction)"
-)
-
-
-def _parts(name: str) -> list[str]:
-    return [part.replace("]]", "]") for part in re.findall(r"\[((?:[^\]]|\]\])*)\]", name)] or [name]
-
-
-def _property(element: Element, name: str) -> str:
-    found = element.find(f"{{*}}Property[@Name='{name}']")
-    return "" if found is None else found.get("Value") or found.findtext("{*}Value", "")
-
-
-def _related(element: Element, name: str) -> list[Element]:
-    """The first child of each entry: an element, or a reference to one."""
-    entries = element.iterfind(f"{{*}}Relationship[@Name='{name}']/{{*}}Entry")
-    return [entry[0] for entry in entries if len(entry)]
-
-
-def _column(element: Element) -> ddl.Column:
-    types = {
-        each.get("Name") for kind in _related(element, "TypeSpecifier") for each in _related(kind, "Type")
-    }
-    return ddl.Column(
-        _parts(element.get("Name", ""))[-1],
-        identity=_property(element, "IsIdentity") == "True",
-        hidden=_property(element, "IsHidden") == "True",
-        generated=bool(types & {"[rowversion]", "[timestamp]"})
-        or _property(element, "GeneratedAlwaysType") not in ("", "0"),
-        formula=_property(element, "ExpressionScript"),
-    )
-
-
-def _module(element: Element) -> str:
-    """Empty if the model lacks its text."""
-    holder = next(iter(_related(element, "FunctionBody")), element)
-    body = _property(holder, "BodyScript") or _property(holder, "QueryScript")
-    note = holder.find("{*}Annotation[@Type='SysCommentsObjectAnnotation']")
-    if note is None or not body or not (header := _property(note, "HeaderContents")):
-        return ""
-    parent = "".join(each.get("Name", "") for each in _related(element, "Parent"))
-    return (
-        f"{ddl.renamed(header, element.get('Name', ''), parent)} {body} {_property(note, 'FooterContents')}"
-    )
-
-
-def _definition(element: Element) -> str | None:
-    """None for an object that has no part in lineage."""
-    kind, name = element.get("Type", ""), element.get("Name", "")
-    if kind in _TABLES and (columns := _related(element, "Columns")):
-        return ddl.table(name, map(_column, columns), kind == "SqlTableType")
-    if kind == "SqlSynonym":
-        return ddl.synonym(name, _property(element, "ForObjectScript"))
-    return _module(element) if _MODULE.fullmatch(kind) else None
 
 
 def _variables(data: Element) -> dict[str, str]:
@@ -105,14 +50,21 @@ def _contents(
     """Each object's label and text, and the variables."""
     objects: list[tuple[str, str]] = []
     variables: dict[str, str] = {}
+    added: dict[str, list[str]] = defaultdict(list)
+
+    def label_of(name: str) -> str:
+        return f"{file}/{'.'.join(parts_of(name))}"
+
     with archive.open("model.xml") as model:
         for element in _entries(model):
+            for owner, statement in additions(element):
+                added[label_of(owner)].append(statement)
             if element.get("Category"):
                 variables |= {
                     name: value or variables.get(name, "") for name, value in _variables(element).items()
                 }
-            elif (text := _definition(element)) is not None:
-                label = f"{file}/{'.'.join(_parts(element.get('Name', '')))}"
+            elif (text := definition(element)) is not None:
+                label = label_of(element.get("Name", ""))
                 if text:
                     objects.append((label, text))
                 else:
@@ -120,6 +72,7 @@ def _contents(
                         label,
                         Problem(label, "", "the dacpac has no T-SQL for it: it may be encrypted, or CLR."),
                     )
+    objects = [(label, ddl.script(text, added[label])) for label, text in objects]
     for member, at in (("postdeploy.sql", len(objects)), ("predeploy.sql", 0)):
         if member in archive.namelist():
             with folder.errors_as_problems(label := f"{file}/{member}"):

@@ -1,7 +1,7 @@
-"""Reads the modules, tables, table types and synonyms of a live database. It changes nothing there."""
+"""Reads the definitions in a live database. It changes nothing there."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from mssql_lineage.base.errors import BadInput
@@ -10,75 +10,116 @@ from mssql_lineage.model.reading import Problem, Reading
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.readers.sql import ddl
 from mssql_lineage.readers.sql.codebase import prepared
+from mssql_lineage.readers.sql.live_queries import ACCESS, LISTS
 from mssql_lineage.server.connection import Server
 from mssql_lineage.server.url import Address, parse
 from mssql_lineage.tsql.syntax.scripts import Script
 
-ACCESS = "SELECT DB_NAME(), HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), N'DATABASE', N'VIEW DEFINITION');"
-# The extended property marks the procedures that SSMS adds for its diagrams.
-MODULES = """
-SELECT
-    SCHEMA_NAME(o.schema_id), o.name, m.definition, OBJECTPROPERTY(o.object_id, 'IsEncrypted'),
-    SCHEMA_NAME(p.schema_id), p.name
-FROM sys.sql_modules AS m
-JOIN sys.objects AS o ON o.object_id = m.object_id
-LEFT JOIN sys.objects AS p ON p.object_id = o.parent_object_id
-WHERE o.is_ms_shipped = 0 AND o.type IN ('P', 'V', 'FN', 'IF', 'TF', 'TR') AND NOT EXISTS (
-    SELECT 1 FROM sys.extended_properties AS e
-    WHERE e.class = 1 AND e.major_id = o.object_id AND e.name = N'microsoft_database_tools_support')
-UNION ALL
-SELECT N'', t.name, m.definition, NULL, NULL, NULL
-FROM sys.sql_modules AS m
-JOIN sys.triggers AS t ON t.object_id = m.object_id
-WHERE t.parent_class = 0 AND t.is_ms_shipped = 0
-ORDER BY 1, 2;"""
-# A view whose text cannot be seen is described as a table. Type 189 is rowversion.
-COLUMNS = """
-SELECT
-    SCHEMA_NAME(COALESCE(t.schema_id, o.schema_id)), COALESCE(t.name, o.name),
-    CASE WHEN t.name IS NULL THEN 0 ELSE 1 END, c.name, c.is_identity, c.is_hidden,
-    CASE WHEN c.generated_always_type > 0 OR c.system_type_id = 189 THEN 1 ELSE 0 END,
-    CASE WHEN c.is_computed = 1 THEN COALESCE(f.definition, N'NULL') ELSE N'' END
-FROM sys.columns AS c
-JOIN sys.objects AS o ON o.object_id = c.object_id
-LEFT JOIN sys.table_types AS t ON t.type_table_object_id = c.object_id
-LEFT JOIN sys.computed_columns AS f ON f.object_id = c.object_id AND f.column_id = c.column_id
-LEFT JOIN sys.sql_modules AS m ON m.object_id = c.object_id
-WHERE t.name IS NOT NULL
-    OR (o.is_ms_shipped = 0 AND (o.type IN ('U', 'ET') OR (o.type = 'V' AND m.definition IS NULL)))
-ORDER BY 1, 2, 3, c.column_id;"""
-SYNONYMS = "SELECT SCHEMA_NAME(schema_id), name, base_object_name FROM sys.synonyms ORDER BY 1, 2;"
-
 _GRANT = "Ask for GRANT VIEW DEFINITION in this database."
 
 
+Rows = Sequence[tuple[Any, ...]]
+
+
 class Snapshot(NamedTuple):
-    """The results of the queries above."""
+    """The results of the queries in live_queries.py."""
 
     database: str
     sees_all: bool
-    modules: list[tuple[Any, ...]]
-    columns: list[tuple[Any, ...]]
-    synonyms: list[tuple[Any, ...]]
+    modules: Rows
+    columns: Rows
+    synonyms: Rows
+    sequences: Rows = ()
+    policies: Rows = ()
+    indexes: Rows = ()
+    full_text: Rows = ()
+    foreign_keys: Rows = ()
+    checks_and_defaults: Rows = ()
+    history_tables: Rows = ()
+    properties: Rows = ()
+    classifications: Rows = ()
+
+
+def _grouped(rows: Rows, width: int) -> dict[tuple[Any, ...], list[tuple[Any, ...]]]:
+    """The rest of each row, by its first columns. What the login cannot see is NULL, and becomes empty."""
+    groups = defaultdict(list)
+    for row in rows:
+        cells = tuple("" if cell is None else cell for cell in row)
+        groups[cells[:width]].append(cells[width:])
+    return groups
+
+
+def _column(row: tuple[Any, ...]) -> ddl.Column:
+    name, identity, hidden, generated, formula, type_schema, type_name, size, precision, scale, nullable = row
+    length = size // 2 if size > 0 and type_name in ("nchar", "nvarchar") else size
+    data_type = ddl.data_type(ddl.bracketed(type_schema, type_name), length, precision, scale)
+    return ddl.Column(name, identity, hidden, generated, formula, data_type, nullable)
+
+
+def _additions(snapshot: Snapshot) -> Iterator[tuple[str, str, str]]:
+    """What is added to definitions: the schema and name of each object, and a statement."""
+    bracketed = ddl.bracketed
+    for (schema, table, name, kind, condition), rows in _grouped(snapshot.indexes, 5).items():
+        on, columns = bracketed(schema, table), [column for (column,) in rows]
+        yield (
+            schema,
+            table,
+            ddl.constraint(on, name, ddl.key(kind, columns))
+            if kind
+            else ddl.index(on, name, columns, condition),
+        )
+    for (schema, table), rows in _grouped(snapshot.full_text, 2).items():
+        yield schema, table, ddl.index(bracketed(schema, table), "full text", [column for (column,) in rows])
+    for (schema, table, name, *other), rows in _grouped(snapshot.foreign_keys, 5).items():
+        columns, theirs = map(list, zip(*rows, strict=True))
+        if all(other + theirs):
+            yield (
+                schema,
+                table,
+                ddl.constraint(
+                    bracketed(schema, table), name, ddl.foreign_key(columns, bracketed(*other), theirs)
+                ),
+            )
+    for schema, table, name, text, column in _grouped(snapshot.checks_and_defaults, 5):
+        if text:
+            yield (
+                schema,
+                table,
+                ddl.constraint(
+                    bracketed(schema, table), name, ddl.default(text, column) if column else ddl.check(text)
+                ),
+            )
+    for schema, table, *past in _grouped(snapshot.history_tables, 4):
+        yield schema, table, ddl.history(bracketed(schema, table), bracketed(*past))
+    for schema, table, column, name, value in _grouped(snapshot.properties, 5):
+        yield schema, table, ddl.extended_property(name, value, schema, table, column)
+    for schema, table, column, *tags in _grouped(snapshot.classifications, 5):
+        yield schema, table, ddl.classification(bracketed(schema, table, column), *tags)
 
 
 def scripts_of(snapshot: Snapshot, system: str, process: str = "") -> tuple[list[Script], Reading]:
     """A script for each object, and the problems of those that cannot be seen."""
     scripts: list[Script] = []
-    notes = Reading()
+    notes, added = Reading(), defaultdict(list)
+    for schema, name, statement in _additions(snapshot):
+        added[schema, name].append(statement)
 
     def label(schema: str, name: str) -> str:
         return f"{snapshot.database}/{schema}.{name}" if schema else f"{snapshot.database}/{name}"
 
     def add(schema: str, name: str, text: str) -> None:
         file = label(schema, name)
-        scripts.append(Script(file, text, system, snapshot.database, process or file))
+        scripts.append(
+            Script(file, ddl.script(text, added[schema, name]), system, snapshot.database, process or file)
+        )
 
-    tables: dict[tuple[str, str, bool], list[ddl.Column]] = defaultdict(list)
-    for schema, name, is_type, *column in snapshot.columns:
-        tables[schema, name, bool(is_type)].append(ddl.Column(*column))
-    for (schema, name, is_type), columns in tables.items():
-        add(schema, name, ddl.table(ddl.bracketed(schema, name), columns, is_type))
+    for (schema, name, is_type), rows in _grouped(snapshot.columns, 3).items():
+        add(schema, name, ddl.table(ddl.bracketed(schema, name), map(_column, rows), is_type))
+    for schema, name in snapshot.sequences:
+        add(schema, name, ddl.sequence(ddl.bracketed(schema, name)))
+    for (schema, name), rows in _grouped(snapshot.policies, 2).items():
+        predicates = ((call, ddl.bracketed(*table)) for call, *table in rows if call and all(table))
+        add(schema, name, ddl.policy(ddl.bracketed(schema, name), predicates))
     for schema, name, target in snapshot.synonyms:
         if target:
             add(schema, name, ddl.synonym(ddl.bracketed(schema, name), target))
@@ -120,5 +161,5 @@ def prepare_server(url: str, options: ReadOptions) -> Callable[[], Reading]:
         raise BadInput("Name the database to read: mssql://user@host/database.")
     with Server(address, options.database if unnamed else "") as server:
         ((database, sees_all),) = server.rows(ACCESS)
-        snapshot = Snapshot(database, bool(sees_all), *map(server.rows, (MODULES, COLUMNS, SYNONYMS)))
+        snapshot = Snapshot(database, bool(sees_all), *map(server.rows, LISTS))
     return prepared(*scripts_of(snapshot, system_at(address, options), options.process), options)

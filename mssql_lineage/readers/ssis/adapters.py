@@ -3,6 +3,7 @@
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
+from mssql_lineage.model.catalog import Use
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.readers.ssis.documents import is_true, properties
 from mssql_lineage.readers.ssis.streams import Component, Stream, columns_of, externals, lineage_id, name_of
@@ -45,8 +46,9 @@ def _query(component: Component, sql: str, given: dict[str, Value]) -> Relation:
 
 def _rows(component: Component, role: str) -> Relation:
     task, settings = component.task, component.settings
+    use: Use = "read" if role == "source" else "write"
     if component.connection.kind == "file":
-        return task.table(component.connection, "")
+        return task.table(component.connection, "", use)
     modes = _MODES[next((key for key in _MODES if key in settings), role)]
     key = modes.get(settings.get("accessmode", "0").strip())
     if key is None:
@@ -56,11 +58,19 @@ def _rows(component: Component, role: str) -> Relation:
     if key.endswith("variable"):
         text = task.of_variable(text, is_sql=is_sql)
     if not is_sql:
-        return task.table(component.connection, text)
+        return task.table(component.connection, text, use)
     mapped = [each.rpartition(",") for each in settings.get("parametermapping", "").split(";") if each]
     return _query(
         component, text, {marker(at): task.variables.value(each[2]) for at, each in enumerate(mapped)}
     )
+
+
+def _note_column(component: Component, rows: Relation, name: str, value: Value, use: Use) -> None:
+    """A component names the columns of a table, and those that a query copies under the same name."""
+    if value.base and fold(value.base.column) == fold(name):
+        component.task.note(value.base, use)
+    elif rows.base and not rows.derived and name:
+        component.task.note(rows.base.with_column(name), use)
 
 
 def _column(component: Component, rows: Relation, name: str, position: int = -1) -> Value:
@@ -71,6 +81,7 @@ def _column(component: Component, rows: Relation, name: str, position: int = -1)
         if not own or rows.positions[fold(own)] != position:
             name, rows = "", Relation([("", rows.at(position))])
     value = column_of(step, rows, name)
+    _note_column(component, rows, name, value, "read")
     if value.direct or value.steering or step.outcome.faults or rows.unknown_from is not None:
         return value._replace(base=None)
     return Value({CONSTANT: ""}, rows=value.rows)
@@ -111,6 +122,8 @@ def _show_constant(component: Component, value: Value, target: Name) -> None:
 def destination(component: Component) -> Outputs:
     target, step = _rows(component, "destination"), component.task.step_on(component.connection)
     assignments = [(targets.base_column(step, target, name), value) for name, value in _mapped(component)]
+    for (name, _), (column, _) in zip(_mapped(component), assignments, strict=True):
+        _note_column(component, target, name, Value(base=column), "write")
     if not assignments:
         component.task.fault("it maps no column")
     targets.write(step, target, assignments, component.arriving.relation)

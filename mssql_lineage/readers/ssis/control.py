@@ -3,11 +3,16 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from pathlib import PureWindowsPath
 from xml.etree.ElementTree import Element
 
 from mssql_lineage.base.limits import MAX_NAME
+from mssql_lineage.model.names import Name, fold
+from mssql_lineage.model.patterns import exactly
 from mssql_lineage.readers.ssis import formulas, pipeline, sql_tasks
+from mssql_lineage.readers.ssis.connections import of_manager
 from mssql_lineage.readers.ssis.documents import is_true, property_expressions
+from mssql_lineage.readers.ssis.packages import catalog_name
 from mssql_lineage.readers.ssis.tasks import Shared, Task
 from mssql_lineage.readers.ssis.variables import Variables
 from mssql_lineage.tsql.state.values import NOTHING, mixed
@@ -70,15 +75,36 @@ def _script(task: Task, project: Element) -> None:
 
 
 def _bulk_insert(task: Task, data: Element) -> None:
-    file = task.table(task.connection(data.get("SourceConnectionName", ""), kind="file"), "")
+    file = task.table(task.connection(data.get("SourceConnectionName", ""), kind="file"), "", "read")
     connection, table = (
         task.connection(data.get("DestinationConnectionName", "")),
         data.get("DestinationTableName", ""),
     )
     if expression := property_expressions(task.element).get("destinationtablename"):
         table = task.worked_out(expression, table, is_sql=False)
-    target = task.table(connection, table)
+    target = task.table(connection, table, "write")
+    if target.base:
+        task.note(target.base, "write", certain=False)
     targets.write(task.step_on(connection), target, [(target.base, file.unlisted)], file)
+
+
+def _run_package(task: Task, data: Element) -> None:
+    """Wherever it is deployed, the child is taken to be the package of that name beside this one."""
+    manager = task.shared.managers.get(fold(data.findtext("Connection", "")))
+    written = data.findtext("PackageName") or (
+        "" if manager is None else of_manager(manager, task.variables).address
+    )
+    if expression := property_expressions(task.element).get("packagename"):
+        written = task.variables.text(expression)
+    stem = PureWindowsPath(written).name.removesuffix(".dtsx")
+    name = catalog_name(task.shared.package.file, task.shared.folder)._replace(table=stem)
+    if stem and HOLE not in stem:
+        task.note(name, "call")
+    else:
+        task.step.outcome.unread["the package that it runs is known only at run time"] = None
+        task.step.outcome.procedures.add(
+            Name(exactly(name.system), exactly(name.database), "", exactly(stem or HOLE).replace(HOLE, "*"))
+        )
 
 
 def _work(task: Task, *, gathering: bool) -> None:
@@ -95,6 +121,8 @@ def _work(task: Task, *, gathering: bool) -> None:
         return
     elif data.tag == "pipeline":
         pipeline.follow(task, data)
+    elif data.tag == "ExecutePackageTask":
+        _run_package(task, data)
     elif data.tag == "BulkInsertTaskData":
         _bulk_insert(task, data)
     elif _MOVES_DATA.search(kind) or not kind.startswith(_OF_MICROSOFT):

@@ -13,7 +13,7 @@ from zipfile import ZipFile
 from mssql_lineage.base.archives import open_zip
 from mssql_lineage.base.errors import BadInput
 from mssql_lineage.base.files import decode, read_text
-from mssql_lineage.model.names import fold
+from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.reading import Problem
 from mssql_lineage.readers.code_folder import CodeFolder, ending
 from mssql_lineage.readers.ssis.documents import parse, properties
@@ -21,6 +21,8 @@ from mssql_lineage.readers.ssis.documents import parse, properties
 #: The package format of SQL Server 2012.
 _OLDEST_FORMAT = 6
 
+#: The system of packages. Their database is their folder or .ispac.
+_SYSTEM = "SSIS"
 _Files = dict[str, Callable[[], str]]
 
 
@@ -111,3 +113,8 @@ def of_folder(folder: CodeFolder) -> list[Package]:
     # Packages of one name are told apart by their folders.
     counts = Counter(fold(package.name) for package in packages)
     return [p if counts[fold(p.name)] == 1 else p._replace(name=p.file[: -len(".dtsx")]) for p in packages]
+
+
+def catalog_name(file: str, folder: CodeFolder) -> Name:
+    path = PurePosixPath(file)
+    return Name(_SYSTEM, path.parent.name or folder.root.resolve().name, "", path.stem)

@@ -1,18 +1,39 @@
 """Gives the reading of a feed's packages."""
 
+from collections.abc import Iterator
 from functools import partial
 
+from mssql_lineage.model.catalog import CatalogObject, Usage
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.reading import Reading
 from mssql_lineage.readers.code_folder import CodeFolder
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.readers.ssis import control, sql_tasks
 from mssql_lineage.readers.ssis.dialects import in_its_schema
-from mssql_lineage.readers.ssis.packages import Package
+from mssql_lineage.readers.ssis.documents import line_of
+from mssql_lineage.readers.ssis.packages import Package, catalog_name
 from mssql_lineage.readers.ssis.tasks import Shared, placed
 from mssql_lineage.tsql.state.step import Run
 from mssql_lineage.tsql.statements.interpreter import new_run
 from mssql_lineage.tsql.syntax.scripts import Script
+
+
+def _package(shared: Shared) -> CatalogObject:
+    file, _, root, _ = shared.package
+    return CatalogObject(
+        catalog_name(file, shared.folder), "package", "", root.get("Description", ""), (), file, line_of(root)
+    )
+
+
+def _files(reading: Reading, packages: list[Shared]) -> Iterator[CatalogObject]:
+    """Each file, and each of its columns, where a package first names it."""
+    files = {placed(name).key for shared in packages for name in shared.files}
+    firsts: dict[Name, Usage] = {}
+    for usage in reading.usages:
+        if usage.name.whole_table.key in files:
+            firsts.setdefault(usage.name.key, usage)
+    for name, _, _, file, line, *_ in firsts.values():
+        yield CatalogObject(name, "column" if name.column else "file", file=file, line=line)
 
 
 class Packages:
@@ -44,4 +65,6 @@ class Packages:
             make = makes.get((fold(name.system), fold(name.database)))
             return in_its_schema(name, make) if make else placed(name)
 
-        return reading.with_names(final)
+        reading = reading.with_names(final)
+        reading.objects += [*map(_package, self._shared), *_files(reading, self._shared)]
+        return reading

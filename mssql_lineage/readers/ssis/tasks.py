@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from xml.etree.ElementTree import Element
 
+from mssql_lineage.model.catalog import Usage, Use
 from mssql_lineage.model.external_names import from_path
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.readers.code_folder import CodeFolder, system_of
@@ -20,7 +21,8 @@ from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE
 from mssql_lineage.tsql.state.frame import Frame
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.step import Run, Step
-from mssql_lineage.tsql.state.values import OPAQUE, Relation, Value
+from mssql_lineage.tsql.state.unread import patterns_of
+from mssql_lineage.tsql.state.values import OPAQUE, Relation, Text, Value
 from mssql_lineage.tsql.statements import interpreter
 from mssql_lineage.tsql.syntax.batches import batches, expanded
 from mssql_lineage.tsql.syntax.definitions import Context
@@ -70,6 +72,8 @@ class Shared:
     caches: dict[str, Relation] = field(default_factory=dict)
     #: The make of each database that is not SQL Server's, by its folded system and name.
     makes: dict[tuple[str, str], Make] = field(default_factory=dict)
+    #: The files and sheets that it reads or writes.
+    files: set[Name] = field(default_factory=set)
     managers: dict[str, Element] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -156,15 +160,33 @@ class Task:
         frame.context, frame.exec_statement = self.context(connection), self.step.as_exec_statement()
         return frame
 
-    def table(self, connection: Connection, written: str) -> Relation:
+    def note(self, name: Name, use: Use, *, certain: bool = True) -> None:
+        """A task names things in its settings, so a usage has the task's line, and its name as the text."""
+        place, text = self.step.outcome.place, self.element.get("name") or self.element.get("ObjectName", "")
+        if name.system:
+            self.step.run.usages[name, use, place] = Usage(
+                name, place.process, use, place.file, place.line, text, certain
+            )
+
+    def table(self, connection: Connection, written: str, use: Use) -> Relation:
+        relation = self._table(connection, written)
+        if relation.base:
+            self.note(relation.base, use)
+            if connection.kind != "database":
+                self.shared.files.add(relation.base)
+        return relation
+
+    def _table(self, connection: Connection, written: str) -> Relation:
         if connection.kind == "file":
             return self.step.catalog.relation(from_path(connection.address or connection.name))
         if HOLE in written or not written.strip():
             self.fault("its table is known only at run time" if written.strip() else "it names no table")
+            self.step.outcome.tables |= patterns_of([Text(written)], self.step_on(connection))
             return OPAQUE
         code = Code(written.replace("`", '"') if connection.kind == "database" else "")
         parts = code.parts[0] if len(code.words) == 1 and code.parts[0] else (written.strip().strip("[]`"),)
         inner = Step(self.step.run, self._session(connection), code.span(), "")
+        inner.notes_usages = False
         relation = sources.named(parts, Scope(inner, code), 0).relation
         self.step.outcome.faults |= inner.outcome.faults
         return relation

@@ -52,6 +52,10 @@ TABLES = f"SELECT DISTINCT {_NAME} FROM dbo.CurrentEntity;"
 TABLES_NAMED = f"{_GIVEN} SELECT DISTINCT {_NAME} FROM dbo.CurrentEntity WHERE TableName = @Name;"
 COLUMNS_NAMED = f"{_GIVEN} SELECT {_NAME}, ColumnName FROM dbo.CurrentEntity WHERE ColumnName = @Name;"
 
+CATALOG_PLACES = """
+SELECT SystemName, DatabaseName, SchemaName FROM dbo.CurrentObject
+UNION
+SELECT SystemName, DatabaseName, SchemaName FROM dbo.CurrentUsage;"""
 MATCHING = f"""
 DECLARE @Table nvarchar(4000) = ?, @Column nvarchar(4000) = ?;
 SELECT {_NAME}, ColumnName FROM dbo.CurrentEntity WHERE TableName LIKE @Table AND ColumnName LIKE @Column;"""

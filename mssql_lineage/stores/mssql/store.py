@@ -130,6 +130,9 @@ class MssqlStore(Store):
     def matching(self, table: str, column: str) -> list[Name]:
         return filters.matching(self._names(statements.MATCHING, _like(table), _like(column)), table, column)
 
+    def catalog_places(self, named: str) -> list[Name]:
+        return filters.places(self._names(statements.CATALOG_PLACES), named) if self._format > 1 else []
+
     def objects(self, selection: Selection = EVERYTHING) -> Iterator[CatalogObject]:
         rows = self._catalog(statements.OBJECTS, selection)
         return filters.selected(((feed, read_object(name, row)) for feed, name, row in rows), selection)

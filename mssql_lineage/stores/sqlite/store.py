@@ -170,11 +170,14 @@ class SqliteStore(Store):
         return self._records(f"f.{end} IN ({columns}) AND {_CURRENT}", json.dumps(ids))
 
     def places(self, named: str = "") -> list[Name]:
+        return self._places(named, _IN_USE)
+
+    def _places(self, named: str, test: str) -> list[Name]:
         return self._names(
             f"""SELECT y.name, d.name, h.name FROM {_DOWN_TO_SCHEMA} WHERE y.parent = {NAME_ROOT}
                 AND ? IN ('', y.key, d.key, h.key)
                 AND EXISTS (SELECT 1 FROM node t CROSS JOIN node c ON c.parent = t.id
-                            WHERE t.parent = h.id AND {_IN_USE})""",
+                            WHERE t.parent = h.id AND {test})""",
             fold(named),
         )
 
@@ -195,6 +198,13 @@ class SqliteStore(Store):
                     {_ABOVE_TABLE} WHERE t.level = 4 AND t.key GLOB ? AND c.key GLOB ? AND {_IN_USE}"""
         found = self._names(query, without_classes(table), without_classes(column))
         return filters.matching(found, table, column)
+
+    def catalog_places(self, named: str) -> list[Name]:
+        cataloged = " OR ".join(
+            f"EXISTS (SELECT 1 FROM {table} x WHERE x.node = c.id AND x.until IS NULL)"
+            for table in ("object", "usage")
+        )
+        return self._places(named, f"({cataloged})")
 
     def objects(self, selection: Selection = EVERYTHING) -> Iterator[CatalogObject]:
         rows = self._catalog("object", "kind, data_type, description, tags, details, file, line", selection)

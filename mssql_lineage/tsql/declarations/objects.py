@@ -46,11 +46,20 @@ def _of_query(owner: CatalogObject, column: str, value: Value, catalog: Catalog)
     return CatalogObject(name, "column", _copied_type(value, catalog), file=owner.file, line=line)
 
 
+def _inferred(owner: CatalogObject, catalog: Catalog) -> Iterator[CatalogObject]:
+    """What is made by `*` of a table with no definition also has the columns that code names for it."""
+    relation = catalog.relation(owner.name)
+    for key, column in catalog.inferred_columns.get(owner.name.key, {}).items():
+        if relation.unknown_from is not None and key not in relation.positions:
+            yield CatalogObject(owner.name.with_column(column), "column", file=owner.file, line=owner.line)
+
+
 def _with_result(owner: CatalogObject, catalog: Catalog) -> Iterator[CatalogObject]:
     yield owner
     for column, value in catalog.results.get(owner.name.key, Relation()).columns:
         if column and HOLE not in column:
             yield _of_query(owner, column, value, catalog)
+    yield from _inferred(owner, catalog)
 
 
 def _result_sets(module: Module, runs: Mapping[Module, Run]) -> Iterator[Relation]:
@@ -128,6 +137,7 @@ def made(runs: Iterable[Run], schema: Schema) -> Iterator[CatalogObject]:
         owner = CatalogObject(name, kind, file=place.file, line=place.line)
         if table := catalog.tables.get(name.key):
             yield from _declared(owner, table.columns)
+            yield from _inferred(owner, catalog)
         else:
             yield from _with_result(owner, catalog)
 

@@ -8,6 +8,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from mssql_lineage.base.limits import MAX_SQL_TEXTS
+from mssql_lineage.model.flows import STEP
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.state.outcome import Place
 from mssql_lineage.tsql.syntax.tokens import HOLE
@@ -16,7 +17,6 @@ from mssql_lineage.tsql.syntax.tokens import HOLE
 Sources = Mapping[Name, str]
 
 _NONE: Sources = MappingProxyType({})
-_STEP = " → "
 _MOST_STEPS = 4
 _choices = count()
 
@@ -75,7 +75,7 @@ class Value(NamedTuple):
             return {
                 name: before
                 if before.endswith(expression)
-                else _STEP.join([*filter(None, before.split(_STEP)), expression][-_MOST_STEPS:])
+                else STEP.join([*filter(None, before.split(STEP)), expression][-_MOST_STEPS:])
                 for name, before in sources.items()
             }
 

@@ -6,6 +6,8 @@ from mssql_lineage.tsql.state.values import Relation, Value
 from mssql_lineage.tsql.statements.arguments import Argument
 from mssql_lineage.tsql.syntax.tokens import HOLE, STRING, Parts, Span
 
+#: The extended properties that are read.
+PROPERTIES = ("ms_description", "description", "sys_sensitivity_label_name", "sys_information_type_name")
 _PARAMETERS = (
     "@name",
     "@value",

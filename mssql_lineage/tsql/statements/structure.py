@@ -97,6 +97,8 @@ def _policy(span: Span, scope: Scope) -> None:
     while span.until(("PREDICATE",)) is not None and span.take("PREDICATE"):
         call = span.until(("ON",))
         if span.take("ON") and span.is_name() and (table := _table(scope, span.at)) and call:
+            # A server lists the call in brackets.
+            call = call.group() if call.peek() == "(" else call
             usages.note_object(scope.step, call.name(), scope.code, call.at - 1, "call")
             for argument in call.group().items():
                 expressions.of_span(argument, scope.inner(table))

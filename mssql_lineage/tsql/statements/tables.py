@@ -127,7 +127,10 @@ def move(old: Parts, new: Parts, scope: Scope) -> None:
     """A table gets another name or schema."""
     step, at = scope.step, scope.step.span.at
     if step.resolve(old).key in step.catalog.tables:
-        copy(sources.named(old, scope, at), sources.named(new, scope, at, "write"), scope, at)
+        target = sources.named(new, scope, at, "write")
+        copy(sources.named(old, scope, at), target, scope, at)
+        if target.table:
+            step.run.made.setdefault(target.table, ("table", step.outcome.place))
 
 
 def transfer(span: Span, scope: Scope) -> None:

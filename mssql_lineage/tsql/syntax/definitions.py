@@ -6,11 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mssql_lineage.model.names import Name, fold
-from mssql_lineage.tsql.syntax.columns import (
-    Column,
-    columns_of,
-    take_type,
-)
+from mssql_lineage.tsql.syntax.columns import Column, columns_of, take_type
 from mssql_lineage.tsql.syntax.splitter import (
     MODULES,
     UNLESS_THERE,
