@@ -24,6 +24,10 @@ class Unread(NamedTuple):
     how: How = "mentions"
 
 
+def is_any(pattern: Name) -> bool:
+    return pattern.schema == pattern.table == "*"
+
+
 def _fits(pattern: Name, name: Name) -> bool:
     """Of a name that nothing has, only the table's part is known."""
     return fits_name(pattern, name) if name.system else fits(pattern.table, name.table)
@@ -47,7 +51,7 @@ def may_use(
         "receives": [
             name for name in names if received and (name.key in received or name.whole_table.key in whole)
         ],
-        "fits": [name for pattern, name in fitting if pattern.table != "*" or pattern.schema != "*"],
+        "fits": [name for pattern, name in fitting if not is_any(pattern)],
         "any": [name for _, name in fitting],
     }
     return next(((how, found) for how, found in ways.items() if found), None)

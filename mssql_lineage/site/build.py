@@ -39,7 +39,7 @@ def build(store: Store, draft: Draft, *, format: str, engine: str, config: Confi
     output = Output(draft, one_of(format, FORMATS, "format"))
     server = _server(store, engine)
     with without_cycle_collection():
-        estate = Estate(store.records())
+        estate = Estate(store.records(), store.usages())
         health = Health(store.feeds(), config, now)
         pictures = Pictures(output, estate.places(), server)
         _write_estate(output, pictures, estate, health)
@@ -68,7 +68,7 @@ def _write_pages(output: Output, pictures: Pictures, wanted: Iterable[Page]) -> 
 
 def _write_estate(output: Output, pictures: Pictures, estate: Estate, health: Health) -> None:
     """The flows themselves are compared: a store's revision need not follow their evidence."""
-    key = digest(pictures.edition, estate.records, health.doubts, health.unread)
+    key = digest(pictures.edition, estate.records, estate.usages, health.doubts, health.problems)
     if output.draft.reuse("estate", key) is not None:
         return
     levels = [

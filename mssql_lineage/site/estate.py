@@ -1,4 +1,4 @@
-"""All current flows, read once and arranged by table, database, system and process."""
+"""All current flows and usages, read once and arranged by table, database, system and process."""
 
 import hashlib
 import json
@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
+from mssql_lineage.model.catalog import Usage
 from mssql_lineage.model.flows import Direction, Flow
 from mssql_lineage.model.names import Name
 from mssql_lineage.stores.base import Record
@@ -14,7 +15,7 @@ WAYS: tuple[Direction, ...] = ("up", "down")
 
 
 class Estate:
-    def __init__(self, records: Iterable[Record]) -> None:
+    def __init__(self, records: Iterable[Record], usages: Iterable[Usage] = ()) -> None:
         self.records = sorted(records, key=lambda record: (record.flow, record.feed))
         self._leaving: dict[Direction, dict[Name, dict[str, list[Record]]]] = {"up": {}, "down": {}}
         self.processes: dict[str, list[Record]] = defaultdict(list)
@@ -31,6 +32,15 @@ class Estate:
             self.databases.setdefault(Name(*table[:2]), []).append(table)
         for database in self.databases:
             self.systems.setdefault(Name(database.system), []).append(database)
+        #: Of the tables that are in a flow. No other has a page.
+        self.usages = sorted(
+            each for each in usages if any(each.name.whole_table in self._leaving[way] for way in WAYS)
+        )
+        self._usages: dict[Name, dict[str, list[Usage]]] = {}
+        for usage in self.usages:
+            self._usages.setdefault(usage.name.whole_table, {}).setdefault(usage.name.column, []).append(
+                usage
+            )
 
     def by_column(self, table: Name, way: Direction) -> dict[str, list[Record]]:
         """The flows into (up) or out of (down) each column. Those of the whole table are under ""."""
@@ -41,6 +51,16 @@ class Estate:
         columns = self.by_column(name.whole_table, way)
         for column in (name.column, "") if name.column else columns:
             yield from columns.get(column, ())
+
+    def usages_of(self, name: Name) -> list[Usage]:
+        """A column also has those that may be of any column; a whole table has those of each column."""
+        columns = self._usages.get(name.whole_table, {})
+        if name.column:
+            return [
+                *columns.get(name.column, ()),
+                *(each for each in columns.get("", ()) if not each.certain),
+            ]
+        return [each for found in columns.values() for each in found]
 
     def columns(self, table: Name) -> list[str]:
         return sorted({*self.by_column(table, "up"), *self.by_column(table, "down")} - {""})

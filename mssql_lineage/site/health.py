@@ -11,6 +11,9 @@ from typing import NamedTuple
 from mssql_lineage.base.console import count
 from mssql_lineage.config.settings import Config
 from mssql_lineage.model.names import Name, fold
+from mssql_lineage.model.patterns import fits_name
+from mssql_lineage.model.reading import Problem
+from mssql_lineage.questions.unread import is_any, is_blind
 from mssql_lineage.stores.base import NEVER, Feed
 
 _CREDENTIALS = re.compile(r"(?<=://)\S*@")
@@ -79,7 +82,11 @@ class Health:
         self.doubts: list[Doubt] = []
         #: Each piece of unread code, with the marks of its words.
         self.unread: list[tuple[Unread, list[int]]] = []
+        self.problems: list[Problem] = []
         self._by_word: dict[str, list[Unread]] = defaultdict(list)
+        self._by_pattern: dict[Name, list[Unread]] = defaultdict(list)
+        #: By each table whose values it gets through a #table or variable.
+        self._by_received: dict[Name, list[Unread]] = defaultdict(list)
         self._by_process: dict[str, list[Unread]] = defaultdict(list)
         for key in sorted(known):
             self._add_feed(known[key], now)
@@ -107,7 +114,10 @@ class Health:
         )
 
     def _add_problems(self, feed: Feed) -> None:
-        if not all(problem.mentions for problem in feed.problems):
+        if feed.cataloged is None:
+            text = f"The feed “{feed.name}” has only flows until it is loaded again."
+            self.doubts.append(Doubt(feed.name, "unread", text))
+        if any(map(is_blind, feed.problems)):
             text = f"Part of the feed “{feed.name}” could not be read, and may use any table."
             self.doubts.append(Doubt(feed.name, "unread", text))
         for problem in feed.problems:
@@ -117,9 +127,19 @@ class Health:
             self._by_process[fold(problem.process)].append(unread)
             for word in set(problem.mentions):
                 self._by_word[word].append(unread)
+            for pattern in problem.tables:
+                self._by_pattern[pattern].append(unread)
+            for table in {column.whole_table.key for column in problem.columns}:
+                self._by_received[table].append(unread)
+            self.problems.append(problem)
 
-    def mentioning(self, table: Name) -> list[Unread]:
-        return self._by_word.get(fold(table.table), [])
+    def mentioning(self, table: Name, *, or_any: bool = False) -> list[Unread]:
+        """The unread code that may use a table. Code that may use any at all is left out unless asked for."""
+        found = [*self._by_word.get(fold(table.table), ()), *self._by_received.get(table.key, ())]
+        for pattern, unread in self._by_pattern.items():
+            if (or_any or not is_any(pattern)) and fits_name(pattern, table):
+                found += unread
+        return list(dict.fromkeys(found))
 
     def within(self, process: str) -> list[Unread]:
         return self._by_process.get(fold(process), [])

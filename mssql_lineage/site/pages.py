@@ -12,6 +12,7 @@ from mssql_lineage.site.estate import WAYS, Estate
 from mssql_lineage.site.figures import Figure
 from mssql_lineage.site.health import Health
 from mssql_lineage.site.links import Link, database_link, process_link, system_link, table_link
+from mssql_lineage.site.users import users_of
 from mssql_lineage.stores.base import Record
 
 Values = dict[str, Any]
@@ -82,6 +83,8 @@ def _table(estate: Estate, health: Health, table: Name) -> Values:
     sides = {way: _neighbours(estate, table, way) for way in WAYS}
     records = [record for way in WAYS for record in estate.leaving(table, way)]
     feeds = {record.feed for record in records}
+    users = {way: users_of(estate, table, way) for way in WAYS}
+    is_bare = not all(sides.values())
     return {
         "here": table_link(table).place,
         "trail": [system_link(table), database_link(table)],
@@ -90,9 +93,10 @@ def _table(estate: Estate, health: Health, table: Name) -> Values:
         ],
         "sides": sides,
         "processes": _processes(records),
-        "unread": health.mentioning(table),
+        "users": users,
+        "unread": health.mentioning(table, or_any=is_bare),
         # Any feed may hide what fills an empty side. Elsewhere, the page's own feeds are the ones to name.
-        "doubts": [each for each in health.doubts if each.feed in feeds or not all(sides.values())],
+        "doubts": [each for each in health.doubts if each.feed in feeds or is_bare],
     }
 
 

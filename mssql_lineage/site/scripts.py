@@ -10,6 +10,7 @@ from mssql_lineage.site.estate import WAYS, Estate
 from mssql_lineage.site.folder import Draft
 from mssql_lineage.site.health import Health, minute_of
 from mssql_lineage.site.links import database_link, process_link, system_link, table_link
+from mssql_lineage.site.users import users_of
 
 
 def _write(draft: Draft, name: str, data: object) -> str:
@@ -36,6 +37,13 @@ def write_table(draft: Draft, estate: Estate, health: Health, table: Name) -> st
     # A browser cannot fold case as Python does, beyond ASCII.
     data["folded"] = [[text, fold(text)] for text in sorted(texts) if not text.isascii()]
     data["unread"] = len(health.mentioning(table))
+    data["mayBeAny"] = len(health.mentioning(table, or_any=True))
+    data["users"] = [
+        [way, column, [each.process for each in users]]
+        for way in WAYS
+        for column in ("", *estate.columns(table))
+        if (users := users_of(estate, table._replace(column=column), way))
+    ]
     return _write(draft, table_link(table).page, data)
 
 

@@ -7,6 +7,7 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
+from mssql_lineage.model.catalog import Usage
 from mssql_lineage.model.names import Name
 from mssql_lineage.stores.base import NEVER, Feed
 from tests.helpers import flow, name, put
@@ -136,8 +137,18 @@ def test_nothing_depends_on_this_differs_from_we_could_not_see(site, visit):
     plain, hazy = (visit(page_of(site, table), "#column=X") for table in ("plain", "hazy"))
     expect(plain.locator("#impact .clear")).to_contain_text("Nothing depends on this column.")
     expect(hazy.locator("#impact .unseen")).to_contain_text("We could not see whether anything depends")
-    expect(visit(page_of(site, "d"), "#column=x").locator("#impact .unseen")).to_contain_text("mentions hazy")
+    expect(visit(page_of(site, "d"), "#column=x").locator("#impact .unseen")).to_contain_text("may use hazy")
     expect(visit(page_of(site, "d"), "#column=%E0").locator("#answer")).to_contain_text("No known flow uses")
+
+
+def test_a_column_that_code_only_reads_is_not_said_to_be_free(store, tmp_path, visit):
+    reader = Usage(name("b.x"), "dbo.Search", "read", "search.sql", 3)
+    put(store, "f", flow("a.x", "b.x"), flow("a.y", "b.y"), usages=[reader])
+    publish(store, tmp_path / "site")
+    read, free = (visit(page_of(tmp_path / "site", "b"), f"#column={column}") for column in "xy")
+    expect(read.locator("#impact .used")).to_contain_text("uses it: dbo.Search.")
+    expect(read.locator("#impact .clear")).to_have_count(0)
+    expect(free.locator("#impact .clear")).to_contain_text("Nothing depends on this column.")
 
 
 def test_a_failed_feed_shows_on_every_page_and_in_every_answer(store, tmp_path, visit):

@@ -7,6 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 from PIL import Image
 
+from mssql_lineage import Lineage
 from mssql_lineage.base.errors import BadInput
 from mssql_lineage.config.settings import Config, FeedSettings
 from mssql_lineage.model.names import Name
@@ -14,6 +15,7 @@ from mssql_lineage.model.reading import Problem
 from mssql_lineage.site import figures
 from mssql_lineage.site.estate import Estate
 from mssql_lineage.site.links import table_link
+from mssql_lineage.stores import open_store
 from mssql_lineage.stores.base import NEVER, Feed, Record
 from tests.helpers import flow, name, put
 from tests.site.sites import ODD_FLOWS, ODD_NAMES, Parsed, broken_links, files_of, page_of, publish, text_of
@@ -155,3 +157,37 @@ def test_a_table_s_picture_is_bounded_and_says_so():
 def test_the_server_engine_needs_a_server(store, tmp_path):
     with pytest.raises(BadInput, match="needs an mssql:// store"):
         publish(store, tmp_path / "site", engine="server")
+
+
+CODE = """
+CREATE TABLE a (x int); CREATE TABLE b (x int PRIMARY KEY);
+CREATE TABLE Dyn_1 (x int); CREATE TABLE c (x int);
+INSERT b SELECT x FROM a; INSERT c SELECT x FROM a; INSERT Dyn_1 SELECT x FROM a;
+GO
+CREATE PROCEDURE Search AS
+SELECT x FROM c;
+GO
+CREATE PROCEDURE Enter @x int AS INSERT a VALUES (@x);
+GO
+CREATE PROCEDURE Yearly @y varchar(4) AS EXEC ('SELECT x FROM dbo.Dyn_' + @y);
+"""
+
+
+@pytest.mark.parametrize("format", ["html", "markdown"])
+def test_only_a_table_that_no_code_can_use_is_said_to_have_no_dependents(tmp_path, format):
+    (tmp_path / "code.sql").write_text(CODE)
+    Lineage(str(tmp_path / "s.db")).load(tmp_path / "code.sql", system="S", database="D")
+    with open_store(str(tmp_path / "s.db")) as store:
+        publish(store, tmp_path / "site", format)
+    a, b, c, yearly = (
+        next(
+            page
+            for page in (tmp_path / "site").rglob(f"{table_link(name(table)).page}.*")
+            if page.suffix in (".html", ".md")
+        ).read_text("utf-8")
+        for table in ("a", "b", "c", "Dyn_1")
+    )
+    assert NOTHING in b
+    assert "Used by 1 process" in c and "dbo.Search" in c and "code.sql, line 7" in c and NOTHING not in c
+    assert "Written by 1 process" in a and "dbo.Enter" in a and "Nothing feeds" not in a
+    assert "We could not see" in yearly and "dbo.Yearly" in yearly and NOTHING not in yearly

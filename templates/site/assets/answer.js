@@ -10,8 +10,8 @@ lineage.answer = (() => {
     indirect: { title: "Indirect: by a join, filter or condition", first: 5 },
   };
   const WORDS = {
-    up: { title: "Origin", nothing: "Nothing feeds this", unknown: "whether anything feeds this", via: "to" },
-    down: { title: "Impact", nothing: "Nothing depends on this", unknown: "whether anything depends on this", via: "from" },
+    up: { title: "Origin", nothing: "Nothing feeds this", unknown: "whether anything feeds this", via: "to", users: "Written by code, with no value from a known column: " },
+    down: { title: "Impact", nothing: "Nothing depends on this", unknown: "whether anything depends on this", via: "from", users: "Code that moves none of its data uses it: " },
   };
   const short = (node) => dotted(node.name.slice(2));
   const place = (node) => node.name.slice(0, 2).join(" \u203a ");
@@ -48,17 +48,29 @@ lineage.answer = (() => {
     return rows.length && element("div", { class: kind }, element("h3", {}, KINDS[kind].title), list, more);
   }
 
-  function verdict({ way, start, rows }, doubts) {
+  const usersOf = ({ way, start }) => start.table.users.find((each) => each[0] === way && each[1] === start.column)?.[2] ?? [];
+
+  function users(walk) {
+    const names = usersOf(walk);
+    return names.length && element("p", { class: "notice used" }, WORDS[walk.way].users,
+      element("b", {}, names.slice(0, 10).join(", ")), names.length > 10 ? ` and ${names.length - 10} more.` : ".");
+  }
+
+  function verdict(walk, doubts) {
+    const { way, start, rows } = walk;
+    const empty = !rows.length && !usersOf(walk).length;
     const noun = start.column ? "column" : "table";
     const unread = [...new Set([start, ...rows.map((row) => row.node)].map((node) => node.table))].filter((table) => table.unread);
-    if (!unread.length && !doubts.length) {
+    const anywhere = empty && !unread.length && start.table.mayBeAny;
+    if (!unread.length && !anywhere && !doubts.length) {
       const lead = element("b", {}, `${WORDS[way].nothing} ${noun}.`);
-      return !rows.length && element("p", { class: "notice clear" }, lead, " Every feed is fresh, and no unread code mentions its table.");
+      return empty && element("p", { class: "notice clear" }, lead, " Every feed is fresh, and all code that might use it was read.");
     }
     const tables = unread.slice(0, 5).flatMap((table, i) => [i && ", ", element("a", { href: `${href(table.page)}#unread` }, table.parts[3])]);
     return element("p", { class: "notice unseen" },
-      element("b", {}, "We could not see"), rows.length ? " everything, so this list may be short. " : ` ${WORDS[way].unknown} ${noun}. `,
-      unread.length && ["Code that could not be read mentions ", ...tables, unread.length > 5 ? ` and ${unread.length - 5} more. ` : ". "],
+      element("b", {}, "We could not see"), empty ? ` ${WORDS[way].unknown} ${noun}. ` : " everything, so this list may be short. ",
+      anywhere && "Some code chooses its table at run time. ",
+      unread.length && ["Code that could not be read may use ", ...tables, unread.length > 5 ? ` and ${unread.length - 5} more. ` : ". "],
       doubts.slice(0, 3).map((doubt) => `${doubt.text} `), element("a", { href: `${lineage.root}health.html` }, "Health"));
   }
 
@@ -72,6 +84,6 @@ lineage.answer = (() => {
     return element("section", { class: `card ${way}`, id: title.toLowerCase() },
       element("div", { class: "section-head" },
         element("h2", {}, `${title} of ${start.column || start.name[3]} `, rows.length && element("small", {}, size)), rows.length && download),
-      verdict(walk, doubts), group(walk, "direct"), group(walk, "indirect"));
+      verdict(walk, doubts), users(walk), group(walk, "direct"), group(walk, "indirect"));
   };
 })();

@@ -22,7 +22,7 @@ lineage.walk = (() => {
     const data = await lineage.load(page);
     const table = tableOf(data.tables[0]);
     if (table.up) return table;
-    table.unread = data.unread;
+    Object.assign(table, { unread: data.unread, mayBeAny: data.mayBeAny, users: data.users });
     for (const [text, key] of data.folded) folded.set(text, key);
     for (const way of ["up", "down"]) {
       table[way] = new Map();
