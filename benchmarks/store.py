@@ -34,8 +34,8 @@ def speed(bench: Bench) -> None:
     ):
         render = ours("render", "--level", "column", "--focus", column, "--store", store, "--output", output)
         drawn = bench.best(render, lambda: shutil.rmtree(output, ignore_errors=True))
-        rows.append(
-            ["`impact` of a column", label, *bench.best(ours("impact", column, "--store", store)).cells()]
-        )
+        for task in ("impact", "usages", "objects"):
+            answer = bench.best(ours(task, column, "--store", store))
+            rows.append([f"`{task}` of a column", label, *answer.cells()])
         rows.append(["its column picture", label, *drawn.cells()])
     print_table(("command", "store", "time", "memory"), rows)

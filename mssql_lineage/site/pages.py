@@ -84,7 +84,7 @@ def _table(estate: Estate, health: Health, table: Name) -> Values:
     records = [record for way in WAYS for record in estate.leaving(table, way)]
     feeds = {record.feed for record in records}
     users = {way: users_of(estate, table, way) for way in WAYS}
-    is_bare = not all(sides.values())
+    is_bare = not all(sides[way] or users[way] for way in WAYS)
     return {
         "here": table_link(table).place,
         "trail": [system_link(table), database_link(table)],

@@ -62,20 +62,14 @@ def _end_origin(lineage: Lineage, name: Name, listed: Sequence[Reached | Branch]
         verdicts.list_code(
             "This code writes it, with no value that is known to come from a column:", writers, name, format
         )
-    if listed or writers:
-        verdicts.warn(lineage.unread(name, listed))
-    else:
-        verdicts.say_empty(lineage, name, "writes")
+    verdicts.close(lineage, name, listed, bool(writers), "writes")
 
 
 def _end_impact(lineage: Lineage, name: Name, listed: Sequence[Reached | Branch], format: str) -> None:
     if others := _unlisted_code(lineage, name, listed):
         heading = "Other code that uses it, or reads what it feeds:" if listed else "But this code uses it:"
         verdicts.list_code(heading, others, name, format, " --downstream")
-    if listed or others:
-        verdicts.warn(lineage.unread(name, listed))
-    else:
-        verdicts.say_empty(lineage, name, "uses")
+    verdicts.close(lineage, name, listed, bool(others), "uses")
 
 
 def _trace(

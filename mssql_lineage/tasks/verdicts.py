@@ -10,6 +10,8 @@ from mssql_lineage.base.errors import UnknownName
 from mssql_lineage.base.limits import MAX_LISTED
 from mssql_lineage.model.catalog import Usage
 from mssql_lineage.model.names import Name
+from mssql_lineage.questions.trace import Reached
+from mssql_lineage.questions.tree import Branch
 from mssql_lineage.questions.unread import Unread
 from mssql_lineage.writers.catalog import by_process
 
@@ -39,6 +41,17 @@ def warn(unread: Sequence[Unread]) -> None:
     if general := len(unread) - len(particular):
         places = count(general, "place")
         say(f"In {places}, code chooses its table at run time, and may use these too. {_ALL_PROBLEMS}")
+
+
+def close(lineage: Lineage, name: Name, listed: Sequence[Reached | Branch], code: bool, verb: str) -> None:
+    """The last word on an answer that lists these flows, and perhaps some code."""
+    if not (listed or code):
+        say_empty(lineage, name, verb)
+        return
+    warn(lineage.unread(name, listed))
+    if not listed and (gaps := lineage.gaps()):
+        say(f"Warning: there may be more code that {verb} it:")
+        say_some([f"  {gap}" for gap in gaps], _ALL_PROBLEMS)
 
 
 def say_empty(lineage: Lineage, name: Name, verb: str) -> None:

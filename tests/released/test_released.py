@@ -41,6 +41,9 @@ def test_a_released_store_gives_the_released_answers(each, released_store, run):
 def test_every_released_task_flag_procedure_and_python_name_is_still_there():
     now = surface()
     for name, released in SURFACE.items():
+        if name in ("task impact", "task origin"):
+            # With no format, they still print a table to a program. tests/catalog has that.
+            released = [each.replace("format='table'", "format=''") for each in released]
         if name == "names" or name.startswith("task"):
             assert set(released) <= set(now[name]), name
         else:

@@ -7,10 +7,12 @@ import pytest
 
 from mssql_lineage.base.errors import BadInput
 from mssql_lineage.feeds import loader
+from mssql_lineage.model.catalog import CatalogObject, ResultSource, Usage
 from mssql_lineage.model.flows import Evidence, Flow
 from mssql_lineage.model.names import Name
 from mssql_lineage.model.reading import Problem, Reading
 from mssql_lineage.stores import open_store
+from mssql_lineage.stores.base import Selection
 from tests.helpers import current, flow, name, put
 
 LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
@@ -181,6 +183,48 @@ class StoreContract:
         assert store.columns("x", "A") == [name("a.x")]
         assert store.places() == store.places("d") == [Name("S", "D", "dbo")]
         assert store.places("a") == []
+
+    def test_objects_and_usages_come_back_whole_after_reopening(self, store, location):
+        source = ResultSource(name("a.x"), "direct", "x + 1")
+        objects = [
+            CatalogObject(
+                name("a.x"), "column", "int", "d" * 9000, ("O'Hara",), "a.sql", 2, False, ("unique",)
+            ),
+            CatalogObject(name("p"), "procedure", file="p.sql", line=1, process="dbo.p"),
+            CatalogObject(name("p.y"), "column", sources=(source,)),
+        ]
+        usages = [
+            Usage(name("a"), "dbo.p", "read", "p.sql", 3, "FROM a", False),
+            Usage(name("a.x"), "dbo.p", "filter", "p.sql", 4, "x > '売上'", True, "2020-01-02T03:04:05"),
+        ]
+        put(store, "f", objects=objects, usages=usages)
+        with open_store(location) as again:
+            assert (sorted(again.objects()), sorted(again.usages())) == (objects, usages)
+            assert [(each.objects, each.usages) for each in again.feeds()] == [(3, 2)]
+
+    def test_usages_are_selected_by_name_process_and_feed(self, store):
+        one, two = Usage(name("Sale.x"), "p", "read"), Usage(name("Stock"), "q", "write")
+        put(store, "f", usages=[one])
+        put(store, "g", usages=[two])
+        for chosen in (
+            {"tables": ["SALE"]},
+            {"table": "s[a-b]l?"},
+            {"column": "x"},
+            {"process": "P"},
+            {"feed": "F"},
+        ):
+            assert list(store.usages(Selection(**chosen))) == [one]
+        assert list(store.usages(Selection(column=""))) == [two]
+
+    def test_a_replaced_object_or_usage_can_be_seen_as_of_its_time(self, store):
+        def load(data_type, use):
+            stated = [CatalogObject(name("a.x"), "column", data_type)], [Usage(name("a.x"), "p", use)]
+            put(store, "f", objects=stated[0], usages=stated[1])
+            return stated
+
+        before, then, after = load("int", "read"), Selection(at=datetime.now(UTC)), load("bigint", "filter")
+        assert (list(store.objects(then)), list(store.usages(then))) == before
+        assert (list(store.objects()), list(store.usages())) == after
 
     def test_loads_at_the_same_time_all_arrive(self, store, location):
         def load(number):

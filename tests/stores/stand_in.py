@@ -6,11 +6,11 @@ It shows nothing of SQL Server itself: not its types, collations, locks or graph
 
 import re
 import sqlite3
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 
 from mssql_lineage.server import statements
-from mssql_lineage.server.install import script_files
+from mssql_lineage.server.install import NEW_IN_FORMAT_2, script_files
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}")
 _PROCEDURE = re.compile(r"CREATE OR ALTER PROCEDURE dbo\.(\w+)(.*?)\bAS\s+(?:BEGIN(.*)END;|(.*))", re.S)
@@ -87,15 +87,26 @@ def _connect(path):
     return db
 
 
-def create(path, files=None):
+def _make(db, files):
     """Make the tables, first rows and views. Each is made as if its IF held."""
-    db = _connect(path)
-    for file in files or script_files():
+    for file in files:
         if file.parent.name in ("tables", "views") or file.name == "first-rows.sql":
             for statement in _statements(file.read_text()):
                 if found := re.search(r"(?s)\b(CREATE|INSERT) .*", statement):
                     db.execute(_rewritten(found[0]))
-    db.close()
+
+
+def create(path):
+    with closing(_connect(path)) as db:
+        _make(db, script_files())
+
+
+def to_format_1(path):
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        for kind, name in db.execute("SELECT type, name FROM sqlite_master").fetchall():
+            if name in NEW_IN_FORMAT_2:
+                db.execute(f"DROP {kind} {name}")
+        db.execute("UPDATE LineageVersion SET LineageFormat = 1")
 
 
 class StandIn:
@@ -108,6 +119,9 @@ class StandIn:
 
     def close(self):
         self._db.close()
+
+    def add_format_2(self):
+        _make(self._db, [file for file in script_files() if file.stem in NEW_IN_FORMAT_2])
 
     @contextmanager
     def transaction(self):

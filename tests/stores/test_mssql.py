@@ -4,11 +4,14 @@ import random
 
 import pytest
 
+from mssql_lineage.model.catalog import CatalogObject, Usage
 from mssql_lineage.model.flows import Evidence, Flow
 from mssql_lineage.model.names import Name
 from mssql_lineage.stores import open_store
 from mssql_lineage.stores.base import NEVER
-from tests.helpers import put
+from mssql_lineage.stores.mssql import store as mssql
+from tests.helpers import flow, name, put
+from tests.stores import stand_in
 from tests.stores.contract import StoreContract
 
 
@@ -46,13 +49,28 @@ def random_load(chance):
         )
 
     flows = [flow() for _ in range(chance.randint(0, 6))]
-    return flows, {"declared": [name() for _ in range(chance.choice((0, 0, 0, 1, 2)))]}
+    return flows, {
+        "declared": [name() for _ in range(chance.choice((0, 0, 0, 1, 2)))],
+        "objects": [CatalogObject(name(), "column", chance.choice(("int", "bit")))] * chance.randint(0, 1),
+        "usages": [
+            Usage(name(), spelled("load"), "read", line=chance.randint(1, 2))
+            for _ in range(chance.randint(0, 3))
+        ],
+    }
 
 
 def contents(store):
     history = sorted((record.flow, record.feed, record.until is None) for record in store.history(NEVER))
     feeds = sorted((feed.name, feed.flows) for feed in store.feeds())
-    return history, feeds, sorted(store.places()), sorted(store.tables()), sorted(store.columns("XX"))
+    catalog = sorted(store.objects()), sorted(store.usages())
+    return (
+        history,
+        feeds,
+        catalog,
+        sorted(store.places()),
+        sorted(store.tables()),
+        sorted(store.columns("XX")),
+    )
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -69,3 +87,17 @@ def test_both_stores_hold_the_same_after_each_of_many_random_loads(seed, store, 
             counts = [put(each, feed, *flows, force=True, **more)[1:4] for each in (store, server)]
             assert counts[0] == counts[1]
             assert contents(server) == contents(store)
+
+
+def test_format_1_is_read_as_it_is_and_upgraded_by_the_first_write(location, tmp_path, monkeypatch):
+    with open_store(location) as store:
+        put(store, "f", flow("a.old", "b.x"))
+        put(store, "f", flow("a.x", "b.x"))
+        before = contents(store)
+    stand_in.to_format_1(tmp_path / "Lineage")
+    with open_store(location) as store:
+        assert contents(store) == before
+        # The stand-in cannot run whole scripts, so it makes their tables and views in its own way.
+        monkeypatch.setattr(mssql, "run_scripts", lambda server: server.add_format_2())
+        put(store, "g", usages=[Usage(name("a.x"), "p", "read")])
+        assert (contents(store)[0], len(list(store.usages()))) == (before[0], 1)

@@ -50,7 +50,8 @@ def _nullable(options: Span, data_type: str) -> bool | None:
         before, word = options.peek(-1), options.skip()
         if before not in ("DEFAULT", "SET"):
             return word == "NULL" and before != "NOT"
-    return True if re.split("[ (]", data_type)[0] in _TYPES else None
+    base = re.split("[ (]", data_type)[0]
+    return base not in ("timestamp", "rowversion", "sysname") if base in _TYPES else None
 
 
 def is_column(item: Span) -> bool:
