@@ -11,7 +11,6 @@ from mssql_lineage.questions import unread
 from mssql_lineage.questions.catalog import Catalog
 from mssql_lineage.questions.names import candidates, require_lineage, resolve
 from mssql_lineage.questions.trace import Walk
-from mssql_lineage.questions.tree import Tree
 
 
 class CatalogMethods(QueryMethods):
@@ -43,10 +42,6 @@ class CatalogMethods(QueryMethods):
         """The same for many full names, such as those of an answer."""
         with self._open() as store:
             return Catalog(store).usages(list(names))
-
-    def explain(self, name: str | Name, depth: int | None = None, *, indirect: bool = False) -> Tree:
-        """How a column is made, back to its first sources."""
-        return self.tree(self.resolve(name), "up", depth, indirect=indirect)
 
     def gaps(self) -> list[str]:
         """Why any answer may be short: feeds that failed, and files that could not be read at all."""

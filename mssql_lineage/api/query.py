@@ -82,12 +82,25 @@ class QueryMethods(LineageBase):
         self, name: str | Name, direction: Direction, depth: int | None = None, *, indirect: bool = False
     ) -> Tree:
         """What `origin` (up) or `impact` (down) finds, as the lines of a tree."""
-        _check_depth(depth)
         one_of(direction, ("up", "down"), "direction")
+        return self._tree(name, direction, depth, indirect)
+
+    def explain(self, name: str | Name, depth: int | None = None, *, indirect: bool = False) -> Tree:
+        """How a column is made, back to its first sources."""
+        return self._tree(name, "up", depth, indirect, explains=True)
+
+    def _tree(
+        self,
+        name: str | Name,
+        direction: Direction,
+        depth: int | None,
+        indirect: bool,
+        explains: bool = False,
+    ) -> Tree:
+        _check_depth(depth)
         with self._open() as store:
-            return tree.tree(
-                store, resolve(store, str(name), self.config.aliases), direction, depth, indirect
-            )
+            start = resolve(store, str(name), self.config.aliases)
+            return tree.tree(store, start, direction, depth, indirect, explains=explains)
 
     def unread(self, name: str | Name, rows: Iterable[Reached | Branch | Usage] = ()) -> list[Unread]:
         """The code that was not understood, and that may use this name or one in its answer."""

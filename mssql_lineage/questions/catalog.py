@@ -77,8 +77,8 @@ class Catalog:
         found = [*self._store.objects(Selection([table.table])), *self._stated(self._touching([table]))]
         return _merged(each for each in found if each.name.whole_table.key == table.key)
 
-    def usages(self, names: Collection[Name]) -> list[Usage]:
-        """Those of these names and of all inside them. A column also has those that may be of any column."""
+    def _naming(self, names: Collection[Name]) -> list[Usage]:
+        """All usages of these names' tables, and perhaps of others."""
         keys = {name.key for name in names}
         tables = {name.whole_table for name in names if name.table}
         if all(name.table for name in names):
@@ -86,12 +86,39 @@ class Catalog:
         else:
             stored = self._store.usages()
             tables.update(table for table in self._store.tables() if _is_within(table.key, keys))
-        of_columns = {key.whole_table for key in keys if key.column}
-        found = {
-            usage
-            for usage in (*stored, *self.shown_by(self._touching(tables)))
-            if _is_within(key := usage.name.key, keys) or (key in of_columns and not usage.certain)
+        return [*stored, *self.shown_by(self._touching(tables))]
+
+    def _defined(self, tables: Collection[str], *kinds: str) -> list[CatalogObject]:
+        found = self._store.objects(Selection(tables, column="")) if tables else ()
+        return [each for each in found if each.kind in kinds]
+
+    def _through_synonyms(self, usages: list[Usage]) -> Iterator[Usage]:
+        """Code that was loaded apart from a synonym names only that."""
+        targets = {(each.file, fold(each.process)): each.name for each in usages if each.use == "define"}
+        named = {process.rpartition(".")[2] for _, process in targets}
+        stands_for = {
+            each.name: target
+            for each in self._defined(named, "synonym")
+            if (target := targets.get((each.file, fold(".".join(each.name[2:4])))))
         }
+        for usage in self._naming(stands_for):
+            if target := stands_for.get(usage.name.whole_table):
+                yield usage._replace(name=target.with_column(usage.name.column))
+
+    def usages(self, names: Collection[Name]) -> list[Usage]:
+        """Those of these names and of all inside them. A column also has those that may be of any column."""
+        keys, naming = {name.key for name in names}, self._naming(names)
+        of_columns = {key.whole_table for key in keys if key.column}
+        # Whatever calls a procedure, or has a table type, may depend on any column of it.
+        used_whole = {
+            each.name.key for each in self._defined({key.table for key in of_columns}, "procedure", "type")
+        }
+        found = set()
+        for usage in (*naming, *self._through_synonyms(naming)):
+            if _is_within(key := usage.name.key, keys):
+                found.add(usage)
+            elif key in of_columns and (key in used_whole or not usage.certain):
+                found.add(usage._replace(certain=False))
         return sorted(
             found, key=lambda each: (fold(each.process), each.file, each.line, each.name.key, each[2:])
         )

@@ -127,13 +127,22 @@ def undefined(objects: Iterable[CatalogObject], usages: Iterable[Usage]) -> Iter
     databases = {name[:2] for name, kind in kinds.items() if kind == "table"}
     with_columns = {name.whole_table for name in kinds if name.column}
     missing: dict[Name, list[Usage]] = defaultdict(list)
+    usages = list(usages)
+    # Of the tables that may have a column, one does, or has no definition.
+    explained = {
+        (each.file, each.line, fold(each.name.column))
+        for each in usages
+        if not each.certain and (each.name in kinds or each.name.whole_table not in with_columns)
+    }
     for usage in usages:
         name, table = usage.name, usage.name.whole_table
         if name in kinds or name[:2] not in databases or fold(name.schema) in _NOT_DEFINED_BY_USERS:
             continue
         if table not in kinds and not _COMPATIBILITY_VIEW.fullmatch(fold(table.table)):
             missing[table].append(usage)
-        elif usage.certain and table in with_columns:
+        elif table in with_columns and (
+            usage.certain or (usage.file, usage.line, fold(name.column)) not in explained
+        ):
             missing[name].append(usage)
     for name, found in sorted(missing.items()):
         (process, file, line), *others = sorted({(each.process, each.file, each.line) for each in found})

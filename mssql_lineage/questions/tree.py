@@ -57,6 +57,8 @@ class _Builder:
         self._direction, self._depth, self._indirect = direction, depth, indirect
         #: The flows into the columns of a procedure's result set.
         self.results: dict[Name, list[Record]] = {}
+        #: Where no value moves into a column, as with a CASE that gives constants, show what decides it.
+        self.shows_deciders = False
         self.hidden: set[object] = set()
         self._listed: set[object] = set()
         self._input_sets: set[frozenset[Name | None]] = set()
@@ -80,9 +82,11 @@ class _Builder:
             self.results.get(name) or self.walk.leaving(name), key=lambda each: not each.flow.evidence.file
         )
         distinct = {record.flow[:4]: record for record in reversed(records)}
-        if not self._indirect:
-            self.hidden.update(key for key, record in distinct.items() if record.flow.kind == "indirect")
-        return [record for record in distinct.values() if self._indirect or record.flow.kind == "direct"]
+        shown = {key for key, record in distinct.items() if self._indirect or record.flow.kind == "direct"}
+        if self.shows_deciders and not shown:
+            shown = {key for key, record in distinct.items() if record.flow.target.column}
+        self.hidden.update(distinct.keys() - shown)
+        return [record for key, record in distinct.items() if key in shown]
 
     def _ways(self, records: list[Record]) -> Iterator[tuple[Branch, list[Branch]]]:
         """Each way in which a column is written. The sources of an expression or mapping go together."""
@@ -98,6 +102,10 @@ class _Builder:
             first = min(inputs, key=lambda each: each.line)
             if len(inputs) == 1:
                 yield first, []
+                continue
+            if len({each.transformation for each in inputs}) == 1:
+                steps = [Branch(0, "input", each.name) for each in inputs]
+                yield first._replace(role="expression", name=None), steps
                 continue
             expression = first._replace(
                 role="expression", name=None, transformation=first.transformation.rpartition(STEP)[2]
@@ -168,8 +176,17 @@ def _result_flows(column: CatalogObject, process: str) -> list[Record]:
     return [Record(flow, "", NEVER, None) for flow in flows]
 
 
-def tree(store: Store, name: Name, direction: Direction, depth: int | None, indirect: bool) -> Tree:
+def tree(
+    store: Store,
+    name: Name,
+    direction: Direction,
+    depth: int | None,
+    indirect: bool,
+    *,
+    explains: bool = False,
+) -> Tree:
     builder = _Builder(store, direction, depth, indirect)
+    builder.shows_deciders = explains
     known = {each.name: each for each in builder.catalog.within(name.whole_table)} if name.table else {}
     if direction == "up" and (owner := known.get(name.whole_table)):
         builder.results = {

@@ -57,6 +57,9 @@ def _print_tree(tree: Tree) -> None:
 
 
 def _end_origin(lineage: Lineage, name: Name, listed: Sequence[Reached | Branch], format: str) -> None:
+    if not listed and name.table and lineage.objects(str(name.whole_table), kind="procedure"):
+        say("It is of a procedure's result set. `explain` shows any columns that go into it.")
+        return
     writers = [] if listed else [each for each in lineage.usages_of([name]) if each.use == "write"]
     if writers:
         verdicts.list_code(

@@ -68,7 +68,7 @@ def _naming(branch: Branch, name: str, text: str, tree: Tree) -> str:
         return f"{lead} {name}: {text}" if text else f"{lead} {name}"
     name = name if branch.name.column else f"any column of {name}"
     if branch.role == "input":
-        return name
+        return f"{text} from {name}" if text else name
     if tree.direction == "down":
         return f"into {name} as {text}" if text else f"copied to {name}"
     return f"{text} from {name}" if text else f"copied from {name}"

@@ -104,3 +104,50 @@ def test_check_names_what_no_definition_has_and_no_cycle_of_code(run):
         ("undefined", "Lost"),
         ("undefined", "a.gone"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("code", "name"),
+    [
+        ("EXEC msdb.dbo.sp_send_dbmail @query = 'SELECT x FROM dbo.t'", "t.x"),
+        ("EXEC msdb.dbo.sp_add_jobstep @command = N'EXEC dbo.Nightly'", "Nightly"),
+        ("""EXEC xp_cmdshell 'bcp "SELECT x FROM dbo.t" queryout a.txt'""", "t.x"),
+        ("SELECT c.x FROM CHANGETABLE(CHANGES dbo.t, 0) c", "t.x"),
+        ("CREATE TABLE #w (n int); INSERT #w EXEC Nightly", "Nightly.n"),
+        ("DECLARE @l List; SELECT v FROM @l", "List.v"),
+        ("DECLARE @p Phone", "Phone"),
+        ("CREATE TABLE person (p dbo.Phone)", "Phone"),
+    ],
+)
+def test_what_is_used_in_a_roundabout_way_is_not_called_unused(run, code, name):
+    types = "CREATE TYPE List AS TABLE (v int); CREATE TYPE Phone FROM char(9); CREATE TABLE t (x int)"
+    write({"dw/t.sql": types, "dw/n.sql": "CREATE PROC Nightly AS SELECT 1 AS n"})
+    run("load", "dw")
+    assert "nothing loaded uses it" in run("usages", name).err
+    write({"dw/p.sql": f"CREATE PROC User_ AS {code}"})
+    run("load", "dw")
+    result = run("usages", name)
+    assert "dbo.User_" in result.out + result.err and "nothing loaded uses it" not in result.err
+
+
+def test_a_synonym_of_another_feed_leads_to_its_table(run):
+    write({"t.sql": "CREATE TABLE t (a int, b int); CREATE SYNONYM s FOR dbo.t"})
+    write({"p.sql": "CREATE PROC p AS SELECT b FROM s"})
+    for file in ("t.sql", "p.sql"):
+        run("load", file, "--database", "D")
+    assert "dbo.p" in run("usages", "t.b").out and "dbo.p" not in run("usages", "t.a").out
+
+
+def test_explain_shows_every_step_and_a_case_that_gives_constants(run):
+    code = """SELECT x + y AS s INTO #w FROM a; UPDATE #w SET s = s * 2; INSERT b (v) SELECT s FROM #w;
+        INSERT b (w) SELECT CASE WHEN g = 'F' THEN 'Female' END FROM a"""
+    write({"a.sql": code})
+    run("load", "a.sql")
+    assert "x + y → s * 2" in run("explain", "b.v").out
+    assert "a.g: CASE WHEN" in run("explain", "b.w").out
+
+
+def test_check_names_a_column_that_no_table_of_its_query_has(run):
+    write({"a.sql": "CREATE TABLE a (x int); CREATE TABLE b (y int); SELECT gone FROM a JOIN b ON x = y"})
+    run("load", "a.sql")
+    assert "a.gone" in run("check").out

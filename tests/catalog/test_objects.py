@@ -55,8 +55,14 @@ def test_a_dacpac_gives_the_catalog_of_its_source():
         for each in built.objects()
     ]
     assert described(objects) == expected
+    # A dacpac's period is not written out.
+    period = ("Since", "Until")
     uses = [
-        {(each.name, each.use) for each in own.usages("SQL Server.Shop") if each.name.column}
+        {
+            (each.name, each.use)
+            for each in own.usages("SQL Server.Shop")
+            if each.name.column not in ("", *period)
+        }
         for own in (source, built)
     ]
     assert uses[0] == uses[1] != set()

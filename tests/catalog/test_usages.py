@@ -36,6 +36,13 @@ CASES = {
     "CREATE INDEX i ON t (a) INCLUDE (b)": "define t.a, define t.b",
     "ALTER TABLE u ADD CONSTRAINT k FOREIGN KEY (a) REFERENCES t (a)": "define u.a, define t.a",
     "ALTER TABLE t ADD CHECK (b > 0)": "define t.b",
+    "SELECT TOP (SELECT MAX(a) FROM t) 1": "read t.a",
+    "DELETE TOP (SELECT MAX(a) FROM t) u": "read t.a, write u",
+    "SELECT c FROM u ORDER BY 1 OFFSET (SELECT MAX(a) FROM t) ROWS": "read u.c, read t.a",
+    "SELECT 1 FROM t WHERE EXISTS (SELECT 1 FROM far WHERE b = 1)": "filter t.b, filter far.b",
+    "CREATE TABLE part (d date) ON scheme (d)": "define part.d",
+    "CREATE QUEUE k WITH ACTIVATION (PROCEDURE_NAME = dbo.q)": "call q",
+    "ALTER TABLE t SET (SYSTEM_VERSIONING = ON (HISTORY_TABLE = dbo.u))": "define t, define u.a, define u.c",
     "CREATE TABLE #w (a int); SELECT a FROM #w": "",
 }
 

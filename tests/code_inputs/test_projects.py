@@ -101,11 +101,12 @@ def test_a_dacpac_gives_each_object_between_its_deployment_scripts():
         dacpac("x.dacpac", {"postdeploy.sql": "B".encode("utf-16"), "predeploy.sql": "A"})
     )
     texts = {script.file.removeprefix("x.dacpac/"): " ".join(script.text.split()) for script in scripts}
-    assert (scripts[0].text, scripts[-1].text, len(scripts), folder.problems) == ("A", "B", 19, {})
+    assert (scripts[0].text, scripts[-1].text, len(scripts), folder.problems) == ("A", "B", 20, {})
     assert {script.database for script in scripts} == {"Shop"}
     assert texts["dbo.Sale"] == (
-        "CREATE TABLE [dbo].[Sale] ( [Id] int IDENTITY, [Qty] sql_variant, [Price] sql_variant, "
-        "[Total] AS Qty * Price, [Stamp] rowversion );"
+        "CREATE TABLE [dbo].[Sale] ( [Id] [int] IDENTITY NOT NULL, [Qty] [int] NULL, [Price] [money] NULL, "
+        "[Total] AS Qty * Price, [Stamp] [rowversion] NOT NULL ); "
+        "GO ALTER TABLE [dbo].[Sale] ADD PRIMARY KEY ([Id]);"
     )
     assert texts["dbo.Odd]Name"].count("HIDDEN") == 2
     assert texts["dbo.Sales"] == "CREATE SYNONYM [dbo].[Sales] FOR dbo.Sale;"

@@ -14,10 +14,10 @@ from tests.helpers import flow
 from tests.tsql_check import findings
 
 COLUMNS = [
-    ("dbo", "T]1", 0, "Id", True, False, 0, "", *INT),
+    ("dbo", "T]1", 0, "Id", True, False, 0, "", *INT[:-1], False),
     ("dbo", "T]1", 0, "a b", False, False, 0, "", *INT),
     ("dbo", "T]1", 0, "Next", False, False, 0, "([Id]+(1))", *INT),
-    ("dbo", "T]1", 0, "Stamp", False, False, 1, "", *INT),
+    ("dbo", "T]1", 0, "Stamp", False, False, 1, "", "", "timestamp", 8, 0, 0, False),
     ("dbo", "Ids", 1, "Id", False, False, 0, "", *INT),
 ]
 MODULES = [

@@ -86,6 +86,8 @@ def definition(element: Element) -> str | None:
         return ddl.table(name, map(_column, columns), kind == "SqlTableType")
     if kind == "SqlSequence":
         return ddl.sequence(name)
+    if kind == "SqlUserDefinedDataType":
+        return ddl.alias_type(name, _name(element, "Type"))
     if kind == "SqlSecurityPolicy":
         predicates = _related(element, "Predicates")
         return ddl.policy(

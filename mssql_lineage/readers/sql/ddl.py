@@ -64,6 +64,10 @@ def sequence(name: str) -> str:
     return f"CREATE SEQUENCE {name};"
 
 
+def alias_type(name: str, base: str) -> str:
+    return f"CREATE TYPE {name} FROM {base};"
+
+
 def _listed(columns: Iterable[str]) -> str:
     return f"({', '.join(map(bracketed, columns))})"
 

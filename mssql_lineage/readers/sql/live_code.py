@@ -30,6 +30,7 @@ class Snapshot(NamedTuple):
     columns: Rows
     synonyms: Rows
     sequences: Rows = ()
+    alias_types: Rows = ()
     policies: Rows = ()
     indexes: Rows = ()
     full_text: Rows = ()
@@ -117,6 +118,8 @@ def scripts_of(snapshot: Snapshot, system: str, process: str = "") -> tuple[list
         add(schema, name, ddl.table(ddl.bracketed(schema, name), map(_column, rows), is_type))
     for schema, name in snapshot.sequences:
         add(schema, name, ddl.sequence(ddl.bracketed(schema, name)))
+    for schema, name, base in snapshot.alias_types:
+        add(schema, name, ddl.alias_type(ddl.bracketed(schema, name), ddl.bracketed(base)))
     for (schema, name), rows in _grouped(snapshot.policies, 2).items():
         predicates = ((call, ddl.bracketed(*table)) for call, *table in rows if call and all(table))
         add(schema, name, ddl.policy(ddl.bracketed(schema, name), predicates))

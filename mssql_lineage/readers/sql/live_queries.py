@@ -105,6 +105,12 @@ ORDER BY 1, 2, 3;');"""
 
 SEQUENCES = "SELECT SCHEMA_NAME(schema_id), name FROM sys.sequences ORDER BY 1, 2;"
 
+ALIAS_TYPES = """
+SELECT SCHEMA_NAME(schema_id), name, TYPE_NAME(system_type_id)
+FROM sys.types
+WHERE is_user_defined = 1 AND is_table_type = 0 AND is_assembly_type = 0
+ORDER BY 1, 2;"""
+
 POLICIES = """
 SELECT
     OBJECT_SCHEMA_NAME(object_id), OBJECT_NAME(object_id), predicate_definition,
@@ -118,6 +124,7 @@ LISTS = (
     COLUMNS,
     SYNONYMS,
     SEQUENCES,
+    ALIAS_TYPES,
     POLICIES,
     INDEXES,
     FULL_TEXT,

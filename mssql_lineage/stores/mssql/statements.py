@@ -69,8 +69,8 @@ JOIN dbo.LineageFeed AS e ON e.FeedID = x.FeedID
 WHERE x.TableName LIKE @Table AND x.ColumnName LIKE @Column AND x.CreatedDt <= @At
     AND (@Process = N'' OR x.ProcessName = @Process) AND (@Feed = N'' OR e.FeedName = @Feed)
     AND (@Tables = N'[]' OR x.TableName IN (
-        SELECT TableName COLLATE Latin1_General_100_CI_AS_KS_WS
-        FROM OPENJSON(@Tables) WITH (TableName nvarchar(800) '$')
+        SELECT j.TableName COLLATE Latin1_General_100_CI_AS_KS_WS
+        FROM OPENJSON(@Tables) WITH (TableName nvarchar(800) '$') AS j
     ))"""
 # With RECOMPILE, the plan suits the conditions that are given.
 OBJECTS, USAGES = (

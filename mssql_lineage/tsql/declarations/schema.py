@@ -194,11 +194,12 @@ class Schema:
         elif span.take("CREATE", "SECURITY", "POLICY"):
             return [self._other("policy", span, context)]
         elif span.take("CREATE", "TYPE"):
-            if (span.peek(1), span.peek(2)) == ("AS", "TABLE"):
-                key = self._other("type", span, context)
-                span.take("AS", "TABLE")
+            key = self._other("type", span, context)
+            if span.take("AS", "TABLE"):
                 catalog.table_types[key] = columns_of(span.group(), context.file)
-                return [key]
+            else:
+                catalog.alias_types.add(key)
+            return [key]
         elif not in_module and span.take("DROP"):
             self._drop(span, context, script)
         elif not in_module and span.is_name(1) and fold(span.code.parts[span.at + 1][-1]) == "sp_rename":

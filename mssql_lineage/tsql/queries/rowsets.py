@@ -163,6 +163,8 @@ def _built_in(node: exp.Expr, scope: Scope) -> Relation:
         if word != "CHANGETABLE" and inside.take(","):
             _searched(inside, source, scope)
         table = source.relation
+        if word == "CHANGETABLE" and source.table:
+            usages.note(scope.step, source.table, scope.code, inside.at - 1, certain=False)
         return Relation(
             tables=table.tables, unknown_from=0, unknown_column_value=Value(dict.fromkeys(table.tables, ""))
         )

@@ -26,6 +26,7 @@ class Catalog:
     modules: dict[Name, Module] = field(default_factory=dict)
     synonyms: dict[Name, tuple[Parts, Context]] = field(default_factory=dict)
     table_types: dict[Name, list[Column]] = field(default_factory=dict)
+    alias_types: set[Name] = field(default_factory=set)
     #: Views whose writes a trigger takes over.
     instead_of_targets: set[Name] = field(default_factory=set)
     #: What a view or function gives. A scalar function gives one column.

@@ -164,6 +164,13 @@ class Scope:
             rows, columns=[(name, self._named(source, name, value, at)) for name, value in rows.columns]
         )
 
+    def note_outer(self, column: str, at: int) -> None:
+        """If a table with no definition turns out to lack the column, that of an outer query is meant."""
+        for source in (each for scope in self.outwards() if scope is not self for each in scope.sources):
+            if source.table and (position := source.relation.positions.get(fold(column))) is not None:
+                name = source.table.with_column(source.relation.columns[position][0])
+                usages.note(self.step, name, self.code, at, certain=False)
+
     def _unqualified(self, column: str, at: int) -> Value:
         key, passed = fold(column), []
         for scope in self.outwards():
@@ -176,6 +183,7 @@ class Scope:
                 return Value({name.whole_table: "" for value in found for name in value.direct})
             if unlisted := [source for source in scope.sources if source.relation.unknown_from is not None]:
                 value = _unlisted(self.step, [source.relation for source in unlisted], column)
+                scope.note_outer(column, at)
                 return self._named_in_any(unlisted, column, value, at)
             passed += scope.sources
         value = _missing(self.step, [source.relation for source in passed], column)

@@ -93,6 +93,8 @@ def _call(parts: Parts, arguments: list[Argument], scope: Scope, found: list[Rel
         handler(parts, arguments, scope, found)
         return NOTHING
     module = step.catalog.modules.get(step.catalog.resolve(parts, step.frame.context).key) if parts else None
+    if not module and is_system_procedure(parts):
+        system_procedures.note_passed_sql(parts, arguments, scope)
     if not module or module.external or module.fault:
         call_unknown(parts, arguments, scope, found)
     elif step.run.follow_calls or found is not None:

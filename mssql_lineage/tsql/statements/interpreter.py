@@ -23,6 +23,7 @@ _TOKENS_PER_STATEMENT = 40
 #: The last four, because sqlglot accepts much that is not T-SQL, and gives it a tree of an unexpected shape.
 _FAILURES = (Unreadable, RecursionError, AttributeError, LookupError, TypeError, ValueError)
 ODD_FORM = "its form is not understood"
+_BEFORE_A_COUNT = frozenset(("TOP", "OFFSET", "NEXT", "FIRST"))
 _IDLE = STARTERS | frozenset("THROW ENABLE DISABLE SEND GET MOVE ADD".split())
 
 
@@ -64,6 +65,14 @@ def _read_only(outer: Step, span: Span, work: Callable[[Span, Scope], None]) -> 
     step.only_reads = True
     if step.notes_usages:
         attempt(step, partial(work, span.copy(), Scope(step, span.code)), None)
+
+
+def _row_counts(step: Step) -> None:
+    """The count of a TOP, OFFSET or FETCH is left out before parsing, and may be a query."""
+    span, words = step.span, step.span.code.words
+    for at in range(span.at + 1, span.end):
+        if words[at] == "(" and words[at - 1] in _BEFORE_A_COUNT:
+            _read_only(step, Span(span.code, at, span.code.closers.get(at, at) + 1), _expression)
 
 
 def _print(span: Span, scope: Scope) -> None:
@@ -197,6 +206,7 @@ def _simple(statement: Simple, run: Run, frame: Frame) -> bool:
 
         given = len(frame.results or ())
         attempt(step, work, statement)
+        _row_counts(step)
         # Nothing else reads a result set, so its faults are those of the statement that takes it.
         if frame.result_consumer and (step.outcome.parse_failed or len(frame.results or ()) > given):
             for cause in step.outcome.faults:

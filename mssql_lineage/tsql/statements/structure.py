@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from mssql_lineage.tsql.queries import expressions, sources
 from mssql_lineage.tsql.state import temporaries, usages
 from mssql_lineage.tsql.state.scope import Scope, Source
+from mssql_lineage.tsql.syntax.columns import is_column
 from mssql_lineage.tsql.syntax.constraints import Constraint, constraints_of, take_index
 from mssql_lineage.tsql.syntax.tokens import HOLE, Span
 
@@ -50,13 +51,33 @@ def _note(constraints: Iterable[Constraint], table: Source, scope: Scope) -> Non
                 scope.column_of(other, column.name, each.references[0])
 
 
+def _note_types(columns: Span, scope: Scope) -> None:
+    step = scope.step
+    for item in filter(is_column, columns.items()):
+        item.skip()
+        name = step.catalog.resolve(item.name(), step.frame.context) if item.is_name() else None
+        if name and name.key in step.catalog.alias_types:
+            usages.note(step, name, scope.code, item.at - 1)
+
+
+def _queue(span: Span, scope: Scope) -> None:
+    if "PROCEDURE_NAME" in span.words:
+        at = span.at + span.words.index("PROCEDURE_NAME") + 2
+        usages.note_object(scope.step, scope.code.parts[at], scope.code, at, "call")
+
+
 def _create_table(span: Span, scope: Scope) -> None:
     _own_process(scope, span.at)
     table = _table(scope, span.at, declares=True)
     span.skip()
     if table and span.peek() == "(":
-        _note(constraints_of(span.group()), table, scope)
+        columns = span.group()
+        _note_types(columns.copy(), scope)
+        _note(constraints_of(columns), table, scope)
         _history_table(span, scope)
+        if span.take("ON") and span.peek(1) == "(":
+            # A partition scheme, and its column.
+            _note_columns(scope, table, [span.at + 2])
 
 
 def _history_table(span: Span, scope: Scope) -> None:
@@ -126,3 +147,5 @@ def note_names(span: Span, scope: Scope) -> None:
             _policy(span, scope)
         elif span.take("SYNONYM") and span.is_name():
             _synonym(span, scope)
+        elif span.take("QUEUE"):
+            _queue(span, scope)

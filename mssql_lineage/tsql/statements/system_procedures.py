@@ -8,10 +8,11 @@ from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.values import Relation, Text, Value
 from mssql_lineage.tsql.statements import annotations, dynamic, tables
 from mssql_lineage.tsql.statements.arguments import Argument, call_unknown, names_in
-from mssql_lineage.tsql.syntax.tokens import HOLE, Parts
+from mssql_lineage.tsql.syntax.tokens import HOLE, Parts, mentions_in
 
 Handler = Callable[[Parts, list[Argument], Scope, list[Relation] | None], None]
 
+_SQL = re.compile(r"(?:^|[;\n])\s*(select|with|exec|execute|insert|update|delete|merge|truncate)\s", re.I)
 _MOVERS = re.compile(r"\b(bcp|sqlcmd|osql|dtexec)\b", re.I)
 
 
@@ -58,10 +59,18 @@ def _rename(_: Parts, given: list[Argument], scope: Scope, __: list[Relation] | 
         tables.move(old, (*old[:-1], new), scope)
 
 
+def note_passed_sql(name: Parts, given: list[Argument], scope: Scope) -> None:
+    """Mail, job steps and the like are given SQL to run, at another time or in another place."""
+    for text in filter(_SQL.search, _texts(given)):
+        scope.step.outcome.unread[f"the SQL that it gives to {name[-1]} is not followed"] = None
+        scope.step.outcome.mentions |= mentions_in(text)
+
+
 def _shell(name: Parts, given: list[Argument], scope: Scope, found: list[Relation] | None) -> None:
     if mover := _MOVERS.search(" ".join(_texts(given))):
         scope.step.outcome.moves_data = True
         scope.step.fault(f"what {mover[1].lower()} moves is not followed")
+        scope.step.outcome.mentions |= mentions_in(" ".join(_texts(given)))
     elif found is not None:
         call_unknown(name, given, scope, found)
 

@@ -47,6 +47,8 @@ def of_table_type(step: Step, parameter: Parameter) -> Temporary | None:
     if (columns := step.catalog.table_types.get(name.key)) is not None:
         usages.note(step, name, parameter.default.code, parameter.type_at, "define")
         return temporaries.empty(parameter.name, columns)
+    if name.key in step.catalog.alias_types:
+        usages.note(step, name, parameter.default.code, parameter.type_at, "define")
     return temporaries.of_rows(parameter.name, OPAQUE) if parameter.read_only else None
 
 

@@ -76,7 +76,8 @@ def _goes_on(span: Span, verb: str, seen: set[str]) -> bool:
             or (word, after) in _NOT_WRITES
         )
     if word == "SET":
-        return before in ("UPDATE", "DELETE") or (verb == "UPDATE" and not seen & {"SET", "STATISTICS"})
+        of_update = verb == "UPDATE" and not seen & {"SET", "STATISTICS"}
+        return of_update or before in ("UPDATE", "DELETE") or after == "("
     if word == "WITH":
         return before in ("FOR", "AS") or not starts_cte(span)
     if word in ("ALTER", "DROP"):

@@ -275,5 +275,6 @@ def shown(text: str) -> str:
 
 def mentions_in(text: str) -> set[str]:
     """The same for text that cannot be turned into tokens."""
-    found = re.findall(r'\[([^\][\n]{1,128})\]|"([^"\n]{1,128})"|([#\w$]+)', without_settings(text))
+    # Double quotes may hold a name, or a whole query on a command line, so their words count too.
+    found = re.findall(r'\[([^\][\n]{1,128})\]|"(?=([^"\n]{1,128})")|([#\w$]+)', without_settings(text))
     return {fold(name) for name in map("".join, found) if name.upper() not in RESERVED and not name.isdigit()}
