@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import starmap
 from typing import Any, NamedTuple
 
 from mssql_lineage.model.catalog import CatalogObject, Usage
@@ -46,11 +45,14 @@ def _flow_rows(reading: Reading, spellings: Spellings) -> list[Row]:
         identity = (of_name(source), of_name(target), of_process(process), 1 if kind == "indirect" else 0)
         if (first := firsts.setdefault(identity, at)) != at:
             flows[first] = combine(flows[first], flow)
-    evidence = list(starmap(write_row, reading.rows)) or [write_evidence(flow.evidence) for flow in flows]
-    return [
-        (*identity, flows[at].transformation, flows[at].notes, evidence[at])
-        for identity, at in firsts.items()
-    ]
+    rows, found = reading.rows, []
+    # Emptying one as the other fills keeps the peak of memory down.
+    while firsts:
+        identity, at = firsts.popitem()
+        flow = flows[at]
+        evidence = write_row(*rows[at]) if rows else write_evidence(flow.evidence)
+        found.append((*identity, flow.transformation, flow.notes, evidence))
+    return found[::-1]
 
 
 def _object_row(each: CatalogObject, spellings: Spellings) -> Row:

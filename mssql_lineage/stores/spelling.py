@@ -36,6 +36,7 @@ class Spellings:
         #: The stored parts that this load has not named yet. Only its first mention of one counts.
         self._unmentioned: dict[int, Part] = {}
         self._tables: dict[tuple[str, ...], int] = {}
+        self._processes: dict[str, int] = {}
         self._declaring = 0
 
     def declare(self, names: Iterable[Name]) -> None:
@@ -56,7 +57,9 @@ class Spellings:
         return self._child(table, 5, name[4])
 
     def of_process(self, process: str) -> int:
-        return self._child(PROCESS_ROOT, 0, process)
+        if (number := self._processes.get(process)) is None:
+            number = self._processes[process] = self._child(PROCESS_ROOT, 0, process)
+        return number
 
     def _child(self, parent: int, level: int, spelling: str) -> int:
         children = self._children.get(parent)
@@ -66,7 +69,10 @@ class Spellings:
         number = children.get(key)
         if number is None:
             number = children[key] = self._last_stored + len(self.added) + 1
-            self.added.append(Part(number, parent, level, key, spelling, self._declaring, self._feed))
+            # A big mapping has a million, and this is quicker than calling the class.
+            self.added.append(
+                tuple.__new__(Part, (number, parent, level, key, spelling, self._declaring, self._feed))
+            )
         elif number in self._unmentioned:
             self._mention(self._unmentioned.pop(number), spelling)
         return number

@@ -14,6 +14,8 @@ WIDTH = 120
 #: Deeper branches are not indented further, and show their level as a number.
 _DEEPEST = 16
 _MOST_LINES = 3
+#: What an input went through before its expression is left to `--format json` beyond this.
+_LONGEST_EARLIER_STEP = 40
 
 
 def short_name(name: Name, beside: Name | None = None) -> str:
@@ -68,7 +70,7 @@ def _naming(branch: Branch, name: str, text: str, tree: Tree) -> str:
         return f"{lead} {name}: {text}" if text else f"{lead} {name}"
     name = name if branch.name.column else f"any column of {name}"
     if branch.role == "input":
-        return f"{text} from {name}" if text else name
+        return f"{name}, through {text}" if 0 < len(text) <= _LONGEST_EARLIER_STEP else name
     if tree.direction == "down":
         return f"into {name} as {text}" if text else f"copied to {name}"
     return f"{text} from {name}" if text else f"copied from {name}"
