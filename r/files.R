@@ -2,11 +2,11 @@
 
 # A filtered picture is named after its filter. The hash tells apart filters with one slug.
 file_stem <- function(level, options) {
-  stem <- paste0(capitalise(level), "DataFlow")
+  stem <- paste0(capitalise(level), "DataFlow", if (options$fit == "slide") "-slide")
   if (!has_focus(options) && !nzchar(options$process)) {
     return(stem)
   }
-  focus <- unlist(focus_parts(options))
+  focus <- c(unlist(focus_parts(options)), options$focus_group[nzchar(options$focus_group)])
   words <- c(utils::tail(focus[nzchar(focus)], 2), options$process)
   slug <- slug_of(paste(words, collapse = " "), 60)
   filter <- c(focus, options$process, options$direction, options$depth, options$indirect)

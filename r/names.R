@@ -44,6 +44,10 @@ hash_text <- function(text) {
   vapply(text, function(one) Reduce(step, utf8ToInt(one), 17), 0, USE.NAMES = FALSE)
 }
 
+sentences <- function(...) {
+  paste0(paste(c(...), collapse = ". "), if (length(c(...)) > 1) ".")
+}
+
 count_of <- function(n, noun, plural = paste0(noun, "s")) {
   digits <- gsub("(?<=[0-9])(?=([0-9]{3})+$)", ",", sprintf("%d", as.integer(n)), perl = TRUE)
   sprintf("%s %s", digits, c(plural, noun)[1 + (n == 1)])

@@ -22,16 +22,28 @@ with_ruler <- function(use) {
 # plan has not changed need not be laid out or painted again.
 plan_tasks <- function(flows, options, edition, ruler) {
   options <- read_options(options)
-  lineage <- index_lineage(flows)
+  lineage <- index_lineage(flows, options$groups)
   selected <- select_flows(lineage, options)
   colours <- assign_colours(lineage$places)
+  left_out <- describe_exclusion(lineage, selected, options)
+  graph_at <- function(level) {
+    graph <- if (level == "process") {
+      process_graph(lineage, selected, colours, options)
+    } else {
+      level_graph(lineage$nodes, selected, level, colours, options)
+    }
+    graph$left_out <- left_out
+    measure_graph(say_place_once(note_hubs(graph, options)), ruler)
+  }
   tasks <- lapply(options$levels, function(level) {
     stem <- file_stem(level, options)
     pages <- if (level == "drill") {
-      list(list(file = stem, scene = drill_scene(lineage, selected, colours, ruler, options)))
+      scene <- drill_scene(lineage, selected, colours, left_out, ruler, options)
+      list(list(file = stem, scene = scene))
+    } else if (options$fit == "slide") {
+      list(slide_page(graph_at, level, stem, ruler, options))
     } else {
-      graph <- level_graph(lineage$nodes, selected, level, colours, options)
-      graph_pages(measure_graph(graph, ruler), stem, ruler, options)
+      graph_pages(graph_at(level), stem, ruler, options)
     }
     files <- if (options$format == "json") list(pages) else lapply(pages, list)
     unlist(lapply(files, file_tasks, level, options, edition), recursive = FALSE)
@@ -67,15 +79,21 @@ digest_of <- function(value) {
 
 read_options <- function(given) {
   text <- c("level", paste0("focus_", name_parts), "direction", "process", "format")
+  optional <- c("exclude", "fit", "groups", "focus_group")
   options <- lapply(given[text], as_utf8)
+  options[optional] <- lapply(optional, function(name) as_utf8(c(as.character(given[[name]]), ""))[1])
   levels <- unique(trimws(strsplit(options$level, ",", fixed = TRUE)[[1]]))
-  options$levels <- if (identical(levels, "all")) names(level_parts) else levels
-  check_choice("level", options$levels, c(names(level_parts), "drill"))
+  options$levels <- if (identical(levels, "all")) c("system", "database", "table", "column") else levels
+  check_choice("level", options$levels, c(names(level_parts), "process", "drill"))
+  if (nzchar(options$fit)) check_choice("fit", options$fit, "slide")
+  side <- rep(as.integer(as.character(given$max_side)), 2)
+  if (options$fit == "slide") side <- c(1920L, 1080L)
   check_choice("direction", options$direction, c("up", "down", "both"))
   check_choice("format", options$format, c("png", "svg", "json", "svg+png"))
   c(options, list(
     depth = as.integer(as.character(given$depth)),
-    max_side = as.integer(as.character(given$max_side)),
+    max_side = side[1], max_height = side[2],
+    all_lines = any(as.character(given$all_lines) %in% c("1", "TRUE")),
     indirect = as.character(given$indirect) %in% c("1", "TRUE"),
     output_dir = native_path(given$output_dir)
   ))

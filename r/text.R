@@ -83,7 +83,7 @@ wrap_codes <- function(codes, widths_of, max_width, max_lines) {
   lines
 }
 
-# One mark for each line of each block. `anchor` is 0 for left-aligned text and 0.5 for centred.
+# One mark for each line of each block. `anchor` is from 0, at the left, to 1, at the right.
 text_marks <- function(lines, x, top, style, anchor = 0, box = 0, row = 0) {
   look <- text_styles[[style]]
   each <- function(value) rep(rep_len(value, length(lines)), lengths(lines))

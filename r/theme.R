@@ -26,7 +26,15 @@ text_styles <- list(
 
 spacing <- list(
   margin = 32, pad = 12, box_pad = 9, row_pad = 2, box_gap = 22, lane_gap = 12, part_gap = 40,
-  box_text = 280, label_text = 170, arrow = 9, lead = 14, loop = 44, page_text = 150
+  box_text = 280, label_text = 170, note_text = 230, arrow = 9, lead = 14, loop = 44,
+  page_text = 150
+)
+
+# How each kind of box differs from a table. `tint` is the strength of its fill.
+box_looks <- list(
+  kind = c("table", "view", "file", "model", "report", "process"),
+  radius = c(6, 16, 0, 6, 0, 16), tint = c(0.2, 0.07, 0.02, 0.2, 0.45, 0.2),
+  weight = c(2, 1.25, 1.25, 4, 2, 2)
 )
 
 # Each system (or database, in a store of one system) takes the first free colour from its hash
@@ -48,7 +56,11 @@ assign_colours <- function(places) {
   list(by = by, key = key, colour = colour)
 }
 
+looks_of <- function(kind) {
+  take(box_looks, match(kind, box_looks$kind, nomatch = 1))
+}
+
 tint <- function(colour, strength) {
-  mixed <- 255 - (255 - grDevices::col2rgb(colour)) * strength
+  mixed <- 255 - (255 - grDevices::col2rgb(colour)) * rep(strength, each = 3)
   grDevices::rgb(t(round(mixed)), maxColorValue = 255)
 }

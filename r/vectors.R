@@ -68,6 +68,11 @@ stack_offsets <- function(size, group, sorted = order_by(group)) {
   offset
 }
 
+# The index of the first of the most frequent value.
+mode_of <- function(x) {
+  which.max(tabulate(match(x, x)))
+}
+
 clamp <- function(x, low, high) {
   pmin.int(pmax.int(x, low), high)
 }

@@ -25,18 +25,27 @@ class RenderMethods(LineageBase):
         indirect: bool = False,
         format: str = "png",
         max_side: int = 4000,
+        exclude: Sequence[str] = (),
+        all_lines: bool = False,
+        fit: str = "",
     ) -> Picture:
         """Check the options of a picture, and find the focus and process that they name."""
+        group = self.config.group_named(focus) if isinstance(focus, str) else ""
         with self._open() as store:
             return Picture(
                 levels=(levels,) if isinstance(levels, str) else tuple(levels),
-                focus=resolve(store, str(focus), self.config.aliases) if focus else None,
+                focus=resolve(store, str(focus), self.config.aliases) if focus and not group else None,
                 direction=direction,
                 depth=depth,
                 process=processes.resolve_process(store, process) if process else "",
                 indirect=indirect,
                 format=format,
                 max_side=max_side,
+                exclude=(exclude,) if isinstance(exclude, str) else tuple(exclude),
+                all_lines=all_lines,
+                fit=fit,
+                groups=tuple(self.config.groups.items()),
+                focus_group=group,
             )
 
     def named_picture(self, name: str) -> Picture:

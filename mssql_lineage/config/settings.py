@@ -1,4 +1,4 @@
-"""Reads lineage.toml: the store, the feeds, named pictures and aliases."""
+"""Reads lineage.toml: the store, the feeds, named pictures, groups and aliases."""
 
 import os
 import re
@@ -23,7 +23,13 @@ SERVER_READS = ("code", "events", "query-store")
 
 _T = TypeVar("_T")
 _WRITTEN_PASSWORD = re.compile(r"(?i)\b(pwd|password)\s*=(?!\s*(\{?\$\{|;|\Z))")
-_TYPES = {str: "text in quotes", int: "a whole number", bool: "true or false", dict: "a table"}
+_TYPES = {
+    str: "text in quotes",
+    int: "a whole number",
+    bool: "true or false",
+    dict: "a table",
+    list: 'a list, as ["one", "two"]',
+}
 
 
 @dataclass(frozen=True)
@@ -72,6 +78,9 @@ class PictureSettings:
     indirect: bool = False
     format: str = "png"
     max_side: int = 4000
+    exclude: list[str] = field(default_factory=list)
+    all_lines: bool = False
+    fit: str = ""
 
 
 @dataclass(frozen=True)
@@ -82,6 +91,12 @@ class Config:
     aliases: Aliases = field(default_factory=lambda: Aliases({}))
     feeds: dict[str, FeedSettings] = field(default_factory=dict)
     pictures: dict[str, PictureSettings] = field(default_factory=dict)
+    #: The patterns of each group of tables.
+    groups: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def group_named(self, typed: str) -> str:
+        """As the file spells it; empty if there is none."""
+        return next((name for name in self.groups if fold(name) == fold(typed)), "")
 
 
 def unknown(what: str, given: str, allowed: Collection[str]) -> BadInput:
@@ -101,6 +116,8 @@ def _check(values: Any, types: Mapping[str, Any]) -> None:
             raise BadInput(f"{key} must be {_TYPES[wanted]}.")
         if wanted is int and not 0 < value < 10**6:
             raise BadInput(f"{key} must be from 1 to 999,999.")
+        if wanted is list and not all(isinstance(each, str) for each in value):
+            raise BadInput(f"{key} must be {_TYPES[list]}.")
         if types[key] == dict[str, str]:
             _check(value, dict.fromkeys(value, str))
         # In double quotes, the \t of C:\temp is a tab.
@@ -130,6 +147,20 @@ def _aliases(values: dict[str, Any]) -> Aliases:
     return Aliases(listed)
 
 
+def _groups(values: dict[str, Any]) -> dict[str, tuple[str, ...]]:
+    groups = {
+        name.strip(): tuple(each) if isinstance(each, list) else (each,) for name, each in values.items()
+    }
+    for name, patterns in groups.items():
+        if not patterns or not all(
+            isinstance(each, str) and each.strip() and each.isprintable() for each in (name, *patterns)
+        ):
+            raise BadInput(f'[groups]: write {name or "Name"} = ["a pattern, such as stg.*", "and another"].')
+    if len(set(map(fold, groups))) < len(values):
+        raise BadInput("[groups]: two names must differ by more than case.")
+    return groups
+
+
 def _config(values: dict[str, Any]) -> Config:
     _check(values, {each.name: each.type for each in fields(Config)} | {"aliases": dict})
     pictures = _sections(PictureSettings, values.get("pictures", {}), "pictures")
@@ -140,7 +171,7 @@ def _config(values: dict[str, Any]) -> Config:
             )
     feeds = _sections(FeedSettings, values.get("feeds", {}), "feeds")
     aliases = _aliases(values.get("aliases", {}))
-    values.update(aliases=aliases, feeds=feeds, pictures=pictures)
+    values.update(aliases=aliases, feeds=feeds, pictures=pictures, groups=_groups(values.get("groups", {})))
     return Config(**values)
 
 

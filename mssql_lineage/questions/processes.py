@@ -25,6 +25,15 @@ def _modules(store: Store) -> dict[str, Name]:
     return {each.process: each.name for each in store.objects(Selection(column="")) if each.process}
 
 
+def calls(store: Store) -> set[tuple[str, str]]:
+    """Each process, with each that it calls."""
+    callees = {name: process for process, name in _modules(store).items()}
+    usages = store.usages(Selection(column=""))
+    return {
+        (each.process, callees[each.name]) for each in usages if each.use == "call" and each.name in callees
+    }
+
+
 def flow_counts(store: Store) -> dict[str, int]:
     """Each process, in order, with its number of flows. A table is one only if it has a computed column."""
     require_lineage(store)

@@ -8,6 +8,7 @@ from mssql_lineage.base.memory import without_cycle_collection
 from mssql_lineage.model.flows import Direction
 from mssql_lineage.model.names import Name
 from mssql_lineage.questions.names import require_flows
+from mssql_lineage.questions.processes import calls
 from mssql_lineage.questions.trace import Walk
 from mssql_lineage.render import in_database, local
 from mssql_lineage.render.memo import unless_drawn
@@ -47,6 +48,10 @@ def draw(
     def draw_here() -> list[Path]:
         with without_cycle_collection():
             flows = [record.flow for record in needed_records(store, picture)]
-            return local.draw(flows, coloured_places(store), picture, output)
+            return local.draw(
+                flows, coloured_places(store), picture, output, calls(store) if has_calls else ()
+            )
 
-    return unless_drawn(store.revision(), picture, output, draw_here)
+    # A store's revision follows only its flows.
+    has_calls = "process" in picture.levels
+    return unless_drawn("" if has_calls else store.revision(), picture, output, draw_here)

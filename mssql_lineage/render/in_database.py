@@ -111,14 +111,17 @@ def save(rows: Sequence[Sequence[Any]], output: Path) -> list[Path]:
 
 def _parameters(picture: Picture, server_folder: str, return_bytes: bool = False) -> list[Parameter]:
     options = [Parameter(*each) for each in picture.options().items()]
-    return [*options, Parameter("output_dir", server_folder), Parameter("return_bytes", int(return_bytes))]
+    # Callers may pass the procedure's parameters by position, so these two keep theirs.
+    at = list(picture.options()).index("max_side") + 1
+    options[at:at] = [Parameter("output_dir", server_folder), Parameter("return_bytes", int(return_bytes))]
+    return options
 
 
 def _fill(template: str, parameters: list[Parameter], given: Sequence[str] = (), **more: str) -> str:
     """`given` names the columns of flows that come as JSON, if they do."""
     files = [*definition_files(), SERVER_ENTRY]
     sources = [file.read_text(encoding="ascii") for file in files]
-    r_script = fill("sql/call.R.j2", options=parameters[:-1], sources=sources)
+    r_script = fill("sql/call.R.j2", options=parameters, sources=sources)
     return fill(
         f"sql/{template}.sql.j2",
         parameters=parameters,

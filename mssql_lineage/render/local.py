@@ -30,15 +30,23 @@ class Job(NamedTuple):
     places: Iterable[Name]
     picture: Picture
     output: Path
+    calls: Iterable[tuple[str, str]] = ()
 
 
-def draw(flows: Iterable[Flow], places: Iterable[Name], picture: Picture, output: Path) -> list[Path]:
+def draw(
+    flows: Iterable[Flow],
+    places: Iterable[Name],
+    picture: Picture,
+    output: Path,
+    calls: Iterable[tuple[str, str]] = (),
+) -> list[Path]:
     """Draw the picture's levels into the folder `output`, and return the files.
 
     `flows` may hold more than the picture needs. `places` are the databases of the whole store:
-    they fix the colours, so that these are the same in every picture.
+    they fix the colours, so that these are the same in every picture. `calls` pairs each process with
+    one that it calls.
     """
-    return draw_many([Job(flows, places, picture, output)])[0]
+    return draw_many([Job(flows, places, picture, output, calls)])[0]
 
 
 class _Task(NamedTuple):
@@ -142,6 +150,7 @@ def job_rows(job: Job) -> list[tuple[str, ...]]:
         )
         for flow in job.flows
     ]
+    rows += [(*Name(""), *Name("", table=callee), caller, "call") for caller, callee in job.calls]
     return rows + [(*Name(place.system, place.database), *Name(""), "", "place") for place in job.places]
 
 

@@ -6,8 +6,8 @@ from mssql_lineage.base.errors import BadInput, one_of
 from mssql_lineage.model.names import Name
 
 LEVELS = ("system", "database", "table", "column")
-#: The drill-down picture mixes three levels, and is drawn only when named.
-LEVEL_CHOICES = (*LEVELS, "drill")
+#: The others are drawn only when named. The drill-down picture mixes three levels.
+LEVEL_CHOICES = (*LEVELS, "schema", "process", "drill")
 DIRECTIONS = ("up", "down", "both")
 FORMATS = ("png", "svg", "json")
 #: A site's format: two files for each page, from one layout.
@@ -31,6 +31,14 @@ class Picture:
     indirect: bool = False
     format: str = "png"
     max_side: int = 4000
+    #: Patterns of names or processes.
+    exclude: tuple[str, ...] = ()
+    all_lines: bool = False
+    #: "slide", or empty for as many pages as it takes.
+    fit: str = ""
+    #: Each group's name and patterns, and the one that is the focus.
+    groups: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    focus_group: str = ""
 
     def __post_init__(self) -> None:
         for level in self.levels:
@@ -42,7 +50,11 @@ class Picture:
             raise BadInput("--depth must be 1 or more.")
         if self.max_side not in MAX_SIDES:
             raise BadInput(f"--max-side must be from {MAX_SIDES[0]} to {MAX_SIDES[-1]} pixels.")
-        if self.focus is None and (self.depth is not None or self.direction != "both"):
+        if self.fit:
+            one_of(self.fit, ("slide",), "fit")
+        if not all(pattern.strip() and pattern.isprintable() for pattern in self.exclude):
+            raise BadInput("--exclude takes a name or process on one line, such as 'sys.*'.")
+        if not (self.focus or self.focus_group) and (self.depth is not None or self.direction != "both"):
             raise BadInput("--depth and --direction need --focus.")
 
     def options(self) -> dict[str, str | int]:
@@ -57,4 +69,9 @@ class Picture:
             "indirect": int(self.indirect),
             "format": self.format,
             "max_side": self.max_side,
+            "exclude": "\n".join(self.exclude),
+            "all_lines": int(self.all_lines),
+            "fit": self.fit,
+            "groups": "\n".join("\t".join((name, *patterns)) for name, patterns in self.groups),
+            "focus_group": self.focus_group,
         }

@@ -15,14 +15,17 @@ from mssql_lineage.tasks.support import command, whole_number
 
 _PICTURE_FLAGS = {
     "all_levels": "Draw all four levels.",
-    "level": "system, database, table, column, or drill for nested containers.",
-    "focus": "Draw only what leads to and from this name.",
+    "level": "system, database, schema, table, column, process, or drill for nested containers.",
+    "focus": "Draw only what leads to and from this name, or this group of lineage.toml.",
     "direction": "From the focus: up, down or both.",
     "depth": "Steps from the focus.",
     "process": "Draw only this process's flows.",
     "indirect": "Also draw indirect flows, dashed.",
     "format": "png, svg or json.",
     "max_side": "The longest side of a page, in pixels.",
+    "exclude": "Leave out the names or processes that fit this pattern. Repeat it for each.",
+    "all_lines": "Draw a hub's lines too, in place of notes.",
+    "fit": "slide, for one page of 1920 x 1080.",
     "server_folder": "The folder on the server that SQL Server writes to.",
 }
 
@@ -56,7 +59,16 @@ def _picture_for_script(store: str, focus: str, process: str, options: dict[str,
             return Lineage(store).picture(focus=focus, process=process, **options)
         except StoreError as error:
             say(f"{error}\nNames are taken as typed, and a focus as System.Database.Schema.Table.Column.")
-    return Picture(focus=_full_name(focus) if focus else None, process=process.strip(), **options)
+    config = Lineage(store).config
+    group = config.group_named(focus)
+    named = _full_name(focus) if focus and not group else None
+    return Picture(
+        focus=named,
+        process=process.strip(),
+        groups=tuple(config.groups.items()),
+        focus_group=group,
+        **options,
+    )
 
 
 @command(
@@ -82,6 +94,9 @@ def render(
     server_folder: str = SERVER_FOLDER,
     as_of: str = "",
     store: str = "",
+    exclude: list[str] | None = None,
+    all_lines: bool = False,
+    fit: str = "",
 ) -> None:
     """Draw the lineage.
 
@@ -93,10 +108,19 @@ def render(
     folder = Path(output or usual, picture)
     if not picture:
         options = _options(
-            all_levels, level, depth, max_side, direction=direction, indirect=indirect, format=format
+            all_levels,
+            level,
+            depth,
+            max_side,
+            direction=direction,
+            indirect=indirect,
+            format=format,
+            exclude=tuple(exclude or ()),
+            all_lines=all_lines,
+            fit=fit.lower(),
         )
         chosen = lineage.picture(focus=focus, process=process, **options)
-    elif any((all_levels, level, focus, depth, process, indirect)) or (
+    elif any((all_levels, level, focus, depth, process, indirect, exclude, all_lines, fit)) or (
         (direction, format, max_side) != ("both", "png", "4000")
     ):
         raise BadInput("--picture takes its options from lineage.toml. Change them there.")
@@ -120,6 +144,9 @@ def sql(
     server_folder: str = SERVER_FOLDER,
     database: str = "DataLineage",
     store: str = "",
+    exclude: list[str] | None = None,
+    all_lines: bool = False,
+    fit: str = "",
 ) -> None:
     """Print a T-SQL script that draws the lineage inside SQL Server.
 
@@ -128,6 +155,15 @@ def sql(
     from mssql_lineage.render.in_database import script
 
     options = _options(
-        all_levels, level, depth, max_side, direction=direction, indirect=indirect, format=format
+        all_levels,
+        level,
+        depth,
+        max_side,
+        direction=direction,
+        indirect=indirect,
+        format=format,
+        exclude=tuple(exclude or ()),
+        all_lines=all_lines,
+        fit=fit.lower(),
     )
     print(script(_picture_for_script(store, focus, process, options), server_folder, database), end="")

@@ -106,7 +106,7 @@ describe_units <- function(estate, members, group, depth) {
   counts <- Map(count_of, held, drill_nouns)
   keyed <- depth > 1 | estate$by == "system"
   list(
-    name = by_depth(name(1), name(2), name(4)), depth = depth,
+    name = by_depth(name(1), name(2), name(4)), depth = depth, kind = drill_nouns[depth],
     title = replace(title, !nzchar(title), paste("Unnamed", drill_nouns[depth[!nzchar(title)]])),
     note = by_depth(sprintf("%s, %s", counts[[2]], counts[[3]]), counts[[3]], character(n)),
     members = by_depth(held[[1]], held[[2]], held[[3]]), tables = held[[3]],

@@ -1,17 +1,10 @@
-# The marks of a drill-down picture. Its containers are the scene's `ground`, under the lines.
+# The marks of a drill-down picture or a map. Its containers are the scene's `ground`, under the lines.
 
 nested_scene <- function(graph, ruler, options) {
   graph[c("width", "height")] <- graph$nest[c("width", "height")]
-  graph <- settle_nest(graph, 0, 0)
-  frame <- drill_frame(graph, ruler, options)
+  frame <- page_frame(settle_nest(graph, 0, 0), ruler, options)
   graph <- settle_nest(graph, frame$left, frame$top)
-  marks <- list(link_marks(graph), box_marks(graph), label_marks(graph), frame$marks)
-  side <- max(frame$width, frame$height)
-  c(layered(marks), list(
-    graph = graph, title = frame$title, width = frame$width, height = frame$height,
-    zoom = if (2 * side <= min(options$max_side, 3600)) 2 else 1,
-    ground = container_marks(graph$containers)
-  ))
+  c(framed_scene(graph, frame, options), list(ground = container_marks(graph$containers)))
 }
 
 # Copies the nest's positions to the graph, in the form that the other levels have.
@@ -44,41 +37,11 @@ settle_nest <- function(graph, right, down) {
   graph
 }
 
-drill_frame <- function(graph, ruler, options) {
-  margin <- spacing$margin
-  inner <- max(graph$width, 520)
-  title <- "Drill-down data flow"
-  caption <- text_blocks(drill_caption(graph, options), "caption", ruler, inner, 5)
-  caption_top <- margin - 8 + text_styles$heading$leading
-  top <- caption_top + caption$height + 26
-  rule <- top + graph$height + 28
-  legend <- legend_marks(drill_legend(graph), ruler, inner, rule + 14)
-  marks <- legend$marks
-  marks$rects <- bind_tables(list(marks$rects, rect_marks(margin, rule, inner, 1, ink$rule)))
-  marks$texts <- bind_tables(list(
-    text_marks(list(title), margin, margin - 8, "heading"),
-    text_marks(caption$lines, margin, caption_top, "caption"), marks$texts
-  ))
-  list(
-    title = title, width = inner + 2 * margin, height = legend$bottom + 16,
-    left = margin + (inner - graph$width) %/% 2, top = top, marks = marks
-  )
-}
-
 drill_caption <- function(graph, options) {
   flows <- sum(graph$links$count, graph$boxes$inside)
   counts <- paste(Map(count_of, c(graph$totals, flows), c(drill_nouns, "flow")), collapse = ", ")
-  shown <- join_present(list(counts, describe_filter(options)), " ")
+  shown <- sentences(join_present(list(counts, describe_filter(options)), " "), graph$left_out)
   if (graph$closed || any(graph$boxes$lump)) paste("Collapsed further to fit.", shown) else shown
-}
-
-drill_legend <- function(graph) {
-  fields <- c("key", "colour", "focus")
-  units <- bind_tables(list(graph$boxes[fields], graph$containers[fields]))
-  focus <- any(units$focus)
-  graph$boxes <- take(units[c("key", "colour")], !is.na(units$key))
-  graph$boxes$focus <- focus
-  legend_entries(graph)
 }
 
 # A title stands on a band across the top of its container, and all doors are below that.
@@ -143,7 +106,7 @@ json_containers <- function(graph, framed, pixels) {
   held <- lapply(id, function(i) graph$boxes$name[graph$path[, containers$depth[i]] == i])
   json_array(framed(
     containers,
-    name = json_string(containers$name), kind = json_string(drill_nouns[containers$depth]),
+    name = json_string(containers$name), kind = json_string(containers$kind),
     colour = json_string(containers$colour), focus = json_flag(containers$focus),
     title_height = pixels(containers$head),
     boxes = json_arrays(json_string(unlist(held)), rep(id, lengths(held)), length(id))

@@ -1,6 +1,6 @@
 # The drill-down picture: the most open view that is easy to read and fits the page.
 
-drill_scene <- function(lineage, flows, colours, ruler, options) {
+drill_scene <- function(lineage, flows, colours, left_out, ruler, options) {
   estate <- drill_estate(lineage$nodes, flows, colours, options)
   views <- drill_views(estate$grain)
   tried <- NULL
@@ -11,8 +11,10 @@ drill_scene <- function(lineage, flows, colours, ruler, options) {
     tried <- fold
     graph <- drill_graph(estate, fold)
     graph$closed <- views$reach[i] < views$reach[1]
+    graph$left_out <- left_out
+    graph$caption <- drill_caption(graph, options)
     scene <- nested_scene(nest_graph(measure_drill(graph, ruler)), ruler, options)
-    if (max(scene$width, scene$height) <= options$max_side) break
+    if (scene$width <= options$max_side && scene$height <= options$max_height) break
   }
   scene
 }
@@ -35,8 +37,8 @@ is_crowded <- function(estate, fold, max_side) {
   max(fold$box) > max(max_side / 100, 20) || lines > max(max_side / 80, 30)
 }
 
-measure_drill <- function(graph, ruler) {
-  graph <- measure_graph(graph, ruler)
+measure_drill <- function(graph, ruler, room = spacing$box_text) {
+  graph <- measure_graph(graph, ruler, room)
   containers <- graph$containers
   title <- text_blocks(containers$title, "title", ruler)
   note <- text_blocks(containers$note, "small", ruler, Inf)

@@ -24,6 +24,10 @@ lay_out <- function(graph) {
   graph
 }
 
+span_fields <- c(
+  "back", "direct", "added", "removed", "weight", "junction", "label_height", "label_width"
+)
+
 # Within a part, boxes and rows are numbered afresh, and links run from left to right.
 split_parts <- function(graph) {
   part <- graph$boxes$part
@@ -38,10 +42,9 @@ split_parts <- function(graph) {
   links <- graph$links
   either <- function(forward, backward) ifelse(links$back, links[[backward]], links[[forward]])
   links <- take(which = links$from != links$to, c(
-    links[c("back", "weight", "label_height", "label_width")],
+    links[span_fields],
     list(
       id = seq_along(links$from), part = part[links$from],
-      label_id = label_ids(links),
       left = box_number[either("from", "to")], right = box_number[either("to", "from")],
       left_row = row_number[either("from_row", "to_row") + 1],
       right_row = row_number[either("to_row", "from_row") + 1]
@@ -56,23 +59,28 @@ split_parts <- function(graph) {
 arrange_part <- function(part, limit, cards, starts) {
   boxes <- part$boxes
   links <- part$links
-  net <- build_net(boxes, part$rows, links)
+  bundle <- if (cards) pairs_of(links) else trunks_of(links, junctions_of(links))
+  net <- build_net(boxes, part$rows, links, bundle)
   state <- order_net(net, starts)
   ports <- if (cards) {
     card_ports(net, state$place, boxes, part$rows, links)
   } else {
-    box_ports(net, state$place, boxes, links)
+    junction_ports(net, state$place, boxes, links)
   }
   top <- place_items(net, state$rank, ports, limit)
   own <- seq_len(net$boxes)
   wires <- net$wires
   labels <- ports$labels
   list(
-    boxes = list(id = boxes$id, layer = boxes$layer, y = top[own], height = ports$height[own]),
+    boxes = list(
+      id = boxes$id, layer = boxes$layer, y = top[own] + ports$box_top,
+      height = ports$height[own] - 2 * ports$box_top
+    ),
     rows = list(id = part$rows$id, y = top[part$rows$box] + ports$row_top),
     hops = list(
       link = links$id[wires$link], layer = wires$layer, first = wires$first, last = wires$last,
-      y = top[net$item[wires$from]] + ports$leave, y_end = top[net$item[wires$to]] + ports$arrive
+      y = top[net$item[wires$from]] + ports$leave, y_end = top[net$item[wires$to]] + ports$arrive,
+      swerve = ports$swerve
     ),
     labels = list(
       link = links$id[labels$link], layer = boxes$layer[labels$box],
@@ -129,7 +137,7 @@ spaced_grid <- function(graph, layer, label, wired, bend) {
   width <- group_max(graph$boxes$width, layer, n)
   bend <- pmax.int(bend, ifelse(c(label[-1], 0) > 0, 32, 50))
   loops <- spacing$loop * (tabulate(layer[links$from[links$from == links$to]], n) > 0)
-  front <- c(0, spacing$lead * wired[-n]) + label + 8 * (label > 0)
+  front <- c(0, spacing$lead * wired[-n]) + label + (junction_rules$bend + 4) * (label > 0)
   behind <- ifelse(wired, spacing$lead + pmax.int(bend, loops), loops + 64 * (seq_len(n) < n))
   end <- cumsum(front + width + behind)
   x <- end - behind - width

@@ -1,33 +1,79 @@
 # Sizes of boxes, rows, lines and labels, from their text.
 
-measure_graph <- function(graph, ruler) {
+# A box shows its title, its place, any `listed` names, and then notes.
+measure_graph <- function(graph, ruler, room = spacing$box_text) {
   boxes <- graph$boxes
-  note <- ifelse(boxes$inside > 0, paste(count_of(boxes$inside, "flow"), "within"), "")
-  title <- text_blocks(boxes$title, "title", ruler)
-  place <- text_blocks(boxes$place, "small", ruler)
-  note <- text_blocks(note, "small", ruler)
+  n <- length(boxes$name)
+  title <- text_blocks(boxes$title, "title", ruler, room)
   row <- text_blocks(graph$rows$title, "row", ruler)
-  widest_row <- group_max(row$width, graph$rows$box, length(boxes$name))
-  text_height <- title$height + place$height + note$height
-  graph$boxes <- c(boxes, list(
-    title_lines = title$lines, detail_lines = Map(c, place$lines, note$lines),
-    title_height = title$height, text_height = text_height,
-    head = even(text_height + 2 * spacing$box_pad),
-    width = pmax(title$width, place$width, note$width, widest_row, 90) + 2 * spacing$pad + 2
+  rows_width <- group_max(row$width, graph$rows$box, n)
+  boxes <- c(boxes, list(
+    title_lines = title$lines, title_height = title$height, title_width = title$width,
+    rows_width = rows_width, detail_lines = rep(list(character()), n), text_height = title$height,
+    head = even(title$height + 2 * spacing$box_pad),
+    width = pmax(title$width, rows_width, 90) + 2 * spacing$pad + 2
   ))
+  for (note in box_notes(boxes, ruler, room)) {
+    boxes <- add_note(boxes, note)
+  }
+  graph$boxes <- boxes
   graph$rows <- c(graph$rows, list(lines = row$lines, height = row$height + 2 * spacing$row_pad))
-  graph$links <- c(graph$links, measure_links(graph$links, has_cards(graph), ruler))
+  graph$links <- measure_links(graph, ruler)
   graph
 }
 
-measure_links <- function(links, cards, ruler) {
-  shown <- if (cards) character(length(links$label)) else links$label
-  label <- text_blocks(shown, "small", ruler, spacing$label_text, 3)
+box_notes <- function(boxes, ruler, room) {
+  block <- function(text, ...) text_blocks(text, "small", ruler, ...)
+  said <- function(count, text) ifelse(count > 0, text, "")
+  listed <- lapply(seq_len(max(lengths(boxes$listed), 0)), function(i) {
+    name <- vapply(boxes$listed, `[`, "", i)
+    block(ifelse(is.na(name), "", paste(intToUtf8(0x2022), name)), room, 1)
+  })
+  named <- boxes$noted_on
+  c(list(block(boxes$place, room)), listed, list(
+    block(said(boxes$inside, paste(count_of(boxes$inside, "flow"), "within"))),
+    if (!is.null(named)) block(said(named, paste("feeds", named, "more, as noted on them"))),
+    if (!is.null(boxes[["also"]])) block(boxes[["also"]], min(room, spacing$note_text))
+  ))
+}
+
+add_note <- function(boxes, note) {
+  if (any(note$height > 0)) {
+    boxes$detail_lines <- Map(c, boxes$detail_lines, note$lines)
+    boxes$text_height <- boxes$text_height + note$height
+    boxes$head <- boxes$head + note$height
+    boxes$width <- pmax(boxes$width, note$width + 2 * spacing$pad + 2)
+  }
+  boxes
+}
+
+# Where the colour of each table tells its database, or all are in one, the legend or caption says
+# so. A small picture of several has room to say it on each box.
+say_place_once <- function(graph) {
+  boxes <- graph$boxes
+  if (graph$level %in% c("table", "column")) {
+    places <- unique(boxes$place)
+    told <- length(places) == length(unique(boxes$key)) && length(places) <= length(box_palette[[1]])
+    if (length(places) == 1) graph$place <- places
+    if (length(places) == 1 || (told && length(boxes$name) > 30)) graph$boxes$place[] <- ""
+  }
+  graph
+}
+
+measure_links <- function(graph, ruler) {
+  links <- graph$links
+  links$junction <- links$junction_label <- links$label
+  if (has_cards(graph)) {
+    links$junction_label[] <- ""
+  } else if (is.null(graph$path)) {
+    links <- name_junctions(graph)
+  }
+  label <- text_blocks(links$junction_label, "small", ruler, spacing$label_text, 4)
   labelled <- label$height > 0
-  list(
+  c(links, list(
     label_lines = label$lines, label_width = (label$width + 16) * labelled,
     label_height = (label$height + 6) * labelled, weight = line_weight(links$count)
-  )
+  ))
 }
 
 line_weight <- function(count) {

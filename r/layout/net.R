@@ -1,10 +1,11 @@
 # One connected part as a net in which every wire joins neighbouring layers.
 #
-# An item takes up room in a layer: a box, or a ribbon that carries the links of one pair of
-# boxes past it. A slot is where wires meet an item: a box's head, a row, or a ribbon's lane.
+# An item takes up room in a layer: a box, or a ribbon that carries a bundle of links past it:
+# those of one pair of cards, or one trunk.
+# A slot is where wires meet an item: a box's head, a row, or a ribbon's lane.
 # Boxes come first among the items; heads, then rows, come first among the slots.
 
-build_net <- function(boxes, rows, links) {
+build_net <- function(boxes, rows, links, bundle = pairs_of(links)) {
   n <- length(boxes$layer)
   span <- boxes$layer[links$right] - boxes$layer[links$left]
   link <- rep(seq_along(span), span)
@@ -12,7 +13,6 @@ build_net <- function(boxes, rows, links) {
   layer <- boxes$layer[links$left[link]] + step - 1
   first <- step == 1
   last <- step == span[link]
-  bundle <- pair_rank(links$left, 2 * links$right + links$back)
   ribbon <- pair_rank(bundle[link[!last]], layer[!last])
   end_slot <- function(box, row) ifelse(row > 0, n + row, box)
   to <- n + length(rows$box) + cumsum(!last)
@@ -28,6 +28,10 @@ build_net <- function(boxes, rows, links) {
   fed <- which(layer == 1)[!duplicated(pair_rank(net$item[from], net$item[to])[layer == 1])]
   net$sources_follow <- !anyDuplicated(net$item[from[fed]])
   net
+}
+
+pairs_of <- function(links) {
+  pair_rank(links$left, 2 * links$right + links$back)
 }
 
 # What the sweeps need to know of each layer, worked out once.

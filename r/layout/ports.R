@@ -12,14 +12,14 @@ card_ports <- function(net, place, boxes, rows, links) {
   none <- numeric()
   list(
     height = group_sum(size, net$item, length(net$layer)),
-    row_top = top[net$boxes + seq_along(rows$height)],
+    box_top = 0, row_top = top[net$boxes + seq_along(rows$height)], swerve = 0 * lower,
     leave = middle[wires$from] + lower * wires$first,
     arrive = middle[wires$to] + lower * wires$last,
     labels = list(link = none, box = none, top = none, height = none)
   )
 }
 
-# On a plain box the wires spread along each side, in the order of their other ends.
+# On a plain box in a container the wires spread along each side, in the order of their other ends.
 box_ports <- function(net, place, boxes, links) {
   wires <- net$wires
   items <- length(net$layer)

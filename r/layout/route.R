@@ -25,10 +25,24 @@ hop_points <- function(hops, grid) {
       hop = hop, x = left[hop] + (grid$end[hops$layer] - left)[hop] * across,
       y = hops$y[hop] + climb[hop] * ease(t)
     ),
-    take(list(hop = seq_along(steps), x = grid$x[hops$layer + 1], y = hops$y_end), hops$last)
+    swerve_points(hops, grid)
   ))
   points <- take(points, order_by(points$hop))
   list(link = hops$link[points$hop], x = points$x, y = points$y)
+}
+
+# From its junction a line runs level to its box, or first bends towards that.
+swerve_points <- function(hops, grid) {
+  last <- which(hops$last)
+  swerve <- hops$swerve[last]
+  steps <- ifelse(swerve == 0, 1, 8)
+  each <- rep(seq_along(last), steps)
+  t <- ifelse(steps[each] == 1, 1, (sequence(steps) - 1) / 6)
+  before <- (junction_rules$lead + junction_rules$bend * (1 - t)) * (sequence(steps) < steps[each])
+  list(
+    hop = last[each], x = grid$x[hops$layer[last] + 1][each] - before,
+    y = hops$y_end[last][each] + swerve[each] * ease(pmin(t, 1))
+  )
 }
 
 # A flow within one card leaves by its right side and comes back to it.

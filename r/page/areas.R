@@ -1,7 +1,7 @@
 # Finds and names subject areas. Every choice rests on a box's surroundings alone, so a change in
 # one corner of the lineage leaves the other areas as they are.
 
-area_rules <- list(hub = 12, seed = 60, most = 120, least = 6, share = 0.2)
+area_rules <- list(hub = 12, seed = 60, most = 120, least = 6, share = 0.2, groups = 32)
 
 # A hub feeds, or is fed by, so many boxes that its links say nothing of where they belong.
 find_hubs <- function(links, n) {
@@ -25,7 +25,32 @@ ties_between <- function(group, ties) {
   joined_pairs(pmin.int(from, to), pmax.int(from, to), ties$weight)
 }
 
-# Each box's area, by name.
+# The area whose pages each box is on. Subject areas serve where they cut few links. Otherwise pages
+# follow the map, and the small groups of a database share one.
+page_areas <- function(graph) {
+  boxes <- graph$boxes
+  links <- graph$links
+  if (is_overview(graph)) {
+    return(rep("Contents", length(boxes$name)))
+  }
+  area <- subject_areas(boxes, links, graph$hubs)
+  groups <- table_groups(boxes)
+  found <- length(unique(area)) > 2 && mean(area[links$from] != area[links$to]) < area_rules$share
+  if (graph$level %in% c("table", "column") && !found && max(groups$id) %in% 2:area_rules$groups) {
+    small <- tabulate(groups$id[!graph$follows], max(groups$id))[groups$id] < area_rules$least
+    area <- ifelse(small & nzchar(boxes$database), boxes$database, groups$title)
+  }
+  area[groups$own] <- groups$title[groups$own]
+  folded <- fold_ascii(area)
+  area <- area[match(folded, folded)]
+  for (box in which(graph$follows)) {
+    readers <- area[links$to[graph$leaving[[box]]]]
+    if (!area[box] %in% readers) area[box] <- readers[mode_of(readers)]
+  }
+  area
+}
+
+# Each box's subject area, by name.
 subject_areas <- function(boxes, links, hubs) {
   ties <- joined_pairs(links$from, links$to, 1)
   ties$weight <- ifelse(hubs$from[ties$from] | hubs$to[ties$to], 0, 1)
@@ -35,9 +60,7 @@ subject_areas <- function(boxes, links, hubs) {
   seeds <- dense_rank(ifelse(whole, match(schema, schema), seq_along(schema)))
   group <- settle(seeds, function(group) merge_groups(group, take(ties, ties$weight > 0)))
   name <- group_names(boxes, group, tabulate(c(ties$from, ties$to), length(group)))[group]
-  if (all(name == name[1])) name <- database_areas(boxes, name)
-  folded <- fold_ascii(name)
-  name[match(folded, folded)]
+  if (all(name == name[1])) database_areas(boxes, name) else name
 }
 
 # One area for all would say nothing of what its pages hold, so each sizeable database gets one.

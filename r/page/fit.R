@@ -3,21 +3,22 @@
 
 # The graph with its layers, `room` and `parts` (each one's stack and greatest height), or NULL.
 fit_graph <- function(graph, ruler, options, force = FALSE) {
-  if (!force && sum(card_heights(graph) * graph$boxes$width) > options$max_side^2) {
+  if (!force && is_too_full(graph, options)) {
     return(NULL)
   }
   graph <- assign_layers(graph)
+  if (!has_cards(graph)) graph <- wrap_fans(graph)
   graph$room <- options$max_side - 2 * spacing$margin
   height <- part_heights(graph) + spacing$part_gap
-  if (!force && max(height) > options$max_side) {
+  if (!force && max(height) > options$max_height) {
     return(NULL)
   }
   for (packing in packings(graph, height)) {
     stack <- packing$stack
     tall <- group_sum(height, stack, max(stack))
     bare <- c(graph, list(width = packing$width, height = 0))
-    if (!force && (packing$width > graph$room || max(tall) > options$max_side)) next
-    spare <- options$max_side - page_frame(bare, ruler, options)$height + spacing$part_gap - tall
+    if (!force && (packing$width > graph$room || max(tall) > options$max_height)) next
+    spare <- options$max_height - page_frame(bare, ruler, options)$least + spacing$part_gap - tall
     if (force || min(spare) >= 0) {
       limit <- height - spacing$part_gap + floor(pmax(spare, 0) / tabulate(stack))[stack]
       graph$parts <- list(stack = stack, limit = limit)
@@ -27,6 +28,12 @@ fit_graph <- function(graph, ruler, options, force = FALSE) {
   NULL
 }
 
+# Well before a page is covered, it has too many lines to follow.
+is_too_full <- function(graph, options) {
+  crowded <- !has_cards(graph) && length(graph$links$from) > options$max_side / 30
+  crowded || sum(card_heights(graph) * graph$boxes$width) > options$max_side * options$max_height
+}
+
 card_heights <- function(graph) {
   graph$boxes$head + group_sum(graph$rows$height, graph$rows$box, length(graph$boxes$head))
 }
@@ -34,7 +41,7 @@ card_heights <- function(graph) {
 # The links between two boxes, from left to right.
 spans_of <- function(graph) {
   links <- graph$links
-  spans <- c(links[c("back", "weight", "label_height", "label_width")], list(
+  spans <- c(links[span_fields], list(
     left = replace(links$from, links$back, links$to[links$back]),
     right = replace(links$to, links$back, links$from[links$back])
   ))
@@ -46,14 +53,15 @@ part_heights <- function(graph) {
   spans <- spans_of(graph)
   n <- length(boxes$head)
   height <- card_heights(graph)
-  lane <- rep(4, length(spans$left))
+  lane <- 4 + 4 * !duplicated(pairs_of(spans))
   if (!has_cards(graph)) {
-    lane <- even(spans$weight + 7)
-    arriving <- pmax(lane, spans$label_height) + 4 * (spans$label_height > 0)
-    sides <- pmax(group_sum(lane, spans$left, n), group_sum(arriving, spans$right, n))
-    height <- pmax(height, sides + 8)
+    junction <- junctions_of(spans)
+    arriving <- junction_size(spans$label_height) * !duplicated(junction)
+    height <- pmax(height, group_sum(arriving, spans$right, n))
+    # A trunk is as long as its longest line.
+    longest <- order_by(boxes$layer[spans$left] - boxes$layer[spans$right])
+    lane[longest] <- (junction_rules$bare + 4) * !duplicated(trunks_of(spans, junction)[longest])
   }
-  lane <- lane + 4 * !duplicated(pair_rank(spans$left, 2 * spans$right + spans$back))
   tier <- pair_rank(boxes$part, boxes$layer)
   passing <- cumsum(group_sum(c(lane, -lane), c(tier[spans$left] + 1, tier[spans$right]), n + 1))
   total <- group_sum(height + spacing$box_gap, tier, max(tier)) + passing[seq_len(max(tier))]
@@ -75,7 +83,7 @@ packings <- function(graph, height) {
     wired <- cumsum(tabulate(layer[spans$left], n) - tabulate(layer[spans$right], n)) > 0
     label <- group_max(spans$label_width, layer[spans$right], n)
     width <- max(spaced_grid(graph, layer, label, wired, 0)$end)
-    extent <- max((width + 40 * sum(wired)) / 1.3, group_sum(height, stack, max(stack)), 700)
+    extent <- max((width + 40 * sum(wired)) / 1.6, group_sum(height, stack, max(stack)), 700)
     list(stack = stack, width = width, extent = extent)
   })
   choices[order_by(vapply(choices, `[[`, 0, "extent"))]

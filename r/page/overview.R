@@ -5,11 +5,15 @@ is_overview <- function(graph) {
 }
 
 has_cards <- function(graph) {
-  graph$level == "column" || is_overview(graph)
+  (graph$level == "column" || is_overview(graph)) && is.null(graph$path)
 }
 
 box_noun <- function(graph) {
   if (graph$level == "column") "table" else graph$level
+}
+
+box_nouns <- function(graph) {
+  paste0(box_noun(graph), if (graph$level == "process") "es" else "s")
 }
 
 # A single area would be one card with no line. So its pages, if they are few and each has boxes of
@@ -25,7 +29,7 @@ overview_graph <- function(graph, pages, index, home, ruler, options) {
   caption <- graph$caption
   if (!is_overview(graph)) {
     sizes <- c(count_of(max(index$area), "subject area"), count_of(length(pages), "page"))
-    caption <- paste0(page_caption(graph, options), ": ", paste(sizes, collapse = " on "), ".")
+    caption <- sentences(page_counts(graph, options), paste(sizes, collapse = " on "), graph$left_out)
   }
   rows <- page_rows(graph, pages, index)
   if (shows_pages(graph, index, home)) {
@@ -51,10 +55,12 @@ area_boxes <- function(graph, index, area) {
   first <- first_of(index$area)
   n <- length(first)
   counted <- !duplicated(pair_rank(area, match(boxes$name, boxes$name)))
-  noun <- if (is_overview(graph)) "subject area" else box_noun(graph)
+  nouns <- c(box_noun(graph), box_nouns(graph))
+  if (is_overview(graph)) nouns <- c("subject area", "subject areas")
   table_of(
     name = index$name[first], title = index$name[first], page = index$file[first],
-    place = count_of(tabulate(area[counted], n), noun), key = "", colour = ink$line,
+    place = count_of(tabulate(area[counted], n), nouns[1], nouns[2]), key = "", kind = "group",
+    colour = ink$line,
     focus = tabulate(area[boxes$focus], n) > 0, inside = 0
   )
 }
@@ -86,9 +92,5 @@ page_rows <- function(graph, pages, index) {
 area_links <- function(links, area, names) {
   pairs <- joined_pairs(area[links$from], area[links$to], links$count)
   direct <- joined_pairs(area[links$from], area[links$to], as.numeric(links$direct))$weight > 0
-  table_of(
-    from = pairs$from, to = pairs$to, from_row = 0, to_row = 0, source = names[pairs$from],
-    target = names[pairs$to], direct = direct, count = pairs$weight, label = "",
-    processes = list(character())
-  )
+  plain_links(pairs$from, pairs$to, names, pairs$weight, direct)
 }

@@ -1,29 +1,58 @@
 # Cuts a measured graph that does not fit into pages. A page is a graph that fits, with a `file`
 # (no extension), a `heading` and a `kind`. A box's `page` is the file that it refers to.
 
-# The overview comes first, and has the picture's own name.
+# The front page comes first, and has the picture's own name.
 graph_pages <- function(graph, stem, ruler, options, tier = 1) {
   whole <- fit_graph(graph, ruler, options)
   if (!is.null(whole)) {
     return(list(c(whole, list(file = stem))))
   }
   graph <- index_graph(split_cards(graph, ruler, options))
-  area <- if (is_overview(graph)) {
-    rep("Contents", length(graph$boxes$name))
-  } else {
-    subject_areas(graph$boxes, graph$links, graph$hubs)
-  }
+  area <- page_areas(graph)
   graph$pointer_width <- text_blocks(pointer(short_names(area, ruler), 88), "small", ruler)$width
-  areas <- members_of(dense_rank(area), length(unique(area)))
+  paged <- which(!graph$follows)
+  areas <- members_of(dense_rank(area[paged]), length(unique(area[paged])))
+  areas <- lapply(areas, function(i) paged[i])
   by_area <- lapply(areas, fit_sheets, graph, ruler, options)
   sheets <- unlist(by_area, recursive = FALSE)
   prefix <- if (tier == 1) stem else paste0(stem, "._", tier)
   index <- page_index(area[vapply(areas, `[`, 0, 1)], lengths(by_area), prefix, ruler)
-  homes <- lapply(sheets, `[[`, "home")
-  home <- rep(seq_along(sheets), lengths(homes))[match(seq_along(area), unlist(homes))]
+  home <- home_pages(graph, sheets, area, index)
   pages <- lapply(seq_along(sheets), function(i) name_page(sheets[[i]], i, index, home))
-  overview <- overview_graph(graph, pages, index, home, ruler, options)
-  c(graph_pages(overview, stem, ruler, options, tier + 1), pages)
+  c(front_pages(graph, pages, index, home, stem, ruler, options, tier), pages)
+}
+
+# Tables get a map. It leads to a list of contents if it cannot lead to every page itself.
+front_pages <- function(graph, pages, index, home, stem, ruler, options, tier) {
+  contents <- function(file) {
+    overview <- overview_graph(graph, pages, index, home, ruler, options)
+    found <- graph_pages(overview, stem, ruler, options, tier + 1)
+    found[[1]]$file <- file
+    found
+  }
+  if (is_overview(graph) || !graph$level %in% c("table", "column")) {
+    return(contents(stem))
+  }
+  if (max(table_groups(graph$boxes)$id) == 1) {
+    return(contents(stem))
+  }
+  homes <- list(file = index$file[home], title = index$title[home], count = length(pages))
+  scene <- map_scene(graph, homes, "", ruler, options)
+  if (all(index$file %in% scene$graph$boxes$page)) {
+    return(list(list(file = stem, scene = scene)))
+  }
+  file <- paste0(stem, "._Contents")
+  c(list(list(file = stem, scene = map_scene(graph, homes, file, ruler, options))), contents(file))
+}
+
+# A source that nothing feeds is at home on the first page of its area that reads it.
+home_pages <- function(graph, sheets, area, index) {
+  shown <- lapply(sheets, function(sheet) sheet$graph$boxes$origin)
+  box <- unlist(shown)
+  page <- rep(seq_along(sheets), lengths(shown))
+  made_here <- unlist(lapply(sheets, function(sheet) !sheet$graph$boxes$stub))
+  fits <- made_here | (graph$follows[box] & index$name[page] == area[box])
+  page[fits][match(seq_along(area), box[fits])]
 }
 
 # A card too tall for any page becomes several, each with a run of its rows.
@@ -48,37 +77,26 @@ split_cards <- function(graph, ruler, options) {
   graph
 }
 
-add_note <- function(boxes, note) {
-  boxes$detail_lines <- Map(c, boxes$detail_lines, note$lines)
-  boxes$text_height <- boxes$text_height + note$height
-  boxes$head <- boxes$head + note$height
-  boxes$width <- pmax(boxes$width, note$width + 2 * spacing$pad + 2)
-  boxes
-}
-
-# With this, cutting out a page costs no more in a large graph than in a small one.
+# With this, cutting out a page costs no more in a large graph than in a small one. A box that
+# `follows` is made of nothing, and so needs no page but those that read it.
 index_graph <- function(graph) {
   n <- length(graph$boxes$name)
+  links <- graph$links
   c(graph, list(
-    hubs = find_hubs(graph$links, n), rows_of = members_of(graph$rows$box, n),
-    leaving = members_of(graph$links$from, n), arriving = members_of(graph$links$to, n),
+    hubs = find_hubs(links, n), rows_of = members_of(graph$rows$box, n),
+    leaving = members_of(links$from, n), arriving = members_of(links$to, n),
+    follows = tabulate(links$to, n) == 0 & tabulate(links$from, n) > 0 & !is_overview(graph),
     load = card_heights(graph)
   ))
 }
 
-# A cut link is drawn at both of its ends, but not at a hub, which its stubs would swamp.
-links_around <- function(graph, home) {
-  link <- unique(c(integer(), unlist(graph$leaving[home]), unlist(graph$arriving[home])))
-  link <- link[order_by(link)]
-  from <- graph$links$from[link]
-  to <- graph$links$to[link]
-  spreads <- graph$hubs$from[from]
-  gathers <- graph$hubs$to[to] & !spreads
-  link[(from %in% home & !spreads) | (to %in% home & !gathers)]
+# A link is drawn once, on its target's page.
+links_into <- function(graph, home) {
+  sort(c(integer(), unlist(graph$arriving[home])))
 }
 
 # Halves the boxes until they fit. A single box that does not has its links spread over pages.
-fit_sheets <- function(home, graph, ruler, options, link = links_around(graph, home),
+fit_sheets <- function(home, graph, ruler, options, link = links_into(graph, home),
                        all_rows = TRUE) {
   least <- length(home) == 1 && length(link) <= 1 && !all_rows
   sheet <- fit_graph(cut_out(graph, home, link, all_rows, ruler), ruler, options, least)
@@ -112,7 +130,7 @@ join_halves <- function(halves, graph, ruler, options) {
     return(sheets)
   }
   home <- sort(c(sheets[[pair[1]]]$home, sheets[[pair[2]]]$home))
-  joined <- fit_graph(cut_out(graph, home, links_around(graph, home), TRUE, ruler), ruler, options)
+  joined <- fit_graph(cut_out(graph, home, links_into(graph, home), TRUE, ruler), ruler, options)
   if (is.null(joined)) {
     return(sheets)
   }
@@ -120,8 +138,8 @@ join_halves <- function(halves, graph, ruler, options) {
   sheets[-pair[2]]
 }
 
-# The boxes of `home` and the given links, with a stub for each other end. A stub keeps a line
-# free for its page's name, which is known only when all pages fit.
+# The boxes of `home` and the given links, with a chip for each other source. A chip keeps room for
+# its page's name, which is known only when all pages fit.
 cut_out <- function(graph, home, link, all_rows, ruler) {
   links <- take(graph$links, link)
   sorted <- function(x) unique(x[order_by(x)])
@@ -132,15 +150,25 @@ cut_out <- function(graph, home, link, all_rows, ruler) {
   links[c("from", "to")] <- lapply(links[c("from", "to")], match, box)
   links[c("from_row", "to_row")] <- lapply(links[c("from_row", "to_row")], match, row, 0)
   boxes <- c(take(graph$boxes, box), list(origin = box, stub = !box %in% home))
-  unseen <- lengths(graph$leaving[box]) + lengths(graph$arriving[box]) -
+  boxes$unseen <- lengths(graph$leaving[box]) + lengths(graph$arriving[box]) -
     tabulate(c(links$from, links$to), length(box))
-  more <- ifelse(unseen > 0, paste(count_of(unseen, "more line"), "on other pages"), "")
-  note <- text_blocks(ifelse(boxes$stub, "?", more), "small", ruler)
-  note$width[boxes$stub] <- graph$pointer_width[box[boxes$stub]]
+  more <- paste(count_of(boxes$unseen, "more line"), "on other pages")
+  boxes <- add_note(boxes, text_blocks(ifelse(boxes$unseen > 0, more, ""), "small", ruler))
   c(
-    graph[intersect(c("level", "kind", "caption"), names(graph))],
-    list(boxes = add_note(boxes, note), rows = rows, links = links)
+    graph[intersect(c("level", "kind", "caption", "place", "left_out"), names(graph))],
+    list(boxes = as_chips(boxes, graph$pointer_width[box]), rows = rows, links = links)
   )
+}
+
+# A chip has only its title, and a few words `aside` that.
+as_chips <- function(boxes, aside_width) {
+  chip <- boxes$stub
+  inner <- pmax(boxes$title_width + aside_width + spacing$pad, boxes$rows_width)
+  boxes$detail_lines[chip] <- list(character())
+  boxes$text_height[chip] <- boxes$title_height[chip]
+  boxes$head[chip] <- even(boxes$title_height[chip] + spacing$box_pad)
+  boxes$width[chip] <- inner[chip] + 2 * spacing$pad + 2
+  boxes
 }
 
 short_names <- function(names, ruler) {
@@ -152,7 +180,7 @@ numbered <- function(name, number, format = " (%d)") {
 }
 
 pointer <- function(short_name, number) {
-  paste("See page", numbered(short_name, number))
+  paste(intToUtf8(0x203a), numbered(short_name, number))
 }
 
 # An area's first page has its plain name, which so outlasts the area's growth.
@@ -168,14 +196,17 @@ page_index <- function(names, counts, prefix, ruler) {
 
 name_page <- function(sheet, number, index, home) {
   page <- sheet$graph
-  stub <- page$boxes$stub
-  there <- home[page$boxes$origin]
-  page$boxes$origin <- NULL
-  page$boxes$page[stub] <- index$file[there[stub]]
-  page$boxes$detail_lines[stub] <- Map(
-    function(lines, last) c(lines[-length(lines)], last),
-    page$boxes$detail_lines[stub], index$pointer[there[stub]]
-  )
+  boxes <- page$boxes
+  there <- home[boxes$origin]
+  stub <- boxes$stub & there != number
+  count <- ifelse(boxes$stub & boxes$unseen > 0, paste0("+", boxes$unseen), "")
+  boxes$aside <- ifelse(stub, index$pointer[there], count)
+  boxes$stub <- stub
+  boxes$page[stub] <- index$file[there[stub]]
+  boxes$inside[stub] <- 0
+  boxes$also_from[stub] <- list(character())
+  boxes[c("origin", "unseen")] <- NULL
+  page$boxes <- boxes
   if (!is_overview(page)) page$kind <- "page"
   c(page, list(file = index$file[number], heading = index$title[number]))
 }

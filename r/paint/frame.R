@@ -1,28 +1,36 @@
 # What surrounds the graph: the title above it and the legend below.
 
+# A slide has its own size, with the graph in the middle. `least` is the height that it needs.
 page_frame <- function(graph, ruler, options) {
   margin <- spacing$margin
-  inner <- max(graph$width, 520)
-  title <- paste(capitalise(graph$level), "data flow")
-  if (is_overview(graph) || !is.null(graph$heading)) {
-    title <- paste0(title, ": ", c(graph$heading, "overview")[1])
-  }
+  slide <- options$fit == "slide"
+  inner <- max(graph$width, if (slide) options$max_side - 2 * margin else 520)
+  title <- page_title(graph)
   heading <- text_blocks(title, "heading", ruler, inner, 1)
-  caption <- text_blocks(page_caption(graph, options), "caption", ruler, inner, 4)
+  caption <- text_blocks(page_caption(graph, options), "caption", ruler, inner, 5)
   caption_top <- margin - 8 + text_styles$heading$leading
   top <- caption_top + caption$height + 26
-  rule <- top + graph$height + 28
-  legend <- legend_marks(legend_entries(graph), ruler, inner, rule + 14)
-  marks <- legend$marks
+  entries <- legend_entries(graph)
+  legend <- legend_marks(entries, ruler, inner, top + graph$height + 42)
+  least <- legend$bottom + 16
+  spare <- max(slide * options$max_height - least, 0)
+  rule <- top + graph$height + 28 + spare
+  marks <- if (spare > 0) legend_marks(entries, ruler, inner, rule + 14)$marks else legend$marks
   marks$rects <- bind_tables(list(marks$rects, rect_marks(margin, rule, inner, 1, ink$rule)))
   marks$texts <- bind_tables(list(
     text_marks(heading$lines, margin, margin - 8, "heading"),
     text_marks(caption$lines, margin, caption_top, "caption"), marks$texts
   ))
   list(
-    title = title, width = inner + 2 * margin, height = legend$bottom + 16,
-    left = margin + (inner - graph$width) %/% 2, top = top, marks = marks
+    title = title, width = inner + 2 * margin, height = least + spare, least = least,
+    left = margin + (inner - graph$width) %/% 2, top = top + spare %/% 2, marks = marks
   )
+}
+
+page_title <- function(graph) {
+  level <- if (graph$level == "drill") "Drill-down" else capitalise(graph$level)
+  part <- c(graph$heading, if (is_overview(graph)) "overview", "")[1]
+  join_present(list(paste(level, "data flow"), part), ": ")
 }
 
 capitalise <- function(word) {
@@ -30,45 +38,78 @@ capitalise <- function(word) {
 }
 
 page_caption <- function(graph, options) {
-  if (is_overview(graph)) {
-    return(graph$caption)
+  if (!is.null(graph[["caption"]])) {
+    return(graph[["caption"]])
   }
+  noted <- sum(lengths(graph$boxes$also_from[!is_stub(graph$boxes)]))
+  notes <- paste(count_of(noted, "line from a hub is", "lines from hubs are"), "written as notes")
+  sentences(page_counts(graph, options), if (noted > 0) notes, graph$left_out)
+}
+
+page_counts <- function(graph, options) {
   stubs <- sum(graph$boxes$stub)
+  own <- length(unique(graph$boxes$name[!is_stub(graph$boxes)]))
   counts <- c(
-    count_of(length(unique(graph$boxes$name[!is_stub(graph$boxes)])), box_noun(graph)),
+    paste(c(count_of(own, box_noun(graph), box_nouns(graph)), graph$place), collapse = " in "),
     if (stubs > 0) paste(stubs, "from other pages"),
     if (length(graph$rows$name) > 0) count_of(length(graph$rows$name), "column"),
-    count_of(sum(graph$links$count, graph$boxes$inside), "flow")
+    if (graph$level != "process") count_of(sum(graph$links$count, graph$boxes$inside), "flow")
   )
   join_present(list(paste(counts, collapse = ", "), describe_filter(options)), " ")
 }
 
+legend_entry <- function(text, mark, colour, weight = 1.5) {
+  table_of(text = text, mark = mark, colour = colour, weight = weight)
+}
+
 legend_entries <- function(graph) {
+  bind_tables(c(box_entries(graph), line_entries(graph)))
+}
+
+box_entries <- function(graph) {
   boxes <- graph$boxes
-  links <- graph$links
-  entry <- function(text, mark, colour, weight = 1.5) {
-    table_of(text = text, mark = mark, colour = colour, weight = weight)
-  }
-  key <- first_of(dense_rank(boxes$key))
-  key <- key[nzchar(boxes$key[key]) | !is_overview(graph)]
+  fields <- c("key", "colour", "focus")
+  units <- bind_tables(list(boxes[fields], graph$containers[fields]))
+  keyed <- take(units, !is.na(units$key) & (nzchar(units$key) | !is_overview(graph)))
+  key <- first_of(dense_rank(keyed$key))
   shown <- utils::head(key, length(unlist(box_palette)))
-  hidden <- length(key) - length(shown)
+  kinds <- intersect(box_looks$kind, boxes$kind)
+  if (all(kinds %in% c("table", "process"))) kinds <- character()
+  list(
+    legend_entry(keyed$key[shown], "swatch", keyed$colour[shown]),
+    if (length(key) > length(shown)) {
+      legend_entry(paste("and", length(key) - length(shown), "more"), "none", NA)
+    },
+    legend_entry(capitalise(kinds), kinds, ink$line),
+    if (is_overview(graph) && has_cards(graph)) {
+      legend_entry("Subject area, with its pages", "swatch", ink$line)
+    },
+    if (any(boxes$stub)) legend_entry("From another page", "stub", ink$line),
+    if (any(startsWith(c(boxes$aside, ""), "+"))) legend_entry("+2: lines on other pages", "none", NA),
+    if (any(units$focus)) legend_entry("Focus", "focus", ink$focus)
+  )
+}
+
+line_entries <- function(graph) {
+  links <- graph$links
   counts <- if (length(links$count) > 0) unique(range(links$count))
-  single <- graph$level == "column" && !is_overview(graph)
-  flow <- if (single) "Direct flow" else count_of(counts, "column")
-  bind_tables(list(
-    entry(boxes$key[shown], "swatch", boxes$colour[shown]),
-    if (is_overview(graph)) entry("Subject area, with its pages", "swatch", ink$line),
-    if (any(boxes$stub)) entry("On another page", "stub", ink$line),
-    if (hidden > 0) entry(paste("and", hidden, "more"), "none", NA),
-    if (any(boxes$focus)) entry("Focus", "focus", ink$focus),
-    if (any(links$direct)) entry(flow, "line", ink$line, line_weight(counts)),
-    if (!all(links$direct)) entry("Indirect flow", "dashed", ink$line),
-    if (any(links$added)) entry("Added", "line", ink$added),
-    if (any(links$removed)) entry("Removed", "dashed", ink$removed),
-    if (any(links$back)) entry("Way back in a cycle", "back", ink$back),
-    if (any(links$label_height > 0)) entry("Process", "label", ink$label, 1)
-  ))
+  is_map <- is_overview(graph) && !has_cards(graph)
+  flow <- if (is_map) {
+    count_of(counts, "pair of tables", "pairs of tables")
+  } else if (graph$level == "column" && !is_overview(graph)) {
+    "Direct flow"
+  } else {
+    count_of(counts, if (graph$level == "process") "table" else "column")
+  }
+  indirect <- if (graph$level == "process") "Calls" else "Indirect flow"
+  list(
+    if (any(links$direct)) legend_entry(flow, "line", ink$line, line_weight(counts)),
+    if (!all(links$direct)) legend_entry(indirect, "dashed", ink$line),
+    if (any(links$added)) legend_entry("Added", "line", ink$added),
+    if (any(links$removed)) legend_entry("Removed", "dashed", ink$removed),
+    if (any(links$back)) legend_entry("Way back in a cycle", "back", ink$back),
+    if (any(links$label_height > 0)) legend_entry("Process", "label", ink$label, 1)
+  )
 }
 
 legend_marks <- function(entries, ruler, width, top) {
@@ -80,10 +121,12 @@ legend_marks <- function(entries, ruler, width, top) {
   x <- spacing$margin + stack_offsets(size, line)
   y <- top + 24 * (line - 1)
   fill <- ifelse(entries$mark == "focus", ink$highlight, ink$paper)
-  swatch <- entries$mark == "swatch"
-  fill[swatch] <- tint(entries$colour[swatch], 0.2)
+  look <- looks_of(entries$mark)
+  swatch <- entries$mark %in% c("swatch", box_looks$kind)
+  fill[swatch] <- tint(entries$colour[swatch], look$tint[swatch])
   pill <- entries$mark == "label"
-  rects <- rect_marks(x, y + 1, 20, 14, fill, entries$colour, 2 - pill, 3 + 4 * pill)
+  radius <- ifelse(pill, 7, pmin(look$radius / 2, 7))
+  rects <- rect_marks(x, y + 1, 20, 14, fill, entries$colour, look$weight - pill, radius)
   rects$dashed <- entries$mark == "stub"
   lines <- take(c(entries, list(x = x, y = y + 8)), is_line)
   back <- lines$mark == "back"

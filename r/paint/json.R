@@ -64,10 +64,15 @@ json_page <- function(scene, file) {
       name = json_string(boxes$name), colour = json_string(boxes$colour),
       focus = json_flag(boxes$focus), inside = number_text(boxes$inside),
       stub = json_flag(is_stub(boxes)), page = json_string(page_files(boxes, ".png")),
+      kind = json_string(boxes$kind),
+      also_from = json_arrays(
+        json_string(as.character(unlist(boxes$also_from))),
+        rep(seq_along(boxes$also_from), lengths(boxes$also_from)), length(boxes$name)
+      ),
       rows = json_arrays(row_text, rows$box, length(boxes$name))
     )),
     containers = json_containers(graph, framed, pixels),
-    labels = json_array(framed(labels, text = json_string(graph$links$label[labels$link]))),
+    labels = json_array(framed(labels, text = json_string(graph$links$junction_label[labels$link]))),
     edges = json_array(json_edges(graph$links, graph$points, pixels))
   )
 }

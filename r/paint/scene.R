@@ -5,14 +5,18 @@ build_scene <- function(graph, ruler, options) {
   frame <- page_frame(graph, ruler, options)
   graph <- move_graph(graph, frame$left, frame$top)
   graph$points <- route_links(graph)
+  framed_scene(graph, frame, options)
+}
+
+framed_scene <- function(graph, frame, options) {
   marks <- list(link_marks(graph), box_marks(graph), label_marks(graph), frame$marks)
-  side <- max(frame$width, frame$height)
+  # A small picture is drawn at twice the size, to stay sharp on a slide. Pages are many, and so
+  # are a site's pictures.
   many <- !is.null(graph$heading) || options$format == "svg+png"
+  small <- 2 * max(frame$width, frame$height) <= min(options$max_side, 3600)
   c(layered(marks), list(
     graph = graph, title = frame$title, width = frame$width, height = frame$height,
-    # A small picture is drawn at twice the size, to stay sharp on a slide. Pages are many, and so
-    # are a site's pictures.
-    zoom = if (2 * side <= min(options$max_side, 3600) && !many) 2 else 1
+    zoom = if (small && !many) 2 else 1
   ))
 }
 
@@ -93,27 +97,37 @@ box_marks <- function(graph) {
   head <- if (cards) boxes$head else boxes$height
   top <- boxes$y + (head - boxes$text_height) %/% 2
   x <- boxes$x + spacing$pad
-  shape <- function(...) rect_marks(boxes$x, boxes$y, boxes$width, ..., radius = 6, box = box)
+  look <- looks_of(boxes$kind)
+  radius <- pmin(look$radius, if (cards) 6 else boxes$height / 2)
+  shape <- function(...) rect_marks(boxes$x, boxes$y, boxes$width, ..., radius = radius, box = box)
   rows <- row_marks(graph$rows, take(boxes[c("x", "y", "width", "height")], graph$rows$box))
   stub <- is_stub(boxes)
-  fill <- ifelse(stub, ink$paper, tint(boxes$colour, 0.2))
+  fill <- ifelse(stub, ink$paper, tint(boxes$colour, look$tint))
   halo <- rect_marks(
     boxes$x - 4, boxes$y - 4, boxes$width + 8, boxes$height + 8,
-    stroke = ink$highlight, weight = 6, radius = 10, box = box
+    stroke = ink$highlight, weight = 6, radius = radius + 4, box = box
   )
   list(
     rects = bind_tables(list(
       take(halo, boxes$focus), shape(boxes$height, fill = fill), rows$rects,
       shape(
         boxes$height,
-        stroke = ifelse(boxes$focus, ink$focus, boxes$colour), weight = 2, dashed = stub
+        stroke = ifelse(boxes$focus, ink$focus, boxes$colour), dashed = stub,
+        weight = ifelse(stub, 1.25, look$weight)
       )
     )),
     texts = bind_tables(list(
       text_marks(boxes$title_lines, x, top, "title", box = box),
-      text_marks(boxes$detail_lines, x, top + boxes$title_height, "small", box = box), rows$texts
+      text_marks(boxes$detail_lines, x, top + boxes$title_height, "small", box = box),
+      aside_marks(boxes, top), rows$texts
     ))
   )
+}
+
+aside_marks <- function(boxes, top) {
+  box <- which(nzchar(boxes$aside))
+  right <- (boxes$x + boxes$width - spacing$pad)[box]
+  text_marks(as.list(boxes$aside[box]), right, top[box] + 2, "small", anchor = 1, box = box)
 }
 
 # The last row of a card is rounded like the card; a square strip restores its upper corners.

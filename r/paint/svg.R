@@ -74,7 +74,8 @@ svg_marks <- function(rects, texts) {
       '<text x="%s" y="%s" font-size="%g" fill="%s"%s%s>%s</text>',
       number_text(texts$x), number_text(texts$y), texts$size, texts$colour,
       ifelse(texts$bold, ' font-weight="bold"', ""),
-      ifelse(texts$anchor > 0, ' text-anchor="middle"', ""), xml_escape(texts$text)
+      c("", ' text-anchor="middle"', ' text-anchor="end"')[1 + 2 * texts$anchor],
+      xml_escape(texts$text)
     )
   )
 }

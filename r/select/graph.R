@@ -1,6 +1,6 @@
 # The graph at one level: boxes, the rows of their cards, and links.
 
-level_parts <- c(system = 1, database = 2, table = 4, column = 4)
+level_parts <- c(system = 1, database = 2, schema = 3, table = 4, column = 4)
 
 level_graph <- function(nodes, flows, level, colours, options) {
   used <- which(tabulate(c(flows$from, flows$to), length(nodes$system)) > 0)
@@ -15,7 +15,23 @@ level_graph <- function(nodes, flows, level, colours, options) {
   links <- graph_links(flows, box, row, c(boxes$name, rows$name))
   inside <- links$from == links$to & level != "column"
   boxes$inside <- group_sum(links$count[inside], links$from[inside], length(boxes$name))
+  boxes$kind <- if (level_parts[[level]] == 4) table_kinds(boxes, links) else rep(level, max(box))
   list(level = level, boxes = boxes, rows = rows, links = take(links, !inside))
+}
+
+# A view is the one table that is its own process. Files, models and reports show by their systems.
+table_kinds <- function(boxes, links) {
+  to <- rep(links$to, lengths(links$processes))
+  from <- rep(links$from, lengths(links$processes))
+  process <- paste0(".", fold_ascii(as.character(unlist(links$processes))))
+  own <- endsWith(process, paste0(".", fold_ascii(boxes$title))[to]) & nzchar(boxes$schema)[to]
+  kind <- rep("table", length(boxes$name))
+  kind[to[own & from != to]] <- "view"
+  stores <- "^(file|s3|gs|hdfs|dbfs|https?)(://|$)|[.]core[.]windows[.]net$"
+  kind[grepl(stores, boxes$system, perl = TRUE)] <- "file"
+  kind[boxes$system %in% c("Power BI", "Analysis Services")] <- "model"
+  is_page <- boxes$system == "Power BI" & boxes$schema == "report"
+  replace(kind, is_page | boxes$system == "Reporting Services", "report")
 }
 
 graph_boxes <- function(nodes, box, level, colours, options) {
@@ -24,13 +40,14 @@ graph_boxes <- function(nodes, box, level, colours, options) {
   holds <- function(part) {
     count_of(tabulate(box[!duplicated(nodes[[paste0(part, "_id")]])], max(box)), part)
   }
+  place <- join_present(first[c("system", "database")], paste0(" ", intToUtf8(0x203a), " "))
   words <- switch(level,
     system = list(first$system, paste0(holds("database"), ", ", holds("table"))),
     database = list(first$database, first$system),
-    list(
-      join_present(first[c("schema", "table")], "."),
-      join_present(first[c("system", "database")], paste0(" ", intToUtf8(0x203a), " "))
-    )
+    schema = list(
+      ifelse(nzchar(first$schema), first$schema, first$database), paste(holds("table"), "in", place)
+    ),
+    list(join_present(first[c("schema", "table")], "."), place)
   )
   key <- if (level == "system") first$system else first[[colours$by]]
   colour <- colours$colour[match(key, colours$key)]
@@ -39,7 +56,8 @@ graph_boxes <- function(nodes, box, level, colours, options) {
   }
   list(
     name = dotted_name(first[name_parts[seq_len(parts)]]), title = words[[1]], place = words[[2]],
-    key = key, colour = colour, focus = in_focus(first, options, parts),
+    key = key, colour = colour, focus = tabulate(box[in_focus(nodes, options, parts)], max(box)) > 0,
+    table = first$table, group = if (parts > 3) first$group else character(max(box)),
     system = first$system, database = if (parts > 1) first$database else character(max(box)),
     schema = if (parts > 2) first$schema else character(max(box)), page = character(max(box))
   )
@@ -49,6 +67,15 @@ graph_rows <- function(nodes, box, options) {
   list(
     box = box, name = dotted_name(nodes[name_parts]), title = nodes$column,
     focus = nzchar(options$focus_column) & in_focus(nodes, options)
+  )
+}
+
+# Links that have no processes, and join boxes rather than rows.
+plain_links <- function(from, to, names, count, direct) {
+  table_of(
+    from = from, to = to, from_row = 0, to_row = 0, source = names[from], target = names[to],
+    direct = direct, added = FALSE, removed = FALSE, count = count, label = "",
+    processes = list(character())
   )
 }
 

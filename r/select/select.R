@@ -1,9 +1,10 @@
 # From the input to the flows that a picture shows.
 
 # `nodes` has one entry for each column or whole table, sorted by name, with the number of its
-# system, database and table. `flows` refer to them by index.
-index_lineage <- function(input) {
-  is_flow <- as_utf8(input$kind) != "place"
+# system, database, schema and table. `flows` refer to them by index.
+index_lineage <- function(input, groups) {
+  kind <- as_utf8(input$kind)
+  is_flow <- !kind %in% c("place", "call")
   column <- function(name) as_utf8(input[[name]][is_flow])
   ends <- lapply(name_parts, function(part) {
     c(column(paste0("source_", part)), column(paste0("target_", part)))
@@ -14,18 +15,22 @@ index_lineage <- function(input) {
     ids[[part]] <- pair_rank(ids[[part - 1]], ids[[part]])
   }
   node <- ids[[5]]
-  nodes <- c(ends, list(system_id = ids[[1]], database_id = ids[[2]], table_id = ids[[4]]))
+  nodes <- take(c(ends, stats::setNames(ids[1:4], paste0(name_parts[1:4], "_id"))), first_of(node))
+  nodes$group <- groups_of(nodes, groups)
   n <- sum(is_flow)
   list(
-    nodes = take(nodes, first_of(node)),
+    nodes = nodes,
     flows = list(
       from = node[seq_len(n)], to = node[n + seq_len(n)],
       process = column("process"), direct = column("kind") != "indirect",
       added = column("kind") == "added", removed = column("kind") == "removed"
     ),
     places = list(
-      system = c(as_utf8(input$source_system[!is_flow]), ends$system),
-      database = c(as_utf8(input$source_database[!is_flow]), ends$database)
+      system = c(as_utf8(input$source_system[kind == "place"]), ends$system),
+      database = c(as_utf8(input$source_database[kind == "place"]), ends$database)
+    ),
+    calls = list(
+      from = as_utf8(input$process[kind == "call"]), to = as_utf8(input$target_table[kind == "call"])
     )
   )
 }
@@ -35,11 +40,14 @@ focus_parts <- function(options) {
 }
 
 has_focus <- function(options) {
-  any(nzchar(unlist(focus_parts(options))))
+  any(nzchar(c(unlist(focus_parts(options)), options$focus_group)))
 }
 
 # Which nodes agree with the focus in their first `parts` parts.
 in_focus <- function(nodes, options, parts = 5) {
+  if (nzchar(options$focus_group)) {
+    return(same_name(nodes$group, options$focus_group))
+  }
   focus <- focus_parts(options)
   given <- min(parts, max(0, which(nzchar(unlist(focus)))))
   agree <- Map(same_name, nodes[name_parts[seq_len(given)]], focus[seq_len(given)])
@@ -87,8 +95,25 @@ with_focus_node <- function(nodes, options) {
   bind_tables(list(nodes, node))
 }
 
+is_excluded <- function(lineage, options) {
+  patterns <- lines_of(options$exclude)
+  node <- fits_names(lineage$nodes, patterns)
+  flows <- lineage$flows
+  node[flows$from] | node[flows$to] | fits_processes(flows$process, patterns)
+}
+
+# What the caption says of `exclude`.
+describe_exclusion <- function(lineage, shown, options) {
+  patterns <- lines_of(options$exclude)
+  if (length(patterns) > 0) {
+    options$exclude <- ""
+    lost <- length(filter_flows(lineage, options)$from) - length(shown$from)
+    paste0("Left out: ", count_of(lost, "flow"), ", by excluding ", paste(patterns, collapse = ", "))
+  }
+}
+
 filter_flows <- function(lineage, options) {
-  flows <- take(lineage$flows, lineage$flows$direct | options$indirect)
+  flows <- take(lineage$flows, (lineage$flows$direct | options$indirect) & !is_excluded(lineage, options))
   if (nzchar(options$process)) {
     flows <- take(flows, same_name(flows$process, options$process))
   }
@@ -107,14 +132,15 @@ select_flows <- function(lineage, options) {
   hidden <- length(filter_flows(lineage, options)$from) > 0
   found <- if (hidden) "only indirect flows" else "no flows"
   hint <- if (hidden) " Add --indirect to see them." else ""
-  what <- join_present(list(found, describe_filter(options)), " ")
+  excluded <- if (nzchar(options$exclude)) "that are not excluded" else ""
+  what <- join_present(list(found, describe_filter(options), excluded), " ")
   stop("Nothing to draw: there are ", what, ".", hint, call. = FALSE, domain = NA)
 }
 
 describe_filter <- function(options) {
   way <- c(up = "upstream of", down = "downstream of", both = "to and from")[[options$direction]]
   paste(collapse = " ", c(
-    if (has_focus(options)) c(way, dotted_name(focus_parts(options))),
+    if (has_focus(options)) c(way, paste0(dotted_name(focus_parts(options)), options$focus_group)),
     if (options$depth > 0) c("within", count_of(options$depth, "step")),
     if (nzchar(options$process)) c("in process", options$process)
   ))

@@ -1,0 +1,50 @@
+# Sorts tables into the groups that people know them by: their own groups, else schemas, and within
+# a schema that holds most of its database, families of names such as stg_* or *_DATAMART.
+
+family_rules <- list(schema = 20, share = 0.5, least = 4, rarest = 0.04)
+
+# For each box: the `title` of its group, and the `system` and `database` that hold that. A group of
+# the user's own may be anywhere, and has those only if all its tables agree.
+table_groups <- function(boxes) {
+  database <- pair_rank(dense_rank(boxes$system), dense_rank(boxes$database))
+  schema <- pair_rank(database, dense_rank(boxes$schema))
+  title <- ifelse(nzchar(boxes$schema), boxes$schema, boxes$database)
+  free <- !nzchar(boxes$group)
+  size <- tabulate(schema[free], max(schema))[schema]
+  large <- free & size >= family_rules$schema & size > family_rules$share * tabulate(database)[database]
+  for (members in members_of(dense_rank(schema[large]), length(unique(schema[large])))) {
+    box <- which(large)[members]
+    family <- name_families(boxes$table[box])
+    title[box] <- join_present(list(boxes$schema[box], family), ".")
+    if (any(nzchar(family))) {
+      title[box[!nzchar(family)]] <- paste("Rest of", c(boxes$schema[box[1]], "the tables")[
+        1 + !nzchar(boxes$schema[box[1]])
+      ])
+    }
+  }
+  title[!free] <- boxes$group[!free]
+  own <- dense_rank(boxes$group)
+  spread <- !free & tabulate(own[!duplicated(pair_rank(own, database))])[own] > 1
+  groups <- list(
+    title = replace(title, !nzchar(title), boxes$system[!nzchar(title)]),
+    system = replace(boxes$system, spread, ""), database = replace(boxes$database, spread, ""),
+    own = !free
+  )
+  groups$id <- pair_rank(database * !spread, dense_rank(fold_ascii(groups$title)))
+  groups
+}
+
+# Each name's family, or "". Of its first word and its last, the one that more names share counts.
+name_families <- function(name) {
+  start <- sub("^([^_ ]+[_ ]|[A-Z]?[a-z]+(?=[A-Z])|).*", "\\1*", name, perl = TRUE)
+  end <- ifelse(grepl("_", name, fixed = TRUE), sub("^.*_", "*_", name, perl = TRUE), "*")
+  shared <- function(family) {
+    id <- dense_rank(fold_ascii(family))
+    size <- tabulate(id)[id]
+    size * (family != "*" & size < length(name))
+  }
+  family <- ifelse(shared(start) >= shared(end), start, end)
+  family <- family[match(fold_ascii(family), fold_ascii(family))]
+  least <- max(family_rules$least, family_rules$rarest * length(name))
+  replace(family, shared(family) < least, "")
+}

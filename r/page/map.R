@@ -1,0 +1,161 @@
+# The front page of a large picture: its groups as boxes inside their databases, left to right.
+
+map_rules <- list(width = 1920, height = 1080, boxes = 16, text = 180, main = 3)
+
+# The fullest map that can be read on one screen. `pages` has each table's page: a `file` and a
+# `title`, which are "" where there are none. `contents` is a file that lists all pages, or "".
+map_scene <- function(graph, pages, contents, ruler, options) {
+  groups <- table_groups(graph$boxes)
+  room <- pmin(c(map_rules$width, map_rules$height), options$max_side)
+  views <- list(
+    boxes = c(16, 16, 16, 16, 12, 12, 9, 9, 6, 3), lines = c(3, 2, 2, 1, 2, 1, 2, 1, 1, 1),
+    main = c(3, 3, 2, 2, 2, 2, 2, 1, 1, 0)
+  )
+  for (i in seq_along(views$boxes)) {
+    view <- take(views, i)
+    map <- map_graph(graph, fold_groups(groups, view$boxes), pages, view, options)
+    map <- with_contents(map, pages, contents)
+    scene <- nested_scene(nest_graph(measure_drill(map, ruler, map_rules$text)), ruler, options)
+    if (scene$width <= room[1] && scene$height <= room[2]) break
+  }
+  scene
+}
+
+# With far too many groups, a box is a whole database or system. The smallest boxes are then lumped.
+fold_groups <- function(groups, most) {
+  coarser <- function(groups, title, system, database) {
+    groups$title[!groups$own] <- title[!groups$own]
+    groups[c("system", "database")] <- list(system, database)
+    groups$id <- pair_rank(dense_rank(system), dense_rank(groups$title))
+    groups
+  }
+  none <- character(length(groups$id))
+  holder <- function(groups) pair_rank(dense_rank(groups$system), dense_rank(groups$database))
+  too_many <- function(groups) max(groups$id) > 2 * most || max(holder(groups)) > most / 2
+  if (too_many(groups) && max(groups$id) > most) {
+    groups <- coarser(groups, join_present(list(groups$database), ""), groups$system, none)
+  }
+  if (too_many(groups) && max(groups$id) > most) {
+    groups <- coarser(groups, groups$system, none, none)
+  }
+  lump_groups(groups, holder(groups), most)
+}
+
+lump_groups <- function(groups, holder, most) {
+  id <- groups$id
+  first <- first_of(id)
+  sorted <- order_by(!groups$own[first], -tabulate(id))
+  for (kept in rev(seq_len(min(max(id), most) + 1) - 1)) {
+    lumped <- !seq_along(first) %in% sorted[seq_len(kept)]
+    if (kept + length(unique(holder[first][lumped])) <= most) break
+  }
+  size <- tabulate(holder[first][lumped], max(holder))[holder]
+  lump <- lumped[id] & size > 1
+  groups$title[lump] <- paste(size[lump], "smaller groups")
+  groups$id <- dense_rank(ifelse(lump, max(id) + holder, id))
+  groups
+}
+
+map_graph <- function(graph, groups, pages, view, options) {
+  first <- take(groups, first_of(groups$id))
+  boxes <- map_boxes(graph, groups$id, first, pages, view$main)
+  pairs <- table_pairs(graph)
+  pairs <- joined_pairs(groups$id[pairs$from], groups$id[pairs$to], 1)
+  shown <- main_lines(pairs, view$lines)
+  held <- nzchar(first$system)
+  holder <- pair_rank(dense_rank(first$system[held]), dense_rank(first$database[held]))
+  path <- matrix(-seq_along(held), length(held), 3)
+  path[held, 1] <- holder
+  links <- take(pairs, shown)
+  list(
+    level = graph$level, kind = "overview", heading = "map", path = path, boxes = boxes,
+    caption = map_caption(graph, sum(!shown), options),
+    containers = map_containers(take(c(first, boxes[c("key", "colour", "size")]), held), holder),
+    links = plain_links(links$from, links$to, boxes$name, links$weight, TRUE),
+    rows = list(box = numeric(), name = character(), title = character(), focus = logical())
+  )
+}
+
+# Each pair of tables once, whether it has lines or is a note.
+table_pairs <- function(graph) {
+  boxes <- graph$boxes
+  same <- match(boxes$name, boxes$name)
+  joined_pairs(
+    same[c(graph$links$from, match(unlist(boxes$also_from), boxes$name))],
+    same[c(graph$links$to, rep(seq_along(same), lengths(boxes$also_from)))], 1
+  )
+}
+
+# Each box keeps its `most` heaviest inputs and its heaviest output. Of a line each way between two
+# boxes, only the heavier can stay.
+main_lines <- function(pairs, most) {
+  both <- pair_rank(pmin(pairs$from, pairs$to), pmax(pairs$from, pairs$to))
+  sorted <- order_by(-pairs$weight)
+  ahead <- seq_along(both) %in% sorted[!duplicated(both[sorted])]
+  rank_at <- function(end) stack_offsets(as.numeric(ahead), end, order_by(end, -pairs$weight))
+  ahead & (rank_at(pairs$to) < most | rank_at(pairs$from) < 1)
+}
+
+map_boxes <- function(graph, group, first, pages, main) {
+  boxes <- graph$boxes
+  n <- max(group)
+  pairs <- table_pairs(graph)
+  degree <- tabulate(c(pairs$from, pairs$to), length(group))
+  counted <- which(!duplicated(boxes$name))
+  members <- lapply(members_of(group[counted], n), function(i) counted[i])
+  commonest <- function(values) vapply(members, function(i) i[mode_of(values[i])], 0)
+  holds <- vapply(members, function(i) {
+    kind <- boxes$kind[i]
+    count_of(length(i), if (all(kind == kind[1])) kind[1] else "table")
+  }, "")
+  at <- commonest(pages$file)
+  others <- vapply(members, function(i) length(unique(pages$file[i])) - 1, 0)
+  pointer <- paste0("Page ", pages$title[at], ifelse(others > 0, paste(" and", others, "more"), ""))
+  twice <- first$title %in% first$title[duplicated(first$title)]
+  keyed <- commonest(boxes$key)
+  table_of(
+    name = ifelse(twice, dotted_name(first[c("system", "database", "title")]), first$title),
+    title = first$title, place = holds, size = lengths(members), kind = "group",
+    listed = lapply(members, function(i) boxes$table[utils::head(i[order_by(-degree[i])], main)]),
+    also = ifelse(nzchar(pages$file[at]), pointer, ""), page = pages$file[at],
+    key = boxes$key[keyed], colour = boxes$colour[keyed],
+    focus = tabulate(group[boxes$focus], n) > 0, inside = 0
+  )
+}
+
+map_containers <- function(held, holder) {
+  first <- take(held, first_of(holder))
+  tables <- count_of(group_sum(held$size, holder, max(holder, 0)), "table")
+  inner <- nzchar(first$database)
+  table_of(
+    name = dotted_name(first[c("system", "database")]), depth = 1,
+    kind = ifelse(inner, "database", "system"), title = ifelse(inner, first$database, first$system),
+    note = ifelse(inner, paste(tables, "in", first$system), tables),
+    key = first$key, colour = first$colour, focus = FALSE
+  )
+}
+
+map_caption <- function(graph, unshown, options) {
+  pairs <- table_pairs(graph)
+  tables <- count_of(length(unique(graph$boxes$name)), "table")
+  counts <- paste0(tables, ", ", count_of(length(pairs$from), "pair"), " with flows")
+  sentences(
+    join_present(list(counts, describe_filter(options)), " "),
+    if (unshown > 0) paste("Left out here:", count_of(unshown, "lighter line"), "between groups"),
+    graph$left_out
+  )
+}
+
+# A box that stands alone leads to the list of all pages.
+with_contents <- function(map, pages, contents) {
+  if (nzchar(contents)) {
+    box <- list(
+      name = "Contents", title = "Contents", place = count_of(pages$count, "page"), size = 0,
+      kind = "group", listed = list(character()), also = "", page = contents, key = NA,
+      colour = ink$label, focus = FALSE, inside = 0
+    )
+    map$boxes <- bind_tables(list(map$boxes, box))
+    map$path <- rbind(map$path, -length(map$boxes$name))
+  }
+  map
+}
