@@ -4,15 +4,12 @@
 measure_graph <- function(graph, ruler, room = spacing$box_text) {
   boxes <- graph$boxes
   n <- length(boxes$name)
-  title <- text_blocks(boxes$title, "title", ruler, room)
   row <- text_blocks(graph$rows$title, "row", ruler)
-  rows_width <- group_max(row$width, graph$rows$box, n)
-  boxes <- c(boxes, list(
-    title_lines = title$lines, title_height = title$height, title_width = title$width,
-    rows_width = rows_width, detail_lines = rep(list(character()), n), text_height = title$height,
-    head = even(title$height + 2 * spacing$box_pad),
-    width = pmax(title$width, rows_width, 90) + 2 * spacing$pad + 2
+  boxes <- c(boxes, table_of(
+    rows_width = group_max(row$width, graph$rows$box, n), detail_lines = list(character()),
+    notes_width = 0, notes_height = 0, aside_width = 0
   ))
+  boxes <- with_title(boxes, text_blocks(boxes$title, "title", ruler, room))
   for (note in box_notes(boxes, ruler, room)) {
     boxes <- add_note(boxes, note)
   }
@@ -32,18 +29,30 @@ box_notes <- function(boxes, ruler, room) {
   named <- boxes$noted_on
   c(list(block(boxes$place, room)), listed, list(
     block(said(boxes$inside, paste(count_of(boxes$inside, "flow"), "within"))),
-    if (!is.null(named)) block(said(named, paste("feeds", named, "more, as noted on them"))),
+    if (!is.null(named)) block(said(named, paste("named on", named, "that it feeds"))),
     if (!is.null(boxes[["also"]])) block(boxes[["also"]], min(room, spacing$note_text))
   ))
+}
+
+with_title <- function(boxes, title) {
+  boxes[c("title_lines", "title_width", "title_height")] <- title[c("lines", "width", "height")]
+  sized(boxes)
 }
 
 add_note <- function(boxes, note) {
   if (any(note$height > 0)) {
     boxes$detail_lines <- Map(c, boxes$detail_lines, note$lines)
-    boxes$text_height <- boxes$text_height + note$height
-    boxes$head <- boxes$head + note$height
-    boxes$width <- pmax(boxes$width, note$width + 2 * spacing$pad + 2)
+    boxes$notes_height <- boxes$notes_height + note$height
+    boxes$notes_width <- pmax(boxes$notes_width, note$width)
   }
+  sized(boxes)
+}
+
+sized <- function(boxes) {
+  inner <- pmax(boxes$title_width + boxes$aside_width, boxes$rows_width, boxes$notes_width, 90)
+  boxes$text_height <- boxes$title_height + boxes$notes_height
+  boxes$head <- even(boxes$text_height + 2 * spacing$box_pad)
+  boxes$width <- inner + 2 * spacing$pad + 2
   boxes
 }
 

@@ -27,6 +27,8 @@ tier_stack <- function(tier, net, rank, ports) {
   items <- tier$items[order_by(rank[tier$items])]
   is_box <- items <= net$boxes
   gap <- c(c(4, spacing$lane_gap, spacing$box_gap)[1 + is_box[-1] + is_box[-length(items)]], 0)
+  thin <- ports$height[items] <= spacing$chip
+  gap[c(thin[-1] & thin[-length(items)], FALSE) & gap > spacing$lane_gap] <- 8
   size <- ports$height[items] + gap
   owner <- rank[tier$items[c(tier$left$owner, tier$right$owner)]]
   drop <- ports$leave - ports$arrive

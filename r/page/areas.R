@@ -38,7 +38,11 @@ page_areas <- function(graph) {
   found <- length(unique(area)) > 2 && mean(area[links$from] != area[links$to]) < area_rules$share
   if (graph$level %in% c("table", "column") && !found && max(groups$id) %in% 2:area_rules$groups) {
     small <- tabulate(groups$id[!graph$follows], max(groups$id))[groups$id] < area_rules$least
-    area <- ifelse(small & nzchar(boxes$database), boxes$database, groups$title)
+    area <- groups$title
+    for (rest in split(which(small), dense_rank(boxes$database[small]))) {
+      made <- area[rest[!graph$follows[rest]]]
+      if (length(unique(made)) > 1) area[rest] <- paste(made[mode_of(made)], "and more")
+    }
   }
   area[groups$own] <- groups$title[groups$own]
   folded <- fold_ascii(area)

@@ -28,10 +28,14 @@ fit_graph <- function(graph, ruler, options, force = FALSE) {
   NULL
 }
 
-# Well before a page is covered, it has too many lines to follow.
 is_too_full <- function(graph, options) {
-  crowded <- !has_cards(graph) && length(graph$links$from) > options$max_side / 30
-  crowded || sum(card_heights(graph) * graph$boxes$width) > options$max_side * options$max_height
+  covered <- sum(card_heights(graph) * graph$boxes$width) > options$max_side * options$max_height
+  covered || has_too_many_lines(graph, options)
+}
+
+# Well before a page is covered, its lines cannot be followed.
+has_too_many_lines <- function(graph, options) {
+  !has_cards(graph) && length(graph$links$from) > options$max_side / 30
 }
 
 card_heights <- function(graph) {
@@ -68,7 +72,7 @@ part_heights <- function(graph) {
   group_max(total, boxes$part[first_of(tier)], max(boxes$part))
 }
 
-# Ways to put the parts in stacks, the deepest first. Those that best fill a slide come first.
+# Ways to put the parts in stacks, the deepest first. Those that fill a slide and waste least lead.
 packings <- function(graph, height) {
   boxes <- graph$boxes
   spans <- spans_of(graph)
@@ -83,10 +87,10 @@ packings <- function(graph, height) {
     wired <- cumsum(tabulate(layer[spans$left], n) - tabulate(layer[spans$right], n)) > 0
     label <- group_max(spans$label_width, layer[spans$right], n)
     width <- max(spaced_grid(graph, layer, label, wired, 0)$end)
-    extent <- max((width + 40 * sum(wired)) / 1.6, group_sum(height, stack, max(stack)), 700)
-    list(stack = stack, width = width, extent = extent)
+    size <- c(width + 40 * sum(wired), max(group_sum(height, stack, max(stack))))
+    list(stack = stack, width = width, cost = max(size[1] / 1.6, size[2], 700) * prod(size)^0.75)
   })
-  choices[order_by(vapply(choices, `[[`, 0, "extent"))]
+  choices[order_by(vapply(choices, `[[`, 0, "cost"))]
 }
 
 # An overview is a table of contents, so its parts stay in order of name.

@@ -8,7 +8,7 @@ map_scene <- function(graph, pages, contents, ruler, options) {
   groups <- table_groups(graph$boxes)
   room <- pmin(c(map_rules$width, map_rules$height), options$max_side)
   views <- list(
-    boxes = c(16, 16, 16, 16, 12, 12, 9, 9, 6, 3), lines = c(3, 2, 2, 1, 2, 1, 2, 1, 1, 1),
+    boxes = c(16, 16, 16, 16, 12, 12, 9, 9, 6, 3), lines = c(4, 3, 2, 1, 2, 1, 2, 1, 1, 1),
     main = c(3, 3, 2, 2, 2, 2, 2, 1, 1, 0)
   )
   for (i in seq_along(views$boxes)) {
@@ -60,7 +60,7 @@ map_graph <- function(graph, groups, pages, view, options) {
   first <- take(groups, first_of(groups$id))
   boxes <- map_boxes(graph, groups$id, first, pages, view$main)
   pairs <- table_pairs(graph)
-  pairs <- joined_pairs(groups$id[pairs$from], groups$id[pairs$to], 1)
+  pairs <- joined_pairs(groups$id[pairs$from], groups$id[pairs$to], pairs$weight)
   shown <- main_lines(pairs, view$lines)
   held <- nzchar(first$system)
   holder <- pair_rank(dense_rank(first$system[held]), dense_rank(first$database[held]))
@@ -76,13 +76,13 @@ map_graph <- function(graph, groups, pages, view, options) {
   )
 }
 
-# Each pair of tables once, whether it has lines or is a note.
+# Each pair of tables once, whether it has lines or is a note, with its number of flows.
 table_pairs <- function(graph) {
-  boxes <- graph$boxes
-  same <- match(boxes$name, boxes$name)
+  name <- graph$boxes$name
+  same <- match(name, name)
   joined_pairs(
-    same[c(graph$links$from, match(unlist(boxes$also_from), boxes$name))],
-    same[c(graph$links$to, rep(seq_along(same), lengths(boxes$also_from)))], 1
+    c(same[graph$links$from], match(graph$noted$source, name)),
+    c(same[graph$links$to], match(graph$noted$target, name)), c(graph$links$count, graph$noted$count)
   )
 }
 
@@ -109,8 +109,8 @@ map_boxes <- function(graph, group, first, pages, main) {
     count_of(length(i), if (all(kind == kind[1])) kind[1] else "table")
   }, "")
   at <- commonest(pages$file)
-  others <- vapply(members, function(i) length(unique(pages$file[i])) - 1, 0)
-  pointer <- paste0("Page ", pages$title[at], ifelse(others > 0, paste(" and", others, "more"), ""))
+  others <- vapply(members, function(i) length(unique(pages$file[i[i %in% pairs$to]])) - 1, 0)
+  pointer <- paste0("Page: ", pages$title[at], ifelse(others > 0, paste0(", +", others), ""))
   twice <- first$title %in% first$title[duplicated(first$title)]
   keyed <- commonest(boxes$key)
   table_of(

@@ -9,7 +9,7 @@ graph_pages <- function(graph, stem, ruler, options, tier = 1) {
   }
   graph <- index_graph(split_cards(graph, ruler, options))
   area <- page_areas(graph)
-  graph$pointer_width <- text_blocks(pointer(short_names(area, ruler), 88), "small", ruler)$width
+  graph <- with_chips(graph, area, ruler)
   paged <- which(!graph$follows)
   areas <- members_of(dense_rank(area[paged]), length(unique(area[paged])))
   areas <- lapply(areas, function(i) paged[i])
@@ -152,35 +152,15 @@ cut_out <- function(graph, home, link, all_rows, ruler) {
   boxes <- c(take(graph$boxes, box), list(origin = box, stub = !box %in% home))
   boxes$unseen <- lengths(graph$leaving[box]) + lengths(graph$arriving[box]) -
     tabulate(c(links$from, links$to), length(box))
-  more <- paste(count_of(boxes$unseen, "more line"), "on other pages")
-  boxes <- add_note(boxes, text_blocks(ifelse(boxes$unseen > 0, more, ""), "small", ruler))
+  boxes$aside_width <- (boxes$unseen > 0) * (18 + 8 * nchar(boxes$unseen))
   c(
     graph[intersect(c("level", "kind", "caption", "place", "left_out"), names(graph))],
-    list(boxes = as_chips(boxes, graph$pointer_width[box]), rows = rows, links = links)
+    list(boxes = as_chips(sized(boxes), take(graph$chips, box)), rows = rows, links = links)
   )
-}
-
-# A chip has only its title, and a few words `aside` that.
-as_chips <- function(boxes, aside_width) {
-  chip <- boxes$stub
-  inner <- pmax(boxes$title_width + aside_width + spacing$pad, boxes$rows_width)
-  boxes$detail_lines[chip] <- list(character())
-  boxes$text_height[chip] <- boxes$title_height[chip]
-  boxes$head[chip] <- even(boxes$title_height[chip] + spacing$box_pad)
-  boxes$width[chip] <- inner[chip] + 2 * spacing$pad + 2
-  boxes
-}
-
-short_names <- function(names, ruler) {
-  vapply(text_blocks(names, "small", ruler, spacing$page_text, 1)$lines, paste, "", collapse = "")
 }
 
 numbered <- function(name, number, format = " (%d)") {
   paste0(name, ifelse(number > 1, sprintf(format, number), ""))
-}
-
-pointer <- function(short_name, number) {
-  paste(intToUtf8(0x203a), numbered(short_name, number))
 }
 
 # An area's first page has its plain name, which so outlasts the area's growth.
@@ -189,7 +169,7 @@ page_index <- function(names, counts, prefix, ruler) {
   number <- sequence(counts)
   list(
     area = area, name = names[area], title = numbered(names[area], number),
-    pointer = pointer(short_names(names, ruler)[area], number),
+    short_name = short_names(names, ruler)[area], number = number,
     file = paste0(prefix, ".", numbered(name_slug(names)[area], number, ".%d"))
   )
 }
@@ -199,8 +179,10 @@ name_page <- function(sheet, number, index, home) {
   boxes <- page$boxes
   there <- home[boxes$origin]
   stub <- boxes$stub & there != number
-  count <- ifelse(boxes$stub & boxes$unseen > 0, paste0("+", boxes$unseen), "")
-  boxes$aside <- ifelse(stub, index$pointer[there], count)
+  count <- ifelse(boxes$unseen > 0, paste0("+", boxes$unseen), "")
+  said <- ifelse(says_area(boxes, index$name[there]), "", index$short_name[there])
+  boxes$aside <- ifelse(stub, pointer(said, index$number[there]), count)
+  boxes$chip <- boxes$stub
   boxes$stub <- stub
   boxes$page[stub] <- index$file[there[stub]]
   boxes$inside[stub] <- 0

@@ -93,10 +93,7 @@ box_entries <- function(graph) {
 line_entries <- function(graph) {
   links <- graph$links
   counts <- if (length(links$count) > 0) unique(range(links$count))
-  is_map <- is_overview(graph) && !has_cards(graph)
-  flow <- if (is_map) {
-    count_of(counts, "pair of tables", "pairs of tables")
-  } else if (graph$level == "column" && !is_overview(graph)) {
+  flow <- if (graph$level == "column" && !is_overview(graph)) {
     "Direct flow"
   } else {
     count_of(counts, if (graph$level == "process") "table" else "column")

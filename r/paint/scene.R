@@ -102,6 +102,7 @@ box_marks <- function(graph) {
   shape <- function(...) rect_marks(boxes$x, boxes$y, boxes$width, ..., radius = radius, box = box)
   rows <- row_marks(graph$rows, take(boxes[c("x", "y", "width", "height")], graph$rows$box))
   stub <- is_stub(boxes)
+  chip <- box %in% which(as.logical(boxes$chip))
   fill <- ifelse(stub, ink$paper, tint(boxes$colour, look$tint))
   halo <- rect_marks(
     boxes$x - 4, boxes$y - 4, boxes$width + 8, boxes$height + 8,
@@ -113,13 +114,14 @@ box_marks <- function(graph) {
       shape(
         boxes$height,
         stroke = ifelse(boxes$focus, ink$focus, boxes$colour), dashed = stub,
-        weight = ifelse(stub, 1.25, look$weight)
+        weight = ifelse(chip, 1.25, look$weight)
       )
     )),
     texts = bind_tables(list(
-      text_marks(boxes$title_lines, x, top, "title", box = box),
+      text_marks(boxes$title_lines[!chip], x[!chip], top[!chip], "title", box = box[!chip]),
+      text_marks(boxes$title_lines[chip], x[chip], top[chip], "row", box = box[chip]),
       text_marks(boxes$detail_lines, x, top + boxes$title_height, "small", box = box),
-      aside_marks(boxes, top), rows$texts
+      aside_marks(boxes, top + 2 * !chip), rows$texts
     ))
   )
 }
@@ -127,7 +129,7 @@ box_marks <- function(graph) {
 aside_marks <- function(boxes, top) {
   box <- which(nzchar(boxes$aside))
   right <- (boxes$x + boxes$width - spacing$pad)[box]
-  text_marks(as.list(boxes$aside[box]), right, top[box] + 2, "small", anchor = 1, box = box)
+  text_marks(as.list(boxes$aside[box]), right, top[box], "small", anchor = 1, box = box)
 }
 
 # The last row of a card is rounded like the card; a square strip restores its upper corners.

@@ -1,25 +1,32 @@
-# A box that feeds a dozen others is named on each of them, and not wired to it.
+# A box that feeds a dozen others, or half as many in a large picture, is
+# named on each of them, and not wired to it.
 
-hub_rules <- list(least = 12, share = 0.4, named = 4)
+hub_rules <- list(least = 12, least_in_large = 6, share = 0.4, named = 4)
 
-# The widest hubs go first, while notes stay within their share of all pairs. A box keeps a line
-# that is its only one, and the focus keeps all of its own.
+# The widest hubs go first, while notes stay within their share of all pairs. A box keeps its main
+# line, and the focus keeps all of its own.
 note_hubs <- function(graph, options) {
   boxes <- graph$boxes
   links <- graph$links
   n <- length(boxes$name)
   fan <- tabulate(links$from, n)
   wanted <- graph$level %in% c("table", "process") && !options$all_lines
-  hub <- wanted & fan >= hub_rules$least & (!boxes$focus | sum(boxes$focus) > 1)
+  least <- if (has_too_many_lines(graph, options)) hub_rules$least_in_large else hub_rules$least
+  hub <- wanted & fan >= least & (!boxes$focus | sum(boxes$focus) > 1)
+  sorted <- order_by(!links$direct, -links$count, fan[links$from])
+  stays <- links$added | links$removed | seq_along(sorted) %in% sorted[!duplicated(links$to[sorted])]
   noted <- logical(length(links$from))
   for (each in which(hub)[order_by(-fan[hub])]) {
-    wired <- tabulate(links$to[!noted], n)
-    more <- links$from == each & wired[links$to] > 1 & !links$added & !links$removed
+    more <- links$from == each & !stays
     if (sum(noted | more) <= hub_rules$share * length(noted)) noted <- noted | more
   }
   hubs <- lapply(members_of(links$to[noted], n), function(i) links$from[noted][i])
   boxes$also_from <- lapply(hubs, function(i) boxes$name[i])
-  boxes$also <- vapply(hubs, function(i) also_from_text(boxes$title[i]), "")
+  short <- if (graph$level == "table") boxes$table else boxes$title
+  alike <- short %in% short[hub][duplicated(short[hub])]
+  short[alike] <- boxes$title[alike]
+  boxes$also <- vapply(hubs, function(i) also_from_text(short[i]), "")
+  graph$noted <- take(links[c("source", "target", "count")], noted)
   boxes$noted_on <- tabulate(links$from[noted], n)
   graph$boxes <- boxes
   graph$links <- take(links, !noted)

@@ -1,0 +1,40 @@
+# A chip stands for a source that is made on another page, or of nothing. It has one line: its title,
+# and `aside` that the page that it is from, unless its title tells.
+
+# On the page of a schema, a box of its own need not name that.
+with_chips <- function(graph, area, ruler) {
+  boxes <- graph$boxes
+  graph$chips <- text_blocks(boxes$title, "row", ruler, spacing$chip_text)
+  said <- ifelse(says_area(boxes, area), "", short_names(area, ruler))
+  graph$chips$aside_width <- text_blocks(pointer(said, 88), "small", ruler)$width + spacing$pad
+  if (graph$level %in% c("table", "column") && any(boxes$schema == area)) {
+    title <- ifelse(boxes$schema == area, boxes$table, boxes$title)
+    graph$boxes <- with_title(boxes, text_blocks(title, "title", ruler))
+  }
+  graph
+}
+
+says_area <- function(boxes, area) {
+  schema <- as_utf8(boxes$schema)[seq_along(area)]
+  (area == schema | area == paste(schema, "and more")) %in% TRUE
+}
+
+as_chips <- function(boxes, chips) {
+  chip <- boxes$stub
+  inner <- pmax(chips$width + chips$aside_width, boxes$rows_width)
+  boxes$title_lines[chip] <- chips$lines[chip]
+  boxes$detail_lines[chip] <- list(character())
+  boxes$text_height[chip] <- chips$height[chip]
+  boxes$head[chip] <- chips$height[chip] + spacing$chip - text_styles$row$leading
+  boxes$width[chip] <- inner[chip] + 2 * spacing$pad + 2
+  boxes
+}
+
+short_names <- function(names, ruler) {
+  vapply(text_blocks(names, "small", ruler, spacing$page_text, 1)$lines, paste, "", collapse = "")
+}
+
+pointer <- function(short_name, number) {
+  text <- trimws(numbered(short_name, rep_len(number, length(short_name))))
+  ifelse(nzchar(text), paste(intToUtf8(0x203a), text), "")
+}
