@@ -126,7 +126,7 @@ layer_grid <- function(graph) {
   bend <- 0.13 * group_max(climb, hops$layer, n) + 0.45 * sqrt(group_sum(climb, hops$layer, n))
   spaced <- function(bend) spaced_grid(graph, boxes$layer, label, wired, bend)
   tight <- spaced(0)
-  extra <- spaced(round(pmin(bend + 16, 320)))$behind - tight$behind
+  extra <- spaced(round(pmin(bend + 16 * has_cards(graph), 320)))$behind - tight$behind
   share <- clamp((graph$room - max(tight$end)) / max(sum(extra), 1), 0, 1)
   spaced(tight$behind - spacing$lead + floor(extra * share))
 }
@@ -135,7 +135,7 @@ spaced_grid <- function(graph, layer, label, wired, bend) {
   links <- graph$links
   n <- length(label)
   width <- group_max(graph$boxes$width, layer, n)
-  bend <- pmax.int(bend, ifelse(c(label[-1], 0) > 0, 32, 50))
+  bend <- pmax.int(bend, ifelse(c(label[-1], 0) > 0, 24, 50))
   loops <- spacing$loop * (tabulate(layer[links$from[links$from == links$to]], n) > 0)
   front <- c(0, spacing$lead * wired[-n]) + label + (junction_rules$bend + 4) * (label > 0)
   behind <- ifelse(wired, spacing$lead + pmax.int(bend, loops), loops + 64 * (seq_len(n) < n))

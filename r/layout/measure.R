@@ -7,7 +7,7 @@ measure_graph <- function(graph, ruler, room = spacing$box_text) {
   row <- text_blocks(graph$rows$title, "row", ruler)
   boxes <- c(boxes, table_of(
     rows_width = group_max(row$width, graph$rows$box, n), detail_lines = list(character()),
-    notes_width = 0, notes_height = 0, aside_width = 0
+    notes_width = 0, notes_height = 0, extra_width = 0
   ))
   boxes <- with_title(boxes, text_blocks(boxes$title, "title", ruler, room))
   for (note in box_notes(boxes, ruler, room)) {
@@ -30,7 +30,7 @@ box_notes <- function(boxes, ruler, room) {
   c(list(block(boxes$place, room)), listed, list(
     block(said(boxes$inside, paste(count_of(boxes$inside, "flow"), "within"))),
     if (!is.null(named)) block(said(named, paste("named on", named, "that it feeds"))),
-    if (!is.null(boxes[["also"]])) block(boxes[["also"]], min(room, spacing$note_text))
+    if (!is.null(boxes[["also"]])) block(boxes[["also"]], min(room, spacing$note_text), 10)
   ))
 }
 
@@ -49,7 +49,7 @@ add_note <- function(boxes, note) {
 }
 
 sized <- function(boxes) {
-  inner <- pmax(boxes$title_width + boxes$aside_width, boxes$rows_width, boxes$notes_width, 90)
+  inner <- pmax(boxes$title_width + boxes$extra_width, boxes$rows_width, boxes$notes_width, 90)
   boxes$text_height <- boxes$title_height + boxes$notes_height
   boxes$head <- even(boxes$text_height + 2 * spacing$box_pad)
   boxes$width <- inner + 2 * spacing$pad + 2

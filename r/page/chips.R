@@ -6,7 +6,7 @@ with_chips <- function(graph, area, ruler) {
   boxes <- graph$boxes
   graph$chips <- text_blocks(boxes$title, "row", ruler, spacing$chip_text)
   said <- ifelse(says_area(boxes, area), "", short_names(area, ruler))
-  graph$chips$aside_width <- text_blocks(pointer(said, 88), "small", ruler)$width + spacing$pad
+  graph$chips$extra_width <- text_blocks(pointer(said, 88), "small", ruler)$width + spacing$pad
   if (graph$level %in% c("table", "column") && any(boxes$schema == area)) {
     title <- ifelse(boxes$schema == area, boxes$table, boxes$title)
     graph$boxes <- with_title(boxes, text_blocks(title, "title", ruler))
@@ -16,12 +16,14 @@ with_chips <- function(graph, area, ruler) {
 
 says_area <- function(boxes, area) {
   schema <- as_utf8(boxes$schema)[seq_along(area)]
-  (area == schema | area == paste(schema, "and more")) %in% TRUE
+  start <- sub("[*]$", "", area, perl = TRUE)
+  in_family <- start != area & startsWith(boxes$title, start)
+  (area == schema | area == paste(schema, "and more") | in_family) %in% TRUE
 }
 
 as_chips <- function(boxes, chips) {
   chip <- boxes$stub
-  inner <- pmax(chips$width + chips$aside_width, boxes$rows_width)
+  inner <- pmax(chips$width + chips$extra_width, boxes$rows_width)
   boxes$title_lines[chip] <- chips$lines[chip]
   boxes$detail_lines[chip] <- list(character())
   boxes$text_height[chip] <- chips$height[chip]

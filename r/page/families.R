@@ -1,11 +1,12 @@
 # Sorts tables into the groups that people know them by: their own groups, else schemas, and within
-# a schema that holds most of its database, families of names such as stg_* or *_DATAMART.
+# a schema that holds much of its database, families of names such as stg_* or *_DATAMART.
 
-family_rules <- list(schema = 20, share = 0.5, least = 4, rarest = 0.04)
+family_rules <- list(schema = 20, share = 0.4, least = 4, rarest = 0.04, most = 5)
 
 # For each box: the `title` of its group, and the `system` and `database` that hold that. A group of
-# the user's own may be anywhere, and has those only if all its tables agree.
-table_groups <- function(boxes) {
+# the user's own may be anywhere, and has those only if all its tables agree. Families must
+# `cover` that share of their schema.
+table_groups <- function(boxes, cover = 0) {
   database <- pair_rank(dense_rank(boxes$system), dense_rank(boxes$database))
   schema <- pair_rank(database, dense_rank(boxes$schema))
   title <- ifelse(nzchar(boxes$schema), boxes$schema, boxes$database)
@@ -15,12 +16,9 @@ table_groups <- function(boxes) {
   for (members in members_of(dense_rank(schema[large]), length(unique(schema[large])))) {
     box <- which(large)[members]
     family <- name_families(boxes$table[box])
-    title[box] <- join_present(list(boxes$schema[box], family), ".")
-    if (any(nzchar(family))) {
-      title[box[!nzchar(family)]] <- paste("Rest of", c(boxes$schema[box[1]], "the tables")[
-        1 + !nzchar(boxes$schema[box[1]])
-      ])
-    }
+    if (mean(nzchar(family)) < cover) family[] <- ""
+    rest <- if (any(nzchar(family))) paste("Rest of", title[box]) else title[box]
+    title[box] <- ifelse(nzchar(family), join_present(list(boxes$schema[box], family), "."), rest)
   }
   title[!free] <- boxes$group[!free]
   own <- dense_rank(boxes$group)
@@ -46,5 +44,7 @@ name_families <- function(name) {
   family <- ifelse(shared(start) >= shared(end), start, end)
   family <- family[match(fold_ascii(family), fold_ascii(family))]
   least <- max(family_rules$least, family_rules$rarest * length(name))
-  replace(family, shared(family) < least, "")
+  size <- shared(family)
+  largest <- utils::head(unique(family[order_by(-size)]), family_rules$most)
+  replace(family, size < least | !family %in% largest, "")
 }

@@ -1,11 +1,12 @@
 # The front page of a large picture: its groups as boxes inside their databases, left to right.
 
-map_rules <- list(width = 1920, height = 1080, boxes = 16, text = 180, main = 3)
+map_rules <- list(width = 1920, height = 1080, text = 190, heavy = 0.55, families = 0.6)
 
 # The fullest map that can be read on one screen. `pages` has each table's page: a `file` and a
 # `title`, which are "" where there are none. `contents` is a file that lists all pages, or "".
 map_scene <- function(graph, pages, contents, ruler, options) {
-  groups <- table_groups(graph$boxes)
+  estate <- map_estate(graph, pages)
+  groups <- table_groups(estate$boxes, map_rules$families)
   room <- pmin(c(map_rules$width, map_rules$height), options$max_side)
   views <- list(
     boxes = c(16, 16, 16, 16, 12, 12, 9, 9, 6, 3), lines = c(4, 3, 2, 1, 2, 1, 2, 1, 1, 1),
@@ -13,7 +14,7 @@ map_scene <- function(graph, pages, contents, ruler, options) {
   )
   for (i in seq_along(views$boxes)) {
     view <- take(views, i)
-    map <- map_graph(graph, fold_groups(groups, view$boxes), pages, view, options)
+    map <- map_graph(estate, fold_groups(groups, view$boxes), view, options)
     map <- with_contents(map, pages, contents)
     scene <- nested_scene(nest_graph(measure_drill(map, ruler, map_rules$text)), ruler, options)
     if (scene$width <= room[1] && scene$height <= room[2]) break
@@ -56,68 +57,82 @@ lump_groups <- function(groups, holder, most) {
   groups
 }
 
-map_graph <- function(graph, groups, pages, view, options) {
+map_graph <- function(estate, groups, view, options) {
   first <- take(groups, first_of(groups$id))
-  boxes <- map_boxes(graph, groups$id, first, pages, view$main)
-  pairs <- table_pairs(graph)
+  boxes <- map_boxes(estate, groups$id, first, view$main)
+  pairs <- estate$pairs
   pairs <- joined_pairs(groups$id[pairs$from], groups$id[pairs$to], pairs$weight)
-  shown <- main_lines(pairs, view$lines)
+  place <- pair_rank(dense_rank(first$system), dense_rank(first$database))
+  shown <- main_lines(pairs, ifelse(place[pairs$from] == place[pairs$to], view$lines, 4))
   held <- nzchar(first$system)
   holder <- pair_rank(dense_rank(first$system[held]), dense_rank(first$database[held]))
   path <- matrix(-seq_along(held), length(held), 3)
   path[held, 1] <- holder
   links <- take(pairs, shown)
   list(
-    level = graph$level, kind = "overview", heading = "map", path = path, boxes = boxes,
-    caption = map_caption(graph, sum(!shown), options),
+    level = estate$level, kind = "overview", heading = "map", path = path, boxes = boxes,
+    caption = map_caption(estate, sum(!shown), options),
     containers = map_containers(take(c(first, boxes[c("key", "colour", "size")]), held), holder),
     links = plain_links(links$from, links$to, boxes$name, links$weight, TRUE),
     rows = list(box = numeric(), name = character(), title = character(), focus = logical())
   )
 }
 
-# Each pair of tables once, whether it has lines or is a note, with its number of flows.
-table_pairs <- function(graph) {
-  name <- graph$boxes$name
-  same <- match(name, name)
-  joined_pairs(
-    c(same[graph$links$from], match(graph$noted$source, name)),
-    c(same[graph$links$to], match(graph$noted$target, name)), c(graph$links$count, graph$noted$count)
+# Each table once, and each pair once, whether it has lines or is a note. The server's own tables
+# say nothing of a warehouse's shape.
+map_estate <- function(graph, pages) {
+  boxes <- graph$boxes
+  boxes[c("page", "page_title")] <- pages[c("file", "title")]
+  name <- boxes$name
+  shown <- !duplicated(name) & !fold_ascii(boxes$schema) %in% c("sys", "information_schema")
+  boxes <- take(boxes, if (any(shown)) shown else !duplicated(name))
+  pairs <- list(
+    from = match(c(name[graph$links$from], graph$noted$source), boxes$name),
+    to = match(c(name[graph$links$to], graph$noted$target), boxes$name),
+    weight = c(graph$links$count, graph$noted$count)
+  )
+  list(
+    level = graph$level, left_out = graph$left_out, boxes = boxes, tables = length(unique(name)),
+    flows = sum(pairs$weight, graph$boxes$inside),
+    pairs = do.call(joined_pairs, take(pairs, !is.na(pairs$from + pairs$to)))
   )
 }
 
-# Each box keeps its `most` heaviest inputs and its heaviest output. Of a line each way between two
-# boxes, only the heavier can stay.
+# A box keeps its `most` heaviest inputs that are heavy for this map, and its heaviest output. One
+# with no output keeps an input. Of a line each way between two boxes, only the heavier can stay.
 main_lines <- function(pairs, most) {
   both <- pair_rank(pmin(pairs$from, pairs$to), pmax(pairs$from, pairs$to))
   sorted <- order_by(-pairs$weight)
   ahead <- seq_along(both) %in% sorted[!duplicated(both[sorted])]
   rank_at <- function(end) stack_offsets(as.numeric(ahead), end, order_by(end, -pairs$weight))
-  ahead & (rank_at(pairs$to) < most | rank_at(pairs$from) < 1)
+  heavy <- pairs$weight >= max(pairs$weight, 1)^map_rules$heavy
+  is_end <- !pairs$to %in% pairs$from[ahead]
+  ahead & (rank_at(pairs$to) < ifelse(heavy, most, is_end) | rank_at(pairs$from) < 1)
 }
 
-map_boxes <- function(graph, group, first, pages, main) {
-  boxes <- graph$boxes
+map_boxes <- function(estate, group, first, main) {
+  boxes <- estate$boxes
+  pairs <- estate$pairs
   n <- max(group)
-  pairs <- table_pairs(graph)
   degree <- tabulate(c(pairs$from, pairs$to), length(group))
-  counted <- which(!duplicated(boxes$name))
-  members <- lapply(members_of(group[counted], n), function(i) counted[i])
-  commonest <- function(values) vapply(members, function(i) i[mode_of(values[i])], 0)
+  members <- members_of(group, n)
+  fed <- seq_along(group) %in% pairs$to
+  made <- lapply(members, function(i) if (any(fed[i])) i[fed[i]] else i)
+  commonest <- function(values) vapply(made, function(i) i[mode_of(values[i])], 0)
   holds <- vapply(members, function(i) {
     kind <- boxes$kind[i]
     count_of(length(i), if (all(kind == kind[1])) kind[1] else "table")
   }, "")
-  at <- commonest(pages$file)
-  others <- vapply(members, function(i) length(unique(pages$file[i[i %in% pairs$to]])) - 1, 0)
-  pointer <- paste0("Page: ", pages$title[at], ifelse(others > 0, paste0(", +", others), ""))
+  at <- commonest(boxes$page)
+  pages <- vapply(made, function(i) length(unique(boxes$page[i])), 0)
+  pointer <- ifelse(pages > 1, paste("On", pages, "pages"), paste("Page:", boxes$page_title[at]))
   twice <- first$title %in% first$title[duplicated(first$title)]
   keyed <- commonest(boxes$key)
   table_of(
     name = ifelse(twice, dotted_name(first[c("system", "database", "title")]), first$title),
     title = first$title, place = holds, size = lengths(members), kind = "group",
     listed = lapply(members, function(i) boxes$table[utils::head(i[order_by(-degree[i])], main)]),
-    also = ifelse(nzchar(pages$file[at]), pointer, ""), page = pages$file[at],
+    also = ifelse(nzchar(boxes$page[at]), pointer, ""), page = boxes$page[at],
     key = boxes$key[keyed], colour = boxes$colour[keyed],
     focus = tabulate(group[boxes$focus], n) > 0, inside = 0
   )
@@ -135,14 +150,17 @@ map_containers <- function(held, holder) {
   )
 }
 
-map_caption <- function(graph, unshown, options) {
-  pairs <- table_pairs(graph)
-  tables <- count_of(length(unique(graph$boxes$name)), "table")
-  counts <- paste0(tables, ", ", count_of(length(pairs$from), "pair"), " with flows")
+map_caption <- function(estate, unshown, options) {
+  counts <- paste(count_of(estate$tables, "table"), count_of(estate$flows, "flow"), sep = ", ")
+  system_tables <- estate$tables - length(estate$boxes$name)
+  unshown <- c(
+    if (unshown > 0) paste(count_of(unshown, "lighter line"), "between groups"),
+    if (system_tables > 0) count_of(system_tables, "system table")
+  )
   sentences(
     join_present(list(counts, describe_filter(options)), " "),
-    if (unshown > 0) paste("Left out here:", count_of(unshown, "lighter line"), "between groups"),
-    graph$left_out
+    if (length(unshown) > 0) paste("Not on this map:", paste(unshown, collapse = " and ")),
+    estate$left_out
   )
 }
 

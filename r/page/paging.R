@@ -33,7 +33,7 @@ front_pages <- function(graph, pages, index, home, stem, ruler, options, tier) {
   if (is_overview(graph) || !graph$level %in% c("table", "column")) {
     return(contents(stem))
   }
-  if (max(table_groups(graph$boxes)$id) == 1) {
+  if (max(table_groups(graph$boxes, map_rules$families)$id) == 1) {
     return(contents(stem))
   }
   homes <- list(file = index$file[home], title = index$title[home], count = length(pages))
@@ -95,11 +95,17 @@ links_into <- function(graph, home) {
   sort(c(integer(), unlist(graph$arriving[home])))
 }
 
+# A page with many more lines than boxes is a tangle, whatever its size.
+fit_page <- function(page, ruler, options, force = FALSE) {
+  extra <- length(page$links$from) - length(page$boxes$name)
+  if (has_cards(page) || extra <= options$max_side / 500) fit_graph(page, ruler, options, force)
+}
+
 # Halves the boxes until they fit. A single box that does not has its links spread over pages.
 fit_sheets <- function(home, graph, ruler, options, link = links_into(graph, home),
                        all_rows = TRUE) {
   least <- length(home) == 1 && length(link) <= 1 && !all_rows
-  sheet <- fit_graph(cut_out(graph, home, link, all_rows, ruler), ruler, options, least)
+  sheet <- fit_page(cut_out(graph, home, link, all_rows, ruler), ruler, options, least)
   if (!is.null(sheet)) {
     return(list(list(graph = sheet, home = home, all_rows = all_rows)))
   }
@@ -130,7 +136,7 @@ join_halves <- function(halves, graph, ruler, options) {
     return(sheets)
   }
   home <- sort(c(sheets[[pair[1]]]$home, sheets[[pair[2]]]$home))
-  joined <- fit_graph(cut_out(graph, home, links_into(graph, home), TRUE, ruler), ruler, options)
+  joined <- fit_page(cut_out(graph, home, links_into(graph, home), TRUE, ruler), ruler, options)
   if (is.null(joined)) {
     return(sheets)
   }
@@ -152,7 +158,7 @@ cut_out <- function(graph, home, link, all_rows, ruler) {
   boxes <- c(take(graph$boxes, box), list(origin = box, stub = !box %in% home))
   boxes$unseen <- lengths(graph$leaving[box]) + lengths(graph$arriving[box]) -
     tabulate(c(links$from, links$to), length(box))
-  boxes$aside_width <- (boxes$unseen > 0) * (18 + 8 * nchar(boxes$unseen))
+  boxes$extra_width <- (boxes$unseen > 0) * (18 + 8 * nchar(boxes$unseen))
   c(
     graph[intersect(c("level", "kind", "caption", "place", "left_out"), names(graph))],
     list(boxes = as_chips(sized(boxes), take(graph$chips, box)), rows = rows, links = links)

@@ -1,7 +1,7 @@
 # A box that feeds a dozen others, or half as many in a large picture, is
 # named on each of them, and not wired to it.
 
-hub_rules <- list(least = 12, least_in_large = 6, share = 0.4, named = 4)
+hub_rules <- list(least = 12, least_in_large = 6, share = 0.4, named = 8)
 
 # The widest hubs go first, while notes stay within their share of all pairs. A box keeps its main
 # line, and the focus keeps all of its own.
