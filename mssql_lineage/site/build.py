@@ -42,7 +42,7 @@ def build(store: Store, draft: Draft, *, format: str, engine: str, config: Confi
         estate = Estate(store.records(), store.usages())
         health = Health(store.feeds(), config, now)
         pictures = Pictures(output, estate.places(), server)
-        _write_estate(output, pictures, estate, health)
+        _write_estate(output, pictures, estate, health, config)
         totals = _write_changes(output, pictures, estate, health, changes.recent(store, now))
         _write_front(output, pictures, estate, health, totals, now)
         output.write("health", HEALTH, health=health, published=minute_of(now))
@@ -66,13 +66,20 @@ def _write_pages(output: Output, pictures: Pictures, wanted: Iterable[Page]) -> 
     return paths
 
 
-def _write_estate(output: Output, pictures: Pictures, estate: Estate, health: Health) -> None:
+def _write_estate(output: Output, pictures: Pictures, estate: Estate, health: Health, config: Config) -> None:
     """The flows themselves are compared: a store's revision need not follow their evidence."""
-    key = digest(pictures.edition, estate.records, estate.usages, health.doubts, health.problems)
+    key = digest(
+        pictures.edition, estate.records, estate.usages, health.doubts, health.problems, config.groups
+    )
     if output.draft.reuse("estate", key) is not None:
         return
     levels = [
-        Page("level", level_link(level), figures.of_level(estate, level), {"levels": _LEVEL_LINKS})
+        Page(
+            "level",
+            level_link(level),
+            figures.of_level(estate, level, config.groups),
+            {"levels": _LEVEL_LINKS},
+        )
         for level in (LEVELS if estate.records else ())
     ]
     paths = _write_pages(output, pictures, [*levels, *pages.of_estate(estate, health)])

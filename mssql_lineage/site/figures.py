@@ -1,6 +1,6 @@
 """Chooses what each page's picture shows. A table's is bounded, so that the site grows linearly."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple, cast
 
@@ -122,9 +122,10 @@ def _mainly_direct(flows: list[Flow]) -> tuple[list[Flow], str]:
     return direct, "Joins and filters are left out here. Each table's page shows them."
 
 
-def of_level(estate: Estate, level: str) -> Figure:
+def of_level(estate: Estate, level: str, groups: Mapping[str, tuple[str, ...]]) -> Figure:
     flows, note = _mainly_direct([record.flow for record in estate.records])
-    return _figure(flows, level, note)
+    figure = _figure(flows, level, note)
+    return figure._replace(picture=replace(figure.picture, groups=tuple(groups.items())))
 
 
 def of_system(estate: Estate, system: Name) -> Figure:

@@ -74,6 +74,8 @@ measure_links <- function(graph, ruler) {
   links$junction <- links$junction_label <- links$label
   if (has_cards(graph)) {
     links$junction_label[] <- ""
+  } else if (graph$level == "schema" && is.null(graph$path)) {
+    links$junction[] <- links$junction_label[] <- ""
   } else if (is.null(graph$path)) {
     links <- name_junctions(graph)
   }

@@ -40,7 +40,9 @@ page_areas <- function(graph) {
   found <- cuts_few && length(unique(boxes$database)) > 3
   if (graph$level %in% c("table", "column") && !found && max(groups$id) %in% 2:area_rules$groups) {
     small <- tabulate(groups$id[!graph$follows], max(groups$id))[groups$id] < area_rules$least
-    area <- groups$title
+    titles <- groups$title[first_of(groups$id)]
+    twice <- groups$title %in% titles[duplicated(titles)]
+    area <- ifelse(twice, sub(" dbo$", "", paste(boxes$database, groups$title)), groups$title)
     for (rest in split(which(small), dense_rank(boxes$database[small]))) {
       made <- area[rest[!graph$follows[rest]]]
       if (length(unique(made)) > 1) area[rest] <- paste(made[mode_of(made)], "and more")

@@ -98,7 +98,9 @@ links_into <- function(graph, home) {
 # A page with many more lines than boxes is a tangle, whatever its size.
 fit_page <- function(page, ruler, options, force = FALSE) {
   extra <- length(page$links$from) - length(page$boxes$name)
-  if (has_cards(page) || extra <= options$max_side / 500) fit_graph(page, ruler, options, force)
+  if (page$level != "table" || has_cards(page) || extra <= options$max_side / 500) {
+    fit_graph(page, ruler, options, force)
+  }
 }
 
 # Halves the boxes until they fit. A single box that does not has its links spread over pages.

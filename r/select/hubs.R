@@ -1,7 +1,9 @@
 # A box that feeds a dozen others, or half as many in a large picture, is
 # named on each of them, and not wired to it.
 
-hub_rules <- list(least = 12, least_in_large = 6, share = 0.4, named = 8)
+hub_rules <- list(
+  small = list(least = 12, share = 0.5), large = list(least = 6, share = 0.4), named = 8
+)
 
 # The widest hubs go first, while notes stay within their share of all pairs. A box keeps its main
 # line, and the focus keeps all of its own.
@@ -11,14 +13,14 @@ note_hubs <- function(graph, options) {
   n <- length(boxes$name)
   fan <- tabulate(links$from, n)
   wanted <- graph$level %in% c("table", "process") && !options$all_lines
-  least <- if (has_too_many_lines(graph, options)) hub_rules$least_in_large else hub_rules$least
-  hub <- wanted & fan >= least & (!boxes$focus | sum(boxes$focus) > 1)
+  rules <- hub_rules[[if (has_too_many_lines(graph, options)) "large" else "small"]]
+  hub <- wanted & fan >= rules$least & (!boxes$focus | sum(boxes$focus) > 1)
   sorted <- order_by(!links$direct, -links$count, fan[links$from])
   stays <- links$added | links$removed | seq_along(sorted) %in% sorted[!duplicated(links$to[sorted])]
   noted <- logical(length(links$from))
   for (each in which(hub)[order_by(-fan[hub])]) {
     more <- links$from == each & !stays
-    if (sum(noted | more) <= hub_rules$share * length(noted)) noted <- noted | more
+    if (sum(noted | more) <= rules$share * length(noted)) noted <- noted | more
   }
   hubs <- lapply(members_of(links$to[noted], n), function(i) links$from[noted][i])
   boxes$also_from <- lapply(hubs, function(i) boxes$name[i])

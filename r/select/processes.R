@@ -1,4 +1,4 @@
-# The graph of processes. One feeds another if it writes a table that the other reads.
+# The graph of processes. One feeds another if it writes a column that the other reads.
 
 process_graph <- function(lineage, flows, colours, options) {
   flows <- take(flows, nzchar(flows$process))
@@ -9,8 +9,7 @@ process_graph <- function(lineage, flows, colours, options) {
   name <- unique(c(flows$process, calls$from))
   name <- name[order_by(name)]
   own <- match(flows$process, name)
-  table <- lineage$nodes$table_id
-  feeds <- feeding_pairs(own, table[flows$from], table[flows$to])
+  feeds <- feeding_pairs(own, flows, lineage$nodes)
   pairs <- joined_pairs(
     c(feeds$from, match(calls$from, name)), c(feeds$to, match(calls$to, name)),
     c(feeds$weight, numeric(length(calls$from)))
@@ -29,12 +28,33 @@ calls_above <- function(calls, shown, options) {
   take(calls, leads)
 }
 
-# The weight of a pair is its number of tables.
-feeding_pairs <- function(process, read, written) {
-  writes <- which(!duplicated(pair_rank(process, written)))
-  reads <- which(!duplicated(pair_rank(process, read)))
-  readers <- members_of(read[reads], max(read, written))[written[writes]]
-  joined_pairs(rep(process[writes], lengths(readers)), process[reads[unlist(readers)]], 1)
+# The weight of a pair is its number of tables. A whole table stands for each of its columns, and a
+# column that is updated from itself has not been fed.
+feeding_pairs <- function(process, flows, nodes) {
+  table <- nodes$table_id
+  whole <- !nzchar(nodes$column)
+  ends <- function(node) {
+    own <- take(list(process = process, node = node), flows$from != flows$to)
+    take(own, !duplicated(pair_rank(own$process, own$node)))
+  }
+  writes <- ends(flows$to)
+  reads <- ends(flows$from)
+  meet <- function(write, read, key) {
+    readers <- members_of(key[reads$node[read]], max(key))[key[writes$node[write]]]
+    write <- rep(write, lengths(readers))
+    list(
+      from = writes$process[write], to = reads$process[read[unlist(readers)]],
+      table = table[writes$node[write]]
+    )
+  }
+  all_writes <- seq_along(writes$node)
+  all_reads <- seq_along(reads$node)
+  met <- bind_tables(list(
+    meet(all_writes, all_reads, seq_along(table)), meet(which(whole[writes$node]), all_reads, table),
+    meet(all_writes, which(whole[reads$node]), table)
+  ))
+  met <- take(met, !duplicated(pair_rank(pair_rank(met$from, met$to), met$table)))
+  joined_pairs(met$from, met$to, 1)
 }
 
 # A process belongs where the first table that it writes is. One that only calls belongs nowhere.

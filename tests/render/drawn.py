@@ -33,6 +33,13 @@ def geometry(flows, folder, levels=LEVELS, **options):
     return pages_of(draw(flows, folder, levels, format="json", **options))
 
 
+def pairs_on(pages):
+    """Each pair, as often as it is a line or a note."""
+    lines = [(edge["source"], edge["target"]) for page in pages for edge in page["edges"]]
+    notes = {(hub, box["name"]) for page in pages for box in page["boxes"] for hub in box["also_from"]}
+    return sorted([*lines, *notes])
+
+
 def assert_legible(pages):
     found = measure(pages)
     assert [found.get(fault, 0) for fault in ("overlaps", "off_page", "edges_through_boxes")] == [0, 0, 0]

@@ -105,6 +105,8 @@ def test_the_procedure_writes_the_same_pictures_of_the_example(tmp_path, volume)
         {"focus": ODD, "direction": "down", "depth": 1},
         {"process": PROCESS, "format": "svg"},
         {"indirect": True, "format": "json", "max_side": 2000},
+        {"levels": ("schema", "process", "table"), "fit": "slide", "exclude": ("Größe*",), "all_lines": True},
+        {"groups": (("Zürich's", ("Zürich",)),), "focus_group": "Zürich's"},
     ],
 )
 def test_the_script_writes_the_same_files_for_odd_names_and_filters(tmp_path, volume, options):

@@ -11,7 +11,7 @@ from mssql_lineage.model.flows import Flow
 from mssql_lineage.model.names import Name
 from mssql_lineage.render import local
 from tests.helpers import flow
-from tests.render.drawn import assert_legible, draw, geometry, job, pages_of, read_flows
+from tests.render.drawn import assert_legible, draw, geometry, job, pages_of, pairs_on, read_flows
 from tests.render.test_geometry import random_flows
 
 PARTS = {"system": 1, "database": 2, "table": 4, "column": 5}
@@ -33,8 +33,7 @@ def assert_paged_well(pages, flows, level, max_side):
 
     content = [page for page in pages if page["kind"] != "overview"]
     pairs = {tuple(str(Name(*end[: PARTS[level]])) for end in each[:2]) for each in flows}
-    drawn = {(edge["source"], edge["target"]) for page in content for edge in page["edges"]}
-    assert drawn == {pair for pair in pairs if level == "column" or pair[0] != pair[1]}
+    assert pairs_on(content) == sorted(pair for pair in pairs if level == "column" or pair[0] != pair[1])
     for stub in (box for page in pages for box in page["boxes"] if box["stub"]):
         assert stub["name"] in {box["name"] for box in by_file[stub["page"]]["boxes"] if not box["stub"]}
     assert listed_from(pages[0], by_file) == set(by_file)
@@ -60,9 +59,8 @@ def test_a_warehouse_is_cut_along_its_subject_areas(tmp_path, warehouse):
     levels = geometry(warehouse, tmp_path, ["table", "column"], max_side=2500)
     for level, pages in levels.items():
         assert_paged_well(pages, warehouse, level, 2500)
-        areas = {box["name"] for box in pages[0]["boxes"]}
+        areas = {box["name"] for box in pages[1]["boxes"]}
         assert areas == {each.target.schema for each in warehouse if each.target.database == "Staging"}
-    assert len(levels["table"]) == 5
 
 
 @pytest.mark.parametrize("max_side", [1000, 4000])
@@ -133,7 +131,7 @@ def test_a_stub_in_svg_names_its_table_and_leads_to_its_page(tmp_path):
         assert there.find(f".//*[@class='box'][@data-name='{stub.get('data-name')}']") is not None
         texts = [text.text for text in stub.iterfind("{*}text")]
         assert texts[0] == stub.get("data-name").removeprefix("S.D.")
-        assert texts[-1] == there.findtext("{*}title").replace("Table data flow:", "See page")
+        assert texts[-1] == there.findtext("{*}title").replace("Table data flow:", "›")
     listed = {each.get("data-page") for each in trees[files[0].name].iterfind(".//*[@data-page]")}
     assert listed == {file.name for file in files[1:]}
 
@@ -150,11 +148,12 @@ def test_the_overview_of_a_lone_area_joins_its_pages(tmp_path):
     assert len(overview["edges"]) >= len(pages) - 1
 
 
-def test_two_databases_that_make_one_area_get_an_area_each(tmp_path):
+def test_a_database_that_only_feeds_is_on_the_map_and_needs_no_page(tmp_path):
     ends = [[Name("S", database, "dbo", f"t{n}", "x") for database in ("Shop", "Mart")] for n in range(30)]
-    overview, *_ = geometry([Flow(*pair, "P") for pair in ends], tmp_path, ["table"], max_side=1000)["table"]
-    assert sorted(box["name"] for box in overview["boxes"]) == ["Mart", "Shop"]
-    assert [(edge["source"], edge["target"]) for edge in overview["edges"]] == [("Shop", "Mart")]
+    front, *pages = geometry([Flow(*pair, "P") for pair in ends], tmp_path, ["table"], max_side=1000)["table"]
+    assert sorted(each["name"] for each in front["containers"]) == ["S.Mart", "S.Shop"]
+    assert [(edge["source"], edge["target"]) for edge in front["edges"]] == [("S.Shop.dbo", "S.Mart.dbo")]
+    assert {page["file"].split(".")[1] for page in pages} - {"_Contents"} == {"Mart"}
 
 
 def test_a_long_name_wraps_between_its_words(tmp_path):
