@@ -32,11 +32,14 @@ fold_groups <- function(groups, most) {
   }
   none <- character(length(groups$id))
   holder <- function(groups) pair_rank(dense_rank(groups$system), dense_rank(groups$database))
-  too_many <- function(groups) max(groups$id) > 2 * most || max(holder(groups)) > most / 2
-  if (too_many(groups) && max(groups$id) > most) {
-    groups <- coarser(groups, join_present(list(groups$database), ""), groups$system, none)
+  too_many <- function(groups) {
+    holders <- max(holder(groups))
+    max(groups$id) > most && holders > 2 && (max(groups$id) > 2 * most || holders > most / 2)
   }
-  if (too_many(groups) && max(groups$id) > most) {
+  if (too_many(groups)) {
+    groups <- coarser(groups, groups$database, groups$system, none)
+  }
+  if (too_many(groups)) {
     groups <- coarser(groups, groups$system, none, none)
   }
   lump_groups(groups, holder(groups), most)

@@ -150,7 +150,8 @@ def test_the_process_level_shows_which_feeds_and_which_calls(folder):
 
 def test_a_named_picture_takes_a_group_as_its_focus(example):
     settings = """[groups]\nPayables = ["JDE.F0411"]
-        [pictures.p]\nlevel = "table"\nfocus = "payables"\nformat = "json"\nfit = "slide"\nexclude = ["EDW"]"""
+        [pictures.p]\nlevel = "table"\nfocus = "payables"\nformat = "json"
+        fit = "slide"\nexclude = ["EDW"]"""
     Path("lineage.toml").write_text(settings)
     (page,) = pages_of([Path(example("render", "--picture", "p").out.strip())])["table"]
     assert [box["name"] for box in page["boxes"] if box["focus"]] == ["Finance.JDE.F0411"]
