@@ -1,5 +1,8 @@
 # The one entry: flows in, files out. docs/draw/pictures.md describes the arguments.
 
+# These put all pages of a level in one file.
+one_file_formats <- c("json", "pdf", "drawio", "mermaid")
+
 render_lineage <- function(flows, options) {
   # Compiling these functions takes longer than running them.
   jit <- compiler::enableJIT(0)
@@ -31,9 +34,10 @@ plan_tasks <- function(flows, options, edition, ruler) {
       list(list(file = stem, scene = drill_scene(lineage, selected, colours, ruler, options)))
     } else {
       graph <- level_graph(lineage$nodes, selected, level, colours, options)
-      graph_pages(measure_graph(graph, ruler), stem, ruler, options)
+      paged <- if (options$format == "mermaid") mermaid_pages else graph_pages
+      paged(measure_graph(graph, ruler), stem, ruler, options)
     }
-    files <- if (options$format == "json") list(pages) else lapply(pages, list)
+    files <- if (options$format %in% one_file_formats) list(pages) else lapply(pages, list)
     unlist(lapply(files, file_tasks, level, options, edition), recursive = FALSE)
   })
   unlist(tasks, recursive = FALSE)
@@ -44,8 +48,8 @@ file_tasks <- function(pages, level, options, edition) {
   plan <- digest_of(list(edition, look, pages))
   lapply(strsplit(options$format, "+", fixed = TRUE)[[1]], function(format) {
     list(
-      file = paste0(pages[[1]]$file, ".", format), format = format, level = level, pages = pages,
-      options = options, plan = plan
+      file = paste0(pages[[1]]$file, ".", sub("mermaid", "mmd", format)), format = format,
+      level = level, pages = pages, options = options, plan = plan
     )
   })
 }
@@ -72,7 +76,7 @@ read_options <- function(given) {
   options$levels <- if (identical(levels, "all")) names(level_parts) else levels
   check_choice("level", options$levels, c(names(level_parts), "drill"))
   check_choice("direction", options$direction, c("up", "down", "both"))
-  check_choice("format", options$format, c("png", "svg", "json", "svg+png"))
+  check_choice("format", options$format, c("png", "svg", one_file_formats, "svg+png"))
   c(options, list(
     depth = as.integer(as.character(given$depth)),
     max_side = as.integer(as.character(given$max_side)),
@@ -97,11 +101,14 @@ page_scene <- function(page, ruler, options) {
 
 draw_task <- function(task, ruler) {
   scenes <- lapply(task$pages, page_scene, ruler, task$options)
-  files <- paste0(vapply(task$pages, `[[`, "", "file"), ".png")
+  files <- vapply(task$pages, `[[`, "", "file")
   bytes <- switch(task$format,
     png = png_bytes(scenes[[1]]),
     svg = charToRaw(svg_text(scenes[[1]])),
-    json = charToRaw(json_text(task$level, scenes, files))
+    json = charToRaw(json_text(task$level, scenes, paste0(files, ".png"))),
+    pdf = pdf_bytes(scenes, files),
+    drawio = charToRaw(drawio_text(scenes, files)),
+    mermaid = charToRaw(mermaid_text(scenes[[1]]$graph))
   )
   write_whole(bytes, task$options$output_dir, task$file)
 }

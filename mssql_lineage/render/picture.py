@@ -9,7 +9,7 @@ LEVELS = ("system", "database", "table", "column")
 #: The drill-down picture mixes three levels, and is drawn only when named.
 LEVEL_CHOICES = (*LEVELS, "drill")
 DIRECTIONS = ("up", "down", "both")
-FORMATS = ("png", "svg", "json")
+FORMATS = ("png", "svg", "json", "pdf", "drawio", "mermaid")
 #: A site's format: two files for each page, from one layout.
 SVG_AND_PNG = "svg+png"
 ENGINES = ("auto", "server", "local")

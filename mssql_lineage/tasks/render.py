@@ -21,7 +21,7 @@ _PICTURE_FLAGS = {
     "depth": "Steps from the focus.",
     "process": "Draw only this process's flows.",
     "indirect": "Also draw indirect flows, dashed.",
-    "format": "png, svg or json.",
+    "format": "png, svg, json, pdf, drawio or mermaid.",
     "max_side": "The longest side of a page, in pixels.",
     "server_folder": "The folder on the server that SQL Server writes to.",
 }

@@ -24,12 +24,16 @@ png_bytes <- function(scene) {
 
 paint_scene <- function(scene, file, open) {
   with_canvas(file, scene$width, scene$height, scene$zoom, open = open, paint = function() {
-    paint_ground(scene)
-    paint_lines(scene$lines)
-    paint_arrows(scene$arrows)
-    paint_rects(scene$rects)
-    paint_texts(scene$texts)
+    paint_marks(scene)
   })
+}
+
+paint_marks <- function(scene) {
+  paint_ground(scene)
+  paint_lines(scene$lines)
+  paint_arrows(scene$arrows)
+  paint_rects(scene$rects)
+  paint_texts(scene$texts)
 }
 
 # R's line width is 1/96 inch, and the scene's unit is 1/72.

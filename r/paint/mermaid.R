@@ -1,0 +1,120 @@
+# Writes a graph as a Mermaid flowchart. Containers and cards are subgraphs.
+
+# Mermaid's default maxEdges and maxTextSize, which a diagram cannot raise for itself.
+mermaid_limits <- list(edges = 500, characters = 50000)
+
+# Mermaid does its own layout, so a level is neither cut into pages nor laid out.
+mermaid_pages <- function(graph, stem, ruler, options) {
+  list(list(file = stem, scene = list(graph = graph)))
+}
+
+mermaid_text <- function(graph) {
+  edges <- mermaid_edges(graph)
+  lines <- c(mermaid_nodes(graph), edges, mermaid_colours(graph))
+  text <- paste0("flowchart LR\n", paste0("  ", lines, "\n", collapse = ""))
+  # JavaScript counts UTF-16 units.
+  size <- nchar(text) + sum(utf8ToInt(text) > 0xffff)
+  if (length(edges) <= mermaid_limits$edges && size <= mermaid_limits$characters) {
+    return(text)
+  }
+  paste0(
+    "%% Too large for Mermaid's default limits of ", count_of(mermaid_limits$edges, "edge"),
+    " and ", count_of(mermaid_limits$characters, "character"), ".\n%% It has ",
+    count_of(length(edges), "edge"), " and ", count_of(size, "character"),
+    ". Draw less with --focus, or raise maxEdges and maxTextSize.\n", text
+  )
+}
+
+# All that Mermaid could take for its own syntax, HTML, Markdown or mathematics becomes an entity
+# code. That includes "direction TB", which it obeys even in quotes, and the signs with which it
+# marks entities for itself.
+mermaid_escape <- function(text) {
+  odd <- paste(
+    "[!\"#$%&*+:;<=>@\\[\\\\\\]^`{|}~]", "(?<![A-Za-z0-9])_", "_(?![A-Za-z0-9])", "^[ -]",
+    "[.)](?= |$)", "(?<=[Ww]{3})[.]", "(?<=direction)[^A-Za-z0-9_]",
+    intToUtf8(0xb0), intToUtf8(0xb6),
+    sep = "|"
+  )
+  text <- displayable(as.character(text))
+  found <- gregexpr(odd, text, perl = TRUE)
+  regmatches(text, found) <- lapply(regmatches(text, found), function(signs) {
+    sprintf("#%d;", vapply(signs, utf8ToInt, 0L))
+  })
+  replace(text, !nzchar(text), "#32;")
+}
+
+mermaid_id <- function(box, row = 0 * box) {
+  sprintf("%s%d", c("b", "r")[1 + (row > 0)], as.integer(ifelse(row > 0, row, box)))
+}
+
+mermaid_nodes <- function(graph) {
+  boxes <- graph$boxes
+  rows <- graph$rows
+  n <- length(boxes$name)
+  id <- mermaid_id(seq_len(n))
+  words <- Map(c, boxes$title, boxes$detail_lines)
+  label <- function(separator) {
+    join_groups(mermaid_escape(unlist(words)), rep(seq_len(n), lengths(words)), n, separator)
+  }
+  nodes <- as.list(sprintf('%s("%s")', id, label("<br>")))
+  columns <- sprintf('r%d["%s"]', seq_along(rows$box), mermaid_escape(rows$title))
+  held <- lapply(members_of(rows$box, n), function(i) columns[i])
+  card <- lengths(held) > 0
+  # Mermaid leaves room for only one line above a subgraph.
+  nodes[card] <- Map(mermaid_subgraph, id[card], label(", ")[card], held[card])
+  containers <- graph$containers
+  container_in <- holders(containers, graph)
+  box_in <- holders(boxes, graph)
+  members <- function(holder) {
+    inner <- lapply(which(container_in == holder), function(i) {
+      mermaid_subgraph(paste0("c", i), mermaid_escape(containers$title[i]), members(i))
+    })
+    unlist(c(inner, nodes[box_in == holder]))
+  }
+  members(0)
+}
+
+mermaid_subgraph <- function(id, label, lines) {
+  c(sprintf('subgraph %s["%s"]', id, label), sprintf("  %s", lines), "end")
+}
+
+mermaid_edges <- function(graph) {
+  links <- graph$links
+  label <- sprintf('|"%s"|', mermaid_escape(links$label))
+  label[!nzchar(links$label) | has_cards(graph)] <- ""
+  sprintf(
+    "%s %s%s %s", mermaid_id(links$from, links$from_row), c("-.->", "-->")[1 + links$direct],
+    label, mermaid_id(links$to, links$to_row)
+  )
+}
+
+# The text's colour is set too, or a dark theme would write in white on these pale fills.
+mermaid_colours <- function(graph) {
+  boxes <- graph$boxes
+  containers <- graph$containers
+  look <- function(fill, stroke) sprintf("fill:%s,stroke:%s,color:%s", fill, stroke, ink$text)
+  shaded <- function(table, strength) {
+    if (length(table$name) > 0) {
+      look(ifelse(table$focus, ink$highlight, tint(table$colour, strength)), table$colour)
+    }
+  }
+  looks <- c(
+    shaded(containers, 0.06), shaded(boxes, 0.2),
+    look(ifelse(graph$rows$focus, ink$highlight, ink$paper), ink$label)
+  )
+  id <- c(
+    sprintf("c%d", seq_along(containers$name)), mermaid_id(seq_along(boxes$name)),
+    sprintf("r%d", seq_along(graph$rows$name))
+  )
+  kinds <- unique(looks)
+  members <- join_groups(id, match(looks, kinds), length(kinds), ",")
+  recolour <- function(chosen, colour) {
+    edges <- paste(which(as.logical(chosen)) - 1L, collapse = ",")
+    if (any(chosen)) sprintf("linkStyle %s stroke:%s", edges, colour)
+  }
+  c(
+    sprintf("classDef k%d %s", seq_along(kinds), kinds),
+    sprintf("class %s k%d", members, seq_along(kinds)),
+    recolour(graph$links$added, ink$added), recolour(graph$links$removed, ink$removed)
+  )
+}
