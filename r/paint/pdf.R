@@ -6,6 +6,8 @@ pdf_bytes <- function(scenes, files) {
   heads <- vapply(objects, pdf_head, "")
   sheets <- heads[grepl("/Type /Page\\b", heads, perl = TRUE)]
   stopifnot(length(sheets) == length(scenes))
+  maps <- vapply(grep("/ToUnicode ", heads, value = TRUE), pdf_entry, 0L, "ToUnicode")
+  objects[maps] <- lapply(objects[maps], spell_ligatures)
   # The new objects: the catalog, the lists of pages and bookmarks, then three for each page.
   root <- length(objects) + 1
   page <- root + 3 * seq_along(scenes)
@@ -48,14 +50,24 @@ painted_sheets <- function(scenes) {
   readBin(file, "raw", file.size(file))
 }
 
+# A font's map from glyphs to text gives "fi" as one sign, so a search for Profit would fail.
+spell_ligatures <- function(map) {
+  spelled <- c(fb00 = "ff", fb01 = "fi", fb02 = "fl", fb03 = "ffi", fb04 = "ffl")
+  text <- rawToChar(pdf_inflate(map))
+  for (code in names(spelled)) {
+    apart <- paste(sprintf("%04x", utf8ToInt(spelled[[code]])), collapse = "")
+    text <- gsub(sprintf("> <%s>", code), sprintf("> <%s>", apart), text, fixed = TRUE)
+  }
+  charToRaw(pdf_stream(text))
+}
+
 # A pixel is a point, unless the page would pass the 200 inches that Acrobat can show.
 pdf_scale <- function(scene) {
   min(1, floor(14400 / max(scene$width, scene$height) * 1000) / 1000)
 }
 
 pdf_scaling <- function(scene) {
-  matrix <- sprintf("%1$.3f 0 0 %1$.3f 0 0 cm", pdf_scale(scene))
-  sprintf("<< /Length %d >>\nstream\n%s\nendstream", nchar(matrix), matrix)
+  pdf_stream(sprintf("%1$.3f 0 0 %1$.3f 0 0 cm", pdf_scale(scene)))
 }
 
 # `numbers` holds the object of each page, named by its file.

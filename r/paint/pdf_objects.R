@@ -21,16 +21,23 @@ pdf_objects <- function(bytes) {
 # From version 1.17 on, cairo packs some objects into compressed streams. Such a stream starts
 # with the number and offset of each.
 pdf_unpack <- function(object) {
-  head <- pdf_head(object)
-  start <- nchar(head) + nchar("\nstream\n")
-  bytes <- memDecompress(object[(start + 1):(length(object) - nchar("\nendstream"))], "gzip")
-  first <- pdf_entry(head, "First")
+  bytes <- pdf_inflate(object)
+  first <- pdf_entry(pdf_head(object), "First")
   index <- matrix(scan(text = rawToChar(bytes[seq_len(first)]), quiet = TRUE), 2)
   starts <- first + index[2, ]
   list(
     number = index[1, ],
     object = Map(function(from, to) bytes[from:to], starts + 1, c(starts[-1], length(bytes)))
   )
+}
+
+pdf_inflate <- function(object) {
+  start <- nchar(pdf_head(object)) + nchar("\nstream\n")
+  memDecompress(object[(start + 1):(length(object) - nchar("\nendstream"))], "gzip")
+}
+
+pdf_stream <- function(text) {
+  sprintf("<< /Length %d >>\nstream\n%s\nendstream", nchar(text, "bytes"), text)
 }
 
 # An object's text, without its stream.
