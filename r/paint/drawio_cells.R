@@ -43,7 +43,8 @@ drawio_rect <- function(rects) {
 drawio_font <- function(blocks, vertical = "top") {
   sprintf(
     "html=0;fontSize=%g;fontStyle=%d;fontColor=%s;align=%s;verticalAlign=%s;spacing=0;",
-    blocks$size, blocks$bold, blocks$colour, c("left", "center")[1 + (blocks$anchor > 0)], vertical
+    blocks$size, blocks$bold, blocks$colour, c("left", "center", "right")[1 + 2 * blocks$anchor],
+    vertical
   )
 }
 

@@ -1,16 +1,11 @@
 # Writes a graph as a Mermaid flowchart. Containers and cards are subgraphs.
 
-# Mermaid's default maxEdges and maxTextSize, which a diagram cannot raise for itself.
+# The default maxEdges and maxTextSize of Mermaid 10 and 11. A diagram cannot raise them itself.
 mermaid_limits <- list(edges = 500, characters = 50000)
-
-# Mermaid does its own layout, so a level is neither cut into pages nor laid out.
-mermaid_pages <- function(graph, stem, ruler, options) {
-  list(list(file = stem, scene = list(graph = graph)))
-}
 
 mermaid_text <- function(graph) {
   edges <- mermaid_edges(graph)
-  lines <- c(mermaid_nodes(graph), edges, mermaid_colours(graph))
+  lines <- c(mermaid_nodes(graph), mermaid_left_out(graph), edges, mermaid_colours(graph))
   text <- paste0("flowchart LR\n", paste0("  ", lines, "\n", collapse = ""))
   # JavaScript counts UTF-16 units.
   size <- nchar(text) + sum(utf8ToInt(text) > 0xffff)
@@ -47,12 +42,33 @@ mermaid_id <- function(box, row = 0 * box) {
   sprintf("%s%d", c("b", "r")[1 + (row > 0)], as.integer(ifelse(row > 0, row, box)))
 }
 
+# Each box's lines of text, whole. There is no legend, so a box says what its colour and look would.
+mermaid_words <- function(graph) {
+  boxes <- graph$boxes
+  told <- graph$level %in% c("table", "column") && is.null(graph[["place"]])
+  place <- ifelse(told & !nzchar(boxes$place), boxes$key, boxes$place)
+  kind <- ifelse(boxes$kind %in% c("view", "file", "model", "report"), boxes$kind, "")
+  inside <- ifelse(boxes$inside > 0, paste(count_of(boxes$inside, "flow"), "within"), "")
+  twice <- boxes$title %in% boxes$title[duplicated(boxes$title)]
+  called <- ifelse(twice, boxes$name, boxes$title)
+  lapply(seq_along(boxes$name), function(i) {
+    hubs <- sprintf("also from %s", called[match(boxes$also_from[[i]], boxes$name)])
+    notes <- c(kind[i], place[i], boxes$listed[[i]], inside[i], hubs)
+    c(boxes$title[i], notes[nzchar(notes)])
+  })
+}
+
+mermaid_left_out <- function(graph) {
+  said <- as.character(if (is_overview(graph)) graph$caption else graph$left_out)
+  sprintf('note>"%s"]', mermaid_escape(said[nzchar(said)]))
+}
+
 mermaid_nodes <- function(graph) {
   boxes <- graph$boxes
   rows <- graph$rows
   n <- length(boxes$name)
   id <- mermaid_id(seq_len(n))
-  words <- Map(c, boxes$title, boxes$detail_lines)
+  words <- mermaid_words(graph)
   label <- function(separator) {
     join_groups(mermaid_escape(unlist(words)), rep(seq_len(n), lengths(words)), n, separator)
   }

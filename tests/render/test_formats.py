@@ -219,3 +219,33 @@ def test_mermaid_keeps_every_pair_of_a_hub_and_says_when_it_passes_the_limits(tm
     labels, edges = flowchart(file)
     assert len({(labels[source], labels[target]) for source, _, _, target in edges}) == count
     assert file.read_text("utf-8").startswith("flowchart LR\n" if count == 500 else "%% Too large")
+
+
+def test_mermaid_names_every_hub_on_its_targets_unless_all_lines_are_asked_for(tmp_path):
+    hubs = [flow(f"hub{h}.x", f"t{n}.x") for h in range(5) for n in range(12)]
+    flows = [*hubs, *(flow(f"s{n}.x", f"t{n % 12}.x") for n in range(96))]
+    file = drawn(flows, tmp_path, "table", "mermaid")
+    boxes = re.findall(r'\("(dbo.t\d+)(.*)"\)', file.read_text("utf-8"))
+    noted = {(hub, box) for box, notes in boxes for hub in re.findall("<br>also from ([^<]*)", notes)}
+    assert noted == {(f"dbo.{each.source.table}", f"dbo.{each.target.table}") for each in hubs}
+    assert len(flowchart(file)[1]) == 96
+    assert len(flowchart(drawn(flows, tmp_path, "table", "mermaid", all_lines=True))[1]) == len(flows)
+
+
+def test_mermaid_tells_databases_apart_without_a_legend_and_says_what_is_left_out(tmp_path):
+    flows = [Flow(Name("S", "A", "", f"t{n}"), Name("S", "B", "", f"t{n}"), "P") for n in range(20)]
+    text = drawn(flows, tmp_path, "table", "mermaid", exclude=("t7",)).read_text("utf-8")
+    assert re.findall(r'"t3<br>(.*)"', text) == ["A", "B"]
+    assert "t7<br>" not in text
+    assert re.search(r'note>".+"\]', text)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_slide_is_one_page_in_each_format(tmp_path, format):
+    (file,) = draw(CHAIN, tmp_path, ["table"], format=format, fit="slide")
+    if format == "pdf":
+        assert [list(sheet.mediabox) for sheet in PdfReader(file).pages] == [[0, 0, 1920, 1080]]
+    elif format == "drawio":
+        assert len(ElementTree.parse(file).getroot()) == 1
+    else:
+        assert flowchart(file)[0]
