@@ -126,7 +126,8 @@ drawio_shapes <- function(parts, rects) {
 }
 
 # What belongs to no part: the title, the legend, and the labels of lines. A label is a rectangle
-# with text in it, and moves with the nearest end of a line.
+# with text in it, and moves with the nearest end of a line: of the last, where several join, so
+# that none is drawn over it.
 drawio_loose <- function(rects, blocks, routes) {
   blocks <- take(blocks, blocks$part == 0)
   starts <- table_of(x = blocks$x, y = blocks$y + blocks$size, width = 0, height = 0)
@@ -140,7 +141,7 @@ drawio_loose <- function(rects, blocks, routes) {
   x <- ends("x")
   y <- ends("y")
   end <- as.integer(unlist(Map(
-    function(right, middle) which.min(abs(x - right) + 4 * abs(y - middle)),
+    function(right, middle) order_by(abs(x - right) + 4 * abs(y - middle), -seq_along(x))[1],
     labels$x + labels$width, labels$y + labels$height / 2
   )))
   geometry <- sprintf(

@@ -21,13 +21,11 @@ mermaid_text <- function(graph) {
 }
 
 # All that Mermaid could take for its own syntax, HTML, Markdown or mathematics becomes an entity
-# code. That includes "direction TB", which it obeys even in quotes, and the signs with which it
-# marks entities for itself.
+# code. That includes "direction TB", which it obeys even in quotes.
 mermaid_escape <- function(text) {
   odd <- paste(
     "[!\"#$%&*+:;<=>@\\[\\\\\\]^`{|}~]", "(?<![A-Za-z0-9])_", "_(?![A-Za-z0-9])", "^[ -]",
     "[.)](?= |$)", "(?<=[Ww]{3})[.]", "(?<=direction)[^A-Za-z0-9_]",
-    intToUtf8(0xb0), intToUtf8(0xb6),
     sep = "|"
   )
   text <- displayable(as.character(text))

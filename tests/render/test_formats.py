@@ -159,6 +159,18 @@ def test_drawio_has_our_layout_with_attached_edges_and_links(tmp_path, level, ma
             assert diagram.route(edge).hausdorff_distance(LineString(line["points"])) < 2.5
 
 
+def test_a_drawio_junction_has_its_label_in_place_above_all_of_its_edges(tmp_path):
+    flows = [flow(f"s{n}.x", "t.x", "Load") for n in range(3)]
+    (page,) = pages(flows, tmp_path, "table")
+    diagram = Diagram(ElementTree.parse(drawn(flows, tmp_path, "table", "drawio")).getroot()[0])
+    (label,) = (cell for cell in diagram.cells.values() if cell.get("value") == "Load")
+    assert label.get("parent") == diagram.edges[-1].get("id")
+    x, y = diagram.route(diagram.edges[-1]).coords[-int(label.find("mxGeometry").get("x") == "1")]
+    offset = label.find(".//mxPoint")
+    place = [x + float(offset.get("x")), y + float(offset.get("y"))]
+    assert place == pytest.approx([page["labels"][0][key] for key in "xy"], abs=0.2)
+
+
 def test_a_drawio_box_lies_in_its_containers(tmp_path):
     flows = read_flows(EXAMPLE)
     (page,) = pages(flows, tmp_path, "drill")
