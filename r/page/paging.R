@@ -9,7 +9,7 @@ graph_pages <- function(graph, stem, ruler, options, tier = 1) {
   }
   graph <- index_graph(split_cards(graph, ruler, options))
   area <- page_areas(graph)
-  graph$pointer_width <- text_blocks(pointer(short_names(area, ruler), 88), "small", ruler)$width
+  graph <- with_chips(graph, area, ruler)
   paged <- which(!graph$follows)
   areas <- members_of(dense_rank(area[paged]), length(unique(area[paged])))
   areas <- lapply(areas, function(i) paged[i])
@@ -33,7 +33,7 @@ front_pages <- function(graph, pages, index, home, stem, ruler, options, tier) {
   if (is_overview(graph) || !graph$level %in% c("table", "column")) {
     return(contents(stem))
   }
-  if (max(table_groups(graph$boxes)$id) == 1) {
+  if (max(table_groups(graph$boxes, map_rules$families)$id) == 1) {
     return(contents(stem))
   }
   homes <- list(file = index$file[home], title = index$title[home], count = length(pages))
@@ -95,11 +95,17 @@ links_into <- function(graph, home) {
   sort(c(integer(), unlist(graph$arriving[home])))
 }
 
+# A page with many more lines than boxes is a tangle, whatever its size.
+fit_page <- function(page, ruler, options, force = FALSE) {
+  extra <- length(page$links$from) - length(page$boxes$name)
+  if (has_cards(page) || extra <= options$max_side / 500) fit_graph(page, ruler, options, force)
+}
+
 # Halves the boxes until they fit. A single box that does not has its links spread over pages.
 fit_sheets <- function(home, graph, ruler, options, link = links_into(graph, home),
                        all_rows = TRUE) {
   least <- length(home) == 1 && length(link) <= 1 && !all_rows
-  sheet <- fit_graph(cut_out(graph, home, link, all_rows, ruler), ruler, options, least)
+  sheet <- fit_page(cut_out(graph, home, link, all_rows, ruler), ruler, options, least)
   if (!is.null(sheet)) {
     return(list(list(graph = sheet, home = home, all_rows = all_rows)))
   }
@@ -130,7 +136,7 @@ join_halves <- function(halves, graph, ruler, options) {
     return(sheets)
   }
   home <- sort(c(sheets[[pair[1]]]$home, sheets[[pair[2]]]$home))
-  joined <- fit_graph(cut_out(graph, home, links_into(graph, home), TRUE, ruler), ruler, options)
+  joined <- fit_page(cut_out(graph, home, links_into(graph, home), TRUE, ruler), ruler, options)
   if (is.null(joined)) {
     return(sheets)
   }
@@ -152,35 +158,15 @@ cut_out <- function(graph, home, link, all_rows, ruler) {
   boxes <- c(take(graph$boxes, box), list(origin = box, stub = !box %in% home))
   boxes$unseen <- lengths(graph$leaving[box]) + lengths(graph$arriving[box]) -
     tabulate(c(links$from, links$to), length(box))
-  more <- paste(count_of(boxes$unseen, "more line"), "on other pages")
-  boxes <- add_note(boxes, text_blocks(ifelse(boxes$unseen > 0, more, ""), "small", ruler))
+  boxes$extra_width <- (boxes$unseen > 0) * (18 + 8 * nchar(boxes$unseen))
   c(
     graph[intersect(c("level", "kind", "caption", "place", "left_out"), names(graph))],
-    list(boxes = as_chips(boxes, graph$pointer_width[box]), rows = rows, links = links)
+    list(boxes = as_chips(sized(boxes), take(graph$chips, box)), rows = rows, links = links)
   )
-}
-
-# A chip has only its title, and a few words `aside` that.
-as_chips <- function(boxes, aside_width) {
-  chip <- boxes$stub
-  inner <- pmax(boxes$title_width + aside_width + spacing$pad, boxes$rows_width)
-  boxes$detail_lines[chip] <- list(character())
-  boxes$text_height[chip] <- boxes$title_height[chip]
-  boxes$head[chip] <- even(boxes$title_height[chip] + spacing$box_pad)
-  boxes$width[chip] <- inner[chip] + 2 * spacing$pad + 2
-  boxes
-}
-
-short_names <- function(names, ruler) {
-  vapply(text_blocks(names, "small", ruler, spacing$page_text, 1)$lines, paste, "", collapse = "")
 }
 
 numbered <- function(name, number, format = " (%d)") {
   paste0(name, ifelse(number > 1, sprintf(format, number), ""))
-}
-
-pointer <- function(short_name, number) {
-  paste(intToUtf8(0x203a), numbered(short_name, number))
 }
 
 # An area's first page has its plain name, which so outlasts the area's growth.
@@ -189,7 +175,7 @@ page_index <- function(names, counts, prefix, ruler) {
   number <- sequence(counts)
   list(
     area = area, name = names[area], title = numbered(names[area], number),
-    pointer = pointer(short_names(names, ruler)[area], number),
+    short_name = short_names(names, ruler)[area], number = number,
     file = paste0(prefix, ".", numbered(name_slug(names)[area], number, ".%d"))
   )
 }
@@ -199,8 +185,10 @@ name_page <- function(sheet, number, index, home) {
   boxes <- page$boxes
   there <- home[boxes$origin]
   stub <- boxes$stub & there != number
-  count <- ifelse(boxes$stub & boxes$unseen > 0, paste0("+", boxes$unseen), "")
-  boxes$aside <- ifelse(stub, index$pointer[there], count)
+  count <- ifelse(boxes$unseen > 0, paste0("+", boxes$unseen), "")
+  said <- ifelse(says_area(boxes, index$name[there]), "", index$short_name[there])
+  boxes$aside <- ifelse(stub, pointer(said, index$number[there]), count)
+  boxes$chip <- boxes$stub
   boxes$stub <- stub
   boxes$page[stub] <- index$file[there[stub]]
   boxes$inside[stub] <- 0
