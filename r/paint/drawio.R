@@ -126,8 +126,7 @@ drawio_shapes <- function(parts, rects) {
 }
 
 # What belongs to no part: the title, the legend, and the labels of lines. A label is a rectangle
-# with text in it, and moves with the nearest end of a line: of the last, where several join, so
-# that none is drawn over it.
+# with text in it.
 drawio_loose <- function(rects, blocks, routes) {
   blocks <- take(blocks, blocks$part == 0)
   starts <- table_of(x = blocks$x, y = blocks$y + blocks$size, width = 0, height = 0)
@@ -135,34 +134,47 @@ drawio_loose <- function(rects, blocks, routes) {
     match(TRUE, lies_within(starts, take(rects, i)))
   }, 0)
   pill <- !is.na(inside) & length(routes) > 0
-  labels <- take(rects, pill)
-  words <- take(blocks, inside[pill])
-  ends <- function(axis) unlist(lapply(routes, function(one) one[[axis]][c(1, length(one$x))]))
-  x <- ends("x")
-  y <- ends("y")
-  end <- as.integer(unlist(Map(
-    function(right, middle) order_by(abs(x - right) + 4 * abs(y - middle), -seq_along(x))[1],
-    labels$x + labels$width, labels$y + labels$height / 2
-  )))
+  marks <- take(rects, !pill)
+  words <- take(blocks, !seq_along(blocks$x) %in% inside[pill])
+  c(
+    drawio_vertices("mark", "", drawio_rect(marks), "1", drawio_geometry(marks)),
+    drawio_vertices(
+      "text", words$text, drawio_words(words), "1", drawio_geometry(text_areas(words))
+    ),
+    if (any(pill)) drawio_labels(take(rects, pill), take(blocks, inside[pill]), routes)
+  )
+}
+
+# A label keeps its distance from the right end of its edge, which is 1 for the target's and -1 for
+# the source's.
+drawio_labels <- function(labels, words, routes) {
+  link <- links_under(labels$x + labels$width / 2, labels$y + labels$height / 2, routes)
+  routes <- routes[link]
+  end <- vapply(routes, function(one) if (one$x[1] > one$x[length(one$x)]) 1 else length(one$x), 0)
+  offset <- function(axis) {
+    number_text(labels[[axis]] - unlist(Map(function(one, i) one[[axis]][i], routes, end)))
+  }
   geometry <- sprintf(
     paste0(
       '<mxGeometry x="%d" width="%s" height="%s" relative="1" as="geometry">',
       '<mxPoint x="%s" y="%s" as="offset"/></mxGeometry>'
     ),
-    1L - 2L * end %% 2L, number_text(labels$width), number_text(labels$height),
-    number_text(labels$x - c(x, 0)[end]), number_text(labels$y - c(y, 0)[end])
+    ifelse(end > 1, 1L, -1L), number_text(labels$width), number_text(labels$height), offset("x"),
+    offset("y")
   )
-  rects <- take(rects, !pill)
-  blocks <- take(blocks, !seq_along(blocks$x) %in% inside[pill])
-  c(
-    drawio_vertices("mark", "", drawio_rect(rects), "1", drawio_geometry(rects)),
-    drawio_vertices(
-      "text", blocks$text, drawio_words(blocks), "1", drawio_geometry(text_areas(blocks))
-    ),
-    drawio_vertices(
-      "label", words$text,
-      paste0(drawio_rect(labels), drawio_font(words, "middle"), "connectable=0;"),
-      sprintf("e%d", (end + 1L) %/% 2L), geometry
-    )
-  )
+  style <- paste0(drawio_rect(labels), drawio_font(words, "middle"), "connectable=0;")
+  drawio_vertices("label", words$text, style, sprintf("e%d", link), geometry)
+}
+
+# The link that passes each point. Where several join it is the last, so none hides their label.
+links_under <- function(x, y, routes) {
+  points <- bind_tables(routes)
+  link <- rep(seq_along(routes), lengths(lapply(routes, `[[`, "x")))
+  start <- which(duplicated(link, fromLast = TRUE))
+  from <- take(points, start)
+  to <- take(points, start + 1)
+  vapply(seq_along(x), function(i) {
+    off <- distance_off(x[i], y[i], from, to)
+    max(link[start][off <= min(off) + 5])
+  }, 0L)
 }

@@ -71,16 +71,20 @@ drawio_routes <- function(graph) {
 # Ramer, Douglas and Peucker's way to thin a line, here to within 2 px.
 corners_of <- function(x, y, from = 1, to = length(x)) {
   i <- from:to
-  right <- x[to] - x[from]
-  down <- y[to] - y[from]
-  along <- ((x[i] - x[from]) * right + (y[i] - y[from]) * down) / max(right^2 + down^2, 1e-9)
-  along <- clamp(along, 0, 1)
-  off <- (x[i] - x[from] - along * right)^2 + (y[i] - y[from] - along * down)^2
-  if (max(off) <= 4) {
+  off <- distance_off(x[i], y[i], list(x = x[from], y = y[from]), list(x = x[to], y = y[to]))
+  if (max(off) <= 2) {
     return(c(from, to))
   }
   farthest <- i[which.max(off)]
   c(corners_of(x, y, from, farthest), corners_of(x, y, farthest, to)[-1])
+}
+
+# From points to segments.
+distance_off <- function(x, y, from, to) {
+  right <- to$x - from$x
+  down <- to$y - from$y
+  along <- clamp(((x - from$x) * right + (y - from$y) * down) / pmax(right^2 + down^2, 1e-9), 0, 1)
+  sqrt((x - from$x - along * right)^2 + (y - from$y - along * down)^2)
 }
 
 drawio_links <- function(scene, parts, routes) {
