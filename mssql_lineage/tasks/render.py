@@ -21,7 +21,7 @@ _PICTURE_FLAGS = {
     "depth": "Steps from the focus.",
     "process": "Draw only this process's flows.",
     "indirect": "Also draw indirect flows, dashed.",
-    "format": "png, svg or json.",
+    "format": "png, svg, json, pdf, drawio or mermaid.",
     "max_side": "The longest side of a page, in pixels.",
     "exclude": "Leave out the names or processes that fit this pattern. Repeat it for each.",
     "all_lines": "Draw a hub's lines too, in place of notes.",
