@@ -87,9 +87,9 @@ read_options <- function(given) {
   text <- c("level", paste0("focus_", name_parts), "direction", "process", "format")
   optional <- c("exclude", "fit", "groups", "focus_group")
   options <- lapply(given[text], as_utf8)
-  options[optional] <- lapply(optional, function(name) as_utf8(c(as.character(given[[name]]), ""))[1])
+  options[optional] <- lapply(optional, function(name) c(as_utf8(given[[name]]), "")[1])
   levels <- unique(trimws(strsplit(options$level, ",", fixed = TRUE)[[1]]))
-  options$levels <- if (identical(levels, "all")) c("system", "database", "table", "column") else levels
+  options$levels <- if (identical(levels, "all")) setdiff(names(level_parts), "schema") else levels
   check_choice("level", options$levels, c(names(level_parts), "process", "drill"))
   if (nzchar(options$fit)) check_choice("fit", options$fit, "slide")
   side <- rep(as.integer(as.character(given$max_side)), 2)
@@ -116,6 +116,9 @@ check_choice <- function(what, given, allowed) {
 }
 
 page_scene <- function(page, ruler, options) {
+  if (!is.null(page[["estate"]])) {
+    return(map_scene(page$estate, ruler, options))
+  }
   if (is.null(page[["scene"]])) build_scene(lay_out(page), ruler, options) else page$scene
 }
 

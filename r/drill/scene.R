@@ -1,4 +1,4 @@
-# The marks of a drill-down picture or a map. Its containers are the scene's `ground`, under the lines.
+# The marks of a drill-down picture or a map. Containers are the scene's `ground`, under the lines.
 
 nested_scene <- function(graph, ruler, options) {
   graph[c("width", "height")] <- graph$nest[c("width", "height")]

@@ -62,7 +62,8 @@ say_place_once <- function(graph) {
   boxes <- graph$boxes
   if (graph$level %in% c("table", "column")) {
     places <- unique(boxes$place)
-    told <- length(places) == length(unique(boxes$key)) && length(places) <= length(box_palette[[1]])
+    distinct <- length(box_palette[[1]])
+    told <- length(places) == length(unique(boxes$key)) && length(places) <= distinct
     if (length(places) == 1) graph$place <- places
     if (length(places) == 1 || (told && length(boxes$name) > 30)) graph$boxes$place[] <- ""
   }

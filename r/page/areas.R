@@ -25,9 +25,8 @@ ties_between <- function(group, ties) {
   joined_pairs(pmin.int(from, to), pmax.int(from, to), ties$weight)
 }
 
-# The area whose pages each box is on. Subject areas serve where they cut few links among many databases.
-# Otherwise pages
-# follow the map, and the small groups of a database share one.
+# The area whose pages each box is on. Subject areas serve where they cut few links among many
+# databases. Otherwise pages follow the map, and the small groups of a database share one.
 page_areas <- function(graph) {
   boxes <- graph$boxes
   links <- graph$links
@@ -36,8 +35,8 @@ page_areas <- function(graph) {
   }
   area <- subject_areas(boxes, links, graph$hubs)
   groups <- table_groups(boxes)
-  cuts_few <- length(unique(area)) > 2 && mean(area[links$from] != area[links$to]) < area_rules$share
-  found <- cuts_few && length(unique(boxes$database)) > 3
+  cut <- mean(area[links$from] != area[links$to])
+  found <- length(unique(area)) > 2 && cut < area_rules$share && length(unique(boxes$database)) > 3
   if (graph$level %in% c("table", "column") && !found && max(groups$id) %in% 2:area_rules$groups) {
     small <- tabulate(groups$id[!graph$follows], max(groups$id))[groups$id] < area_rules$least
     titles <- groups$title[first_of(groups$id)]

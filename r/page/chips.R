@@ -1,10 +1,12 @@
-# A chip stands for a source that is made on another page, or of nothing. It has one line: its title,
-# and `aside` that the page that it is from, unless its title tells.
+# A chip stands for a source that is made on another page, or of nothing. It has one line: its
+# title, and `aside` that the page that it is from, unless its title tells.
 
 # On the page of a schema, a box of its own need not name that.
 with_chips <- function(graph, area, ruler) {
   boxes <- graph$boxes
-  graph$chips <- text_blocks(boxes$title, "row", ruler, spacing$chip_text)
+  placed <- graph$level %in% c("table", "column") & nzchar(boxes$place)
+  title <- join_present(list(ifelse(placed, as_utf8(boxes$database), ""), boxes$title), ".")
+  graph$chips <- text_blocks(title, "row", ruler, spacing$chip_text)
   said <- ifelse(says_area(boxes, area), "", short_names(area, ruler))
   graph$chips$extra_width <- text_blocks(pointer(said, 88), "small", ruler)$width + spacing$pad
   if (graph$level %in% c("table", "column") && any(boxes$schema == area)) {

@@ -29,7 +29,8 @@ overview_graph <- function(graph, pages, index, home, ruler, options) {
   caption <- graph$caption
   if (!is_overview(graph)) {
     sizes <- c(count_of(max(index$area), "subject area"), count_of(length(pages), "page"))
-    caption <- sentences(page_counts(graph, options), paste(sizes, collapse = " on "), graph$left_out)
+    sizes <- paste(sizes, collapse = " on ")
+    caption <- sentences(page_counts(graph, options), sizes, graph$left_out)
   }
   rows <- page_rows(graph, pages, index)
   if (shows_pages(graph, index, home)) {

@@ -30,19 +30,17 @@ front_pages <- function(graph, pages, index, home, stem, ruler, options, tier) {
     found[[1]]$file <- file
     found
   }
-  if (is_overview(graph) || !graph$level %in% c("table", "column")) {
+  of_tables <- !is_overview(graph) && graph$level %in% c("table", "column")
+  if (!of_tables || max(table_groups(graph$boxes, map_rules$families)$id) == 1) {
     return(contents(stem))
   }
-  if (max(table_groups(graph$boxes, map_rules$families)$id) == 1) {
-    return(contents(stem))
-  }
-  homes <- list(file = index$file[home], title = index$title[home], count = length(pages))
-  scene <- map_scene(graph, homes, "", ruler, options)
+  estate <- map_estate(graph, index$file[home], index$title[home])
+  scene <- if (all(index$number == 1) && length(pages) <= 16) map_scene(estate, ruler, options)
   if (all(index$file %in% scene$graph$boxes$page)) {
     return(list(list(file = stem, scene = scene)))
   }
-  file <- paste0(stem, "._Contents")
-  c(list(list(file = stem, scene = map_scene(graph, homes, file, ruler, options))), contents(file))
+  estate$contents <- list(file = paste0(stem, "._Contents"), pages = length(pages))
+  c(list(list(file = stem, estate = estate)), contents(estate$contents$file))
 }
 
 # A source that nothing feeds is at home on the first page of its area that reads it.

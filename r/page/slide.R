@@ -11,7 +11,7 @@ slide_page <- function(graph_at, level, stem, ruler, options) {
   }
   if (is.null(page) && graph$level == "table" && sum(graph$boxes$focus) != 1) {
     none <- character(length(graph$boxes$name))
-    page <- list(scene = map_scene(graph, list(file = none, title = none), "", ruler, options))
+    page <- list(estate = map_estate(graph, none, none))
   }
   c(if (is.null(page)) fold_to_fit(graph, ruler, options) else page, list(file = stem))
 }
@@ -27,7 +27,8 @@ fold_to_fit <- function(graph, ruler, options) {
   })
   sorted <- order_by(-nearness, -tabulate(ends, n))
   for (kept in rev(unique(c(seq_len(min(n, 40)), min(n, 50), min(n, 60))))) {
-    page <- fit_graph(keep_boxes(graph, sort(sorted[seq_len(kept)]), ruler), ruler, options, kept == 1)
+    folded <- keep_boxes(graph, sort(sorted[seq_len(kept)]), ruler)
+    page <- fit_graph(folded, ruler, options, force = kept == 1)
     if (!is.null(page)) break
   }
   page
@@ -43,7 +44,8 @@ keep_boxes <- function(graph, box, ruler) {
   note <- join_present(
     list(lost(links$to, links$from, "more input"), lost(links$from, links$to, "more output")), ", "
   )
-  folded <- count_of(n - length(box), paste("more", box_noun(graph)), paste("more", box_nouns(graph)))
+  nouns <- paste("more", c(box_noun(graph), box_nouns(graph)))
+  folded <- count_of(n - length(box), nouns[1], nouns[2])
   graph$left_out <- c(graph$left_out, paste("Folded to fit:", folded))
   graph$boxes <- add_note(take(graph$boxes, box), text_blocks(note, "small", ruler))
   links[c("from", "to")] <- lapply(links[c("from", "to")], match, box)

@@ -73,6 +73,7 @@ box_entries <- function(graph) {
   keyed <- take(units, !is.na(units$key) & (nzchar(units$key) | !is_overview(graph)))
   key <- first_of(dense_rank(keyed$key))
   shown <- utils::head(key, length(unlist(box_palette)))
+  counted <- any(startsWith(c(boxes$aside, ""), "+"))
   kinds <- intersect(box_looks$kind, boxes$kind)
   if (all(kinds %in% c("table", "process"))) kinds <- character()
   list(
@@ -85,7 +86,7 @@ box_entries <- function(graph) {
       legend_entry("Subject area, with its pages", "swatch", ink$line)
     },
     if (any(boxes$stub)) legend_entry("From another page", "stub", ink$line),
-    if (any(startsWith(c(boxes$aside, ""), "+"))) legend_entry("+2: lines on other pages", "none", NA),
+    if (counted) legend_entry("+2: lines on other pages", "none", NA),
     if (any(units$focus)) legend_entry("Focus", "focus", ink$focus)
   )
 }

@@ -54,6 +54,7 @@ json_page <- function(scene, file) {
     page = json_string(page_files(rows, ".png"))
   )
   labels <- label_boxes(graph)
+  label_text <- graph$links$junction_label[labels$link]
   json_objects(
     file = json_string(file), title = json_string(scene$title),
     kind = json_string(c(graph[["kind"]], "whole")[1]),
@@ -72,7 +73,7 @@ json_page <- function(scene, file) {
       rows = json_arrays(row_text, rows$box, length(boxes$name))
     )),
     containers = json_containers(graph, framed, pixels),
-    labels = json_array(framed(labels, text = json_string(graph$links$junction_label[labels$link]))),
+    labels = json_array(framed(labels, text = json_string(label_text))),
     edges = json_array(json_edges(graph$links, graph$points, pixels))
   )
 }

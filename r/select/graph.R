@@ -57,7 +57,8 @@ graph_boxes <- function(nodes, box, level, colours, options) {
   }
   list(
     name = dotted_name(first[name_parts[seq_len(parts)]]), title = words[[1]], place = words[[2]],
-    key = key, colour = colour, focus = tabulate(box[in_focus(nodes, options, parts)], max(box)) > 0,
+    key = key, colour = colour,
+    focus = tabulate(box[in_focus(nodes, options, parts)], max(box)) > 0,
     table = first$table, group = if (parts > 3) first$group else character(max(box)),
     system = first$system, database = if (parts > 1) first$database else character(max(box)),
     schema = if (parts > 2) first$schema else character(max(box)), page = character(max(box))

@@ -16,7 +16,8 @@ note_hubs <- function(graph, options) {
   rules <- hub_rules[[if (has_too_many_lines(graph, options)) "large" else "small"]]
   hub <- wanted & fan >= rules$least & (!boxes$focus | sum(boxes$focus) > 1)
   sorted <- order_by(!links$direct, -links$count, fan[links$from])
-  stays <- links$added | links$removed | seq_along(sorted) %in% sorted[!duplicated(links$to[sorted])]
+  main <- seq_along(sorted) %in% sorted[!duplicated(links$to[sorted])]
+  stays <- main | links$added | links$removed
   noted <- logical(length(links$from))
   for (each in which(hub)[order_by(-fan[hub])]) {
     more <- links$from == each & !stays
@@ -38,5 +39,6 @@ note_hubs <- function(graph, options) {
 also_from_text <- function(titles) {
   rest <- length(titles) - hub_rules$named
   shown <- paste(utils::head(titles, hub_rules$named), collapse = ", ")
-  if (length(titles) > 0) paste0("also from ", shown, if (rest > 0) paste(" and", rest, "more")) else ""
+  more <- if (rest > 0) paste(" and", rest, "more")
+  if (length(titles) > 0) paste0("also from ", shown, more) else ""
 }

@@ -50,7 +50,8 @@ feeding_pairs <- function(process, flows, nodes) {
   all_writes <- seq_along(writes$node)
   all_reads <- seq_along(reads$node)
   met <- bind_tables(list(
-    meet(all_writes, all_reads, seq_along(table)), meet(which(whole[writes$node]), all_reads, table),
+    meet(all_writes, all_reads, seq_along(table)),
+    meet(which(whole[writes$node]), all_reads, table),
     meet(all_writes, which(whole[reads$node]), table)
   ))
   met <- take(met, !duplicated(pair_rank(pair_rank(met$from, met$to), met$table)))
@@ -67,7 +68,8 @@ process_boxes <- function(name, nodes, flows, colours, options) {
   touches <- in_focus(nodes, options)
   table_of(
     name = name, title = short_process(name), place = "", kind = "process",
-    key = replace(key, is.na(colour), "Only calls"), colour = replace(colour, is.na(colour), ink$line),
+    key = replace(key, is.na(colour), "Only calls"),
+    colour = replace(colour, is.na(colour), ink$line),
     focus = name %in% flows$process[touches[flows$from] | touches[flows$to]],
     system = first$system, database = first$database, schema = first$schema, table = first$table,
     group = first$group, page = "", inside = 0

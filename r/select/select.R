@@ -30,7 +30,8 @@ index_lineage <- function(input, groups) {
       database = c(as_utf8(input$source_database[kind == "place"]), ends$database)
     ),
     calls = list(
-      from = as_utf8(input$process[kind == "call"]), to = as_utf8(input$target_table[kind == "call"])
+      from = as_utf8(input$process[kind == "call"]),
+      to = as_utf8(input$target_table[kind == "call"])
     )
   )
 }
@@ -108,12 +109,13 @@ describe_exclusion <- function(lineage, shown, options) {
   if (length(patterns) > 0) {
     options$exclude <- ""
     lost <- length(filter_flows(lineage, options)$from) - length(shown$from)
-    paste0("Left out: ", count_of(lost, "flow"), ", by excluding ", paste(patterns, collapse = ", "))
+    sprintf("Left out: %s, by excluding %s", count_of(lost, "flow"), toString(patterns))
   }
 }
 
 filter_flows <- function(lineage, options) {
-  flows <- take(lineage$flows, (lineage$flows$direct | options$indirect) & !is_excluded(lineage, options))
+  wanted <- lineage$flows$direct | options$indirect
+  flows <- take(lineage$flows, wanted & !is_excluded(lineage, options))
   if (nzchar(options$process)) {
     flows <- take(flows, same_name(flows$process, options$process))
   }

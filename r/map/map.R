@@ -2,10 +2,8 @@
 
 map_rules <- list(width = 1920, height = 1080, text = 190, heavy = 0.55, families = 0.6)
 
-# The fullest map that can be read on one screen. `pages` has each table's page: a `file` and a
-# `title`, which are "" where there are none. `contents` is a file that lists all pages, or "".
-map_scene <- function(graph, pages, contents, ruler, options) {
-  estate <- map_estate(graph, pages)
+# The fullest map that can be read on one screen.
+map_scene <- function(estate, ruler, options) {
   groups <- table_groups(estate$boxes, map_rules$families)
   room <- pmin(c(map_rules$width, map_rules$height), options$max_side)
   views <- list(
@@ -15,49 +13,11 @@ map_scene <- function(graph, pages, contents, ruler, options) {
   for (i in seq_along(views$boxes)) {
     view <- take(views, i)
     map <- map_graph(estate, fold_groups(groups, view$boxes), view, options)
-    map <- with_contents(map, pages, contents)
+    map <- with_contents(map, estate$contents)
     scene <- nested_scene(nest_graph(measure_drill(map, ruler, map_rules$text)), ruler, options)
     if (scene$width <= room[1] && scene$height <= room[2]) break
   }
   scene
-}
-
-# With far too many groups, a box is a whole database or system. The smallest boxes are then lumped.
-fold_groups <- function(groups, most) {
-  coarser <- function(groups, title, system, database) {
-    groups$title[!groups$own] <- title[!groups$own]
-    groups[c("system", "database")] <- list(system, database)
-    groups$id <- pair_rank(dense_rank(system), dense_rank(groups$title))
-    groups
-  }
-  none <- character(length(groups$id))
-  holder <- function(groups) pair_rank(dense_rank(groups$system), dense_rank(groups$database))
-  too_many <- function(groups) {
-    holders <- max(holder(groups))
-    max(groups$id) > most && holders > 2 && (max(groups$id) > 2 * most || holders > most / 2)
-  }
-  if (too_many(groups)) {
-    groups <- coarser(groups, groups$database, groups$system, none)
-  }
-  if (too_many(groups)) {
-    groups <- coarser(groups, groups$system, none, none)
-  }
-  lump_groups(groups, holder(groups), most)
-}
-
-lump_groups <- function(groups, holder, most) {
-  id <- groups$id
-  first <- first_of(id)
-  sorted <- order_by(!groups$own[first], -tabulate(id))
-  for (kept in rev(seq_len(min(max(id), most) + 1) - 1)) {
-    lumped <- !seq_along(first) %in% sorted[seq_len(kept)]
-    if (kept + length(unique(holder[first][lumped])) <= most) break
-  }
-  size <- tabulate(holder[first][lumped], max(holder))[holder]
-  lump <- lumped[id] & size > 1
-  groups$title[lump] <- paste(size[lump], "smaller groups")
-  groups$id <- dense_rank(ifelse(lump, max(id) + holder, id))
-  groups
 }
 
 map_graph <- function(estate, groups, view, options) {
@@ -65,10 +25,10 @@ map_graph <- function(estate, groups, view, options) {
   boxes <- map_boxes(estate, groups$id, first, view$main)
   pairs <- estate$pairs
   pairs <- joined_pairs(groups$id[pairs$from], groups$id[pairs$to], pairs$weight)
-  place <- pair_rank(dense_rank(first$system), dense_rank(first$database))
+  place <- holders_of(first)
   shown <- main_lines(pairs, ifelse(place[pairs$from] == place[pairs$to], view$lines, 4))
   held <- nzchar(first$system)
-  holder <- pair_rank(dense_rank(first$system[held]), dense_rank(first$database[held]))
+  holder <- holders_of(take(first, held))
   path <- matrix(-seq_along(held), length(held), 3)
   path[held, 1] <- holder
   links <- take(pairs, shown)
@@ -82,10 +42,10 @@ map_graph <- function(estate, groups, view, options) {
 }
 
 # Each table once, and each pair once, whether it has lines or is a note. The server's own tables
-# say nothing of a warehouse's shape.
-map_estate <- function(graph, pages) {
-  boxes <- graph$boxes
-  boxes[c("page", "page_title")] <- pages[c("file", "title")]
+# say nothing of a warehouse's shape. Each box has the file and title of its page, or "".
+map_estate <- function(graph, page, page_title) {
+  fields <- c("name", name_parts[1:4], "group", "kind", "key", "colour", "focus")
+  boxes <- c(graph$boxes[fields], list(page = page, page_title = page_title))
   name <- boxes$name
   shown <- !duplicated(name) & !fold_ascii(boxes$schema) %in% c("sys", "information_schema")
   boxes <- take(boxes, if (any(shown)) shown else !duplicated(name))
@@ -168,12 +128,12 @@ map_caption <- function(estate, unshown, options) {
 }
 
 # A box that stands alone leads to the list of all pages.
-with_contents <- function(map, pages, contents) {
-  if (nzchar(contents)) {
+with_contents <- function(map, contents) {
+  if (!is.null(contents)) {
     box <- list(
-      name = "Contents", title = "Contents", place = count_of(pages$count, "page"), size = 0,
-      kind = "group", listed = list(character()), also = "", page = contents, key = NA,
-      colour = ink$label, focus = FALSE, inside = 0
+      name = "Contents", title = "Contents", place = count_of(contents$pages, "page"),
+      size = 0, kind = "group", listed = list(character()), also = "", page = contents$file,
+      key = NA, colour = ink$label, focus = FALSE, inside = 0
     )
     map$boxes <- bind_tables(list(map$boxes, box))
     map$path <- rbind(map$path, -length(map$boxes$name))

@@ -12,7 +12,8 @@ table_groups <- function(boxes, cover = 0) {
   title <- ifelse(nzchar(boxes$schema), boxes$schema, boxes$database)
   free <- !nzchar(boxes$group)
   size <- tabulate(schema[free], max(schema))[schema]
-  large <- free & size >= family_rules$schema & size > family_rules$share * tabulate(database)[database]
+  share <- size / tabulate(database)[database]
+  large <- free & size >= family_rules$schema & share > family_rules$share
   for (members in members_of(dense_rank(schema[large]), length(unique(schema[large])))) {
     box <- which(large)[members]
     family <- name_families(boxes$table[box])
@@ -35,7 +36,7 @@ table_groups <- function(boxes, cover = 0) {
 # Each name's family, or "". Of its first word and its last, the one that more names share counts.
 name_families <- function(name) {
   start <- sub("^([^_ ]+[_ ]|[A-Z]?[a-z]+(?=[A-Z])|).*", "\\1*", name, perl = TRUE)
-  end <- ifelse(grepl("_", name, fixed = TRUE), sub("^.*_", "*_", name, perl = TRUE), "*")
+  end <- sub("^.*?([_ ][^_ ]+|)$", "*\\1", name, perl = TRUE)
   shared <- function(family) {
     id <- dense_rank(fold_ascii(family))
     size <- tabulate(id)[id]
