@@ -36,6 +36,7 @@ split_parts <- function(graph) {
   box_number <- stack_offsets(rep(1, length(part)), part) + 1
   row_number <- c(0, stack_offsets(rep(1, length(row_part)), row_part) + 1)
   boxes <- c(graph$boxes[c("layer", "head", "width")], list(id = seq_along(part)))
+  boxes$sketch_y <- graph$boxes$sketch_y
   rows <- list(
     id = seq_along(row_part), box = box_number[graph$rows$box], height = graph$rows$height
   )
@@ -56,11 +57,16 @@ split_parts <- function(graph) {
   )
 }
 
+part_net <- function(part, cards) {
+  links <- part$links
+  bundle <- if (cards) pairs_of(links) else trunks_of(links, junctions_of(links))
+  with_sketch(build_net(part$boxes, part$rows, links, bundle, !cards), part$boxes, links)
+}
+
 arrange_part <- function(part, limit, cards, starts) {
   boxes <- part$boxes
   links <- part$links
-  bundle <- if (cards) pairs_of(links) else trunks_of(links, junctions_of(links))
-  net <- build_net(boxes, part$rows, links, bundle)
+  net <- part_net(part, cards)
   state <- order_net(net, starts)
   ports <- if (cards) {
     card_ports(net, state$place, boxes, part$rows, links)

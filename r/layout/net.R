@@ -5,7 +5,7 @@
 # A slot is where wires meet an item: a box's head, a row, or a ribbon's lane.
 # Boxes come first among the items; heads, then rows, come first among the slots.
 
-build_net <- function(boxes, rows, links, bundle = pairs_of(links)) {
+build_net <- function(boxes, rows, links, bundle = pairs_of(links), trunks = FALSE) {
   n <- length(boxes$layer)
   span <- boxes$layer[links$right] - boxes$layer[links$left]
   link <- rep(seq_along(span), span)
@@ -15,13 +15,15 @@ build_net <- function(boxes, rows, links, bundle = pairs_of(links)) {
   last <- step == span[link]
   ribbon <- pair_rank(bundle[link[!last]], layer[!last])
   end_slot <- function(box, row) ifelse(row > 0, n + row, box)
-  to <- n + length(rows$box) + cumsum(!last)
+  # The links of a trunk are drawn as one line, so they share one lane.
+  lane <- if (trunks) ribbon else seq_along(ribbon)
+  to <- replace(link, !last, n + length(rows$box) + lane)
   to[last] <- end_slot(links$right, links$right_row)
   from <- c(0, to)[seq_along(to)]
   from[first] <- end_slot(links$left, links$left_row)
   net <- list(
     boxes = n, layer = c(boxes$layer, layer[!last][first_of(ribbon)] + 1),
-    item = c(seq_len(n), rows$box, n + ribbon),
+    item = c(seq_len(n), rows$box, n + ribbon[first_of(lane)]),
     wires = list(link = link, layer = layer, from = from, to = to, first = first, last = last)
   )
   net$tiers <- net_tiers(net)

@@ -3,7 +3,7 @@
 # A state has each item's `rank` in its layer, and each slot's `place`, counted through all layers.
 
 order_net <- function(net, most_starts = 8) {
-  best <- list(crossings = Inf)
+  best <- if (is.null(net$sketch_y)) list(crossings = Inf) else sketched_order(net)
   for (start in seq_len(min(start_count(net), most_starts))) {
     state <- improve_order(net, starting_order(net, start))
     if (state$crossings < best$crossings) {
@@ -24,11 +24,20 @@ start_count <- function(net) {
 starting_order <- function(net, start) {
   item <- seq_along(net$layer)
   key <- if (start == 1) item else (item * (item + 7 * start) * 7919 * start) %% 1009
-  state <- list(rank = item, place = seq_along(net$item))
+  order_of(net, key)
+}
+
+order_of <- function(net, key) {
+  state <- list(rank = seq_along(key), place = seq_along(net$item))
   for (tier in net$tiers) {
     state <- reorder_tier(state, tier, order_by(key[tier$items]))
   }
   with_crossings(state, net)
+}
+
+# Barycentre sweeps would undo the sketch, so this only sifts.
+sketched_order <- function(net) {
+  polish_order(net, sift_all_rows(order_of(net, net$sketch_y), net))
 }
 
 improve_order <- function(net, state) {

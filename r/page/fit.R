@@ -6,8 +6,10 @@ fit_graph <- function(graph, ruler, options, force = FALSE) {
   if (!force && is_too_full(graph, options)) {
     return(NULL)
   }
-  graph <- assign_layers(graph)
-  if (!has_cards(graph)) graph <- wrap_fans(graph)
+  if (is.null(graph$boxes$sketch_y)) {
+    graph <- assign_layers(graph)
+    if (!has_cards(graph)) graph <- wrap_fans(graph)
+  }
   graph$room <- options$max_side - 2 * spacing$margin
   height <- part_heights(graph) + spacing$part_gap
   if (!force && max(height) > options$max_height) {

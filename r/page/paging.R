@@ -5,7 +5,7 @@
 graph_pages <- function(graph, stem, ruler, options, tier = 1) {
   whole <- fit_graph(graph, ruler, options)
   if (!is.null(whole)) {
-    return(list(c(whole, list(file = stem))))
+    return(list(c(untangle_graph(whole, ruler, options), list(file = stem))))
   }
   graph <- index_graph(split_cards(graph, ruler, options))
   area <- page_areas(graph)
