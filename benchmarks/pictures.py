@@ -40,7 +40,7 @@ def speed(bench: Bench) -> None:
 
 def _our_measures(bench: Bench, mapping: Path, level: str, max_side: int) -> dict[str, int]:
     output = bench.folder / "geometry"
-    flags = ("--format", "json", "--max-side", max_side, "--output", output)
+    flags = ("--format", "json", "--all-lines", "--max-side", max_side, "--output", output)
     cost_of(ours("render", "--level", level, "--store", bench.store(mapping), *flags))
     return measure(json.loads((output / f"{level.title()}DataFlow.json").read_bytes())["pages"])
 
@@ -54,11 +54,15 @@ def _total(measures: list[dict[str, int]]) -> list[str]:
 def legibility(bench: Bench) -> None:
     _require_dot()
     rows = []
-    for tables, seeds, max_side in ((50, (1, 2, 3), 30_000), (1000, (1,), 4000)):
+    # The layout was tuned on seeds 1 to 20.
+    for tables, seeds, max_side in ((50, range(501, 521), 30_000), (1000, (1,), 4000)):
         mappings = [bench.mapping(tables, seed) for seed in seeds]
         for level in _LEVELS:
             peer = [measure([dot_page(dot_source(level, mapping))]) for mapping in mappings]
             own = [_our_measures(bench, mapping, level, max_side) for mapping in mappings]
             size = f"{len(seeds)} x {tables:,}"
-            rows += [[size, level, "Graphviz", *_total(peer)], [size, level, "ours", *_total(own)]]
-    print_table(("tables", "level", "tool", *(name.replace("_", " ") for name in _MEASURES)), rows)
+            ratio = sum(each["crossings"] for each in own) / sum(each["crossings"] for each in peer)
+            rows.append([size, level, "Graphviz", *_total(peer), ""])
+            rows.append([size, level, "ours", *_total(own), f"{ratio:.2f}"])
+    names = (name.replace("_", " ") for name in _MEASURES)
+    print_table(("tables", "level", "tool", *names, "crossings / Graphviz's"), rows)

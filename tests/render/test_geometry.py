@@ -74,11 +74,24 @@ def test_a_warehouse_has_fewer_crossings_than_graphviz_gives_it(tmp_path):
     crossings = {"table": 0, "column": 0}
     for seed in (1, 2, 3):
         flows = read_flows(estate.write(tmp_path / "estate.csv", 50, seed))
-        for level, pages in geometry(flows, tmp_path, crossings, max_side=30000).items():
+        for level, pages in geometry(flows, tmp_path, crossings, max_side=30000, all_lines=True).items():
             assert_legible(pages)
             crossings[level] += measure(pages)["crossings"]
-    # Graphviz 2.43's counts, from `invoke bench`.
-    assert crossings["table"] <= 215 and crossings["column"] <= 0.6 * 28_917
+    # Graphviz 2.43's counts for these seeds.
+    assert crossings["table"] <= 0.85 * 215 and crossings["column"] <= 0.45 * 28_917
+
+
+def test_an_untangled_picture_does_not_depend_on_the_order_of_its_flows(tmp_path):
+    flows = list(read_flows(estate.write(tmp_path / "estate.csv", 50, 4)))
+    first = geometry(flows, tmp_path / "first", ["table"], max_side=30000)
+    assert geometry(flows[::-1], tmp_path / "second", ["table"], max_side=30000) == first
+
+
+def test_untangling_never_widens_a_picture_past_its_page(tmp_path):
+    flows = read_flows(estate.write(tmp_path / "estate.csv", 50, 4))
+    pages = geometry(flows, tmp_path, ["table"], max_side=2200)["table"]
+    assert_legible(pages)
+    assert len(pages) == 1 and measure(pages)["longest_side"] <= 2200
 
 
 @pytest.mark.parametrize("level", ["table", "column"])
