@@ -1,15 +1,19 @@
 """Our pictures beside Graphviz's."""
 
+import csv
 import json
 import shutil
 import sys
 from collections import Counter
+from functools import partial
+from itertools import count
 from pathlib import Path
 
 from benchmarks.graphviz import dot_page, dot_source
 from benchmarks.legibility import measure
 from benchmarks.timing import Bench, Cost, cost_of, ours, print_table
 
+_CHANGES = count(1)
 _LEVELS = ("table", "column")
 _MEASURES = ("pages", "longest_side", "crossings", "overlaps", "edges_through_boxes", "off_page")
 
@@ -17,6 +21,16 @@ _MEASURES = ("pages", "longest_side", "crossings", "overlaps", "edges_through_bo
 def _require_dot() -> None:
     if not shutil.which("dot"):
         sys.exit("This benchmark needs Graphviz's dot on PATH.")
+
+
+def _change_one_flow(mapping: Path, store: Path) -> None:
+    """A second feed has the mapping's first flow, into a new column each time."""
+    header, row = list(csv.reader(mapping.read_text(encoding="utf-8").splitlines()[:2]))
+    row[9] = f"New {next(_CHANGES)}"
+    extra = mapping.with_name("one-flow.csv")
+    with extra.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, row])
+    cost_of(ours("load", extra, "--store", store))
 
 
 def speed(bench: Bench) -> None:
@@ -30,11 +44,13 @@ def speed(bench: Bench) -> None:
     peer = Cost(sum(cost.seconds for cost in dot), max(cost.megabytes for cost in dot))
     rows = [["1,000", "`dot -Tpng`, table and column pictures", *peer.cells()]]
     for tables in (1000, 10_000):
-        store = bench.store(bench.mapping(tables))
+        store = Path(shutil.copy(bench.store(bench.mapping(tables)), bench.folder / f"changing-{tables}.db"))
         render = ours("render", "--all-levels", "--store", store, "--output", output)
         first = bench.best(render, lambda: shutil.rmtree(output, ignore_errors=True))
         rows.append([f"{tables:,}", "`render --all-levels`, empty folder", *first.cells()])
         rows.append([f"{tables:,}", "the same again", *bench.best(render).cells()])
+        changed = bench.best(render, partial(_change_one_flow, bench.mapping(tables), store))
+        rows.append([f"{tables:,}", "after one changed flow", *changed.cells()])
     print_table(("tables", "command", "time", "memory"), rows)
 
 

@@ -2,11 +2,12 @@
 #
 # The boxes of such a part get a `sketch_y`, from which order_net() starts. For others it is NA.
 
-# Takes and gives a graph that fits. Overviews, a site's pictures and small parts are too many.
+# Takes and gives a graph that fits. Annealing spreads one stage over several columns, which is
+# worth it only where all lines are drawn.
 untangle_graph <- function(graph, ruler, options) {
   size <- tabulate(graph$boxes$part)
   chosen <- which(size >= 25)
-  if (length(chosen) == 0 || is_overview(graph) || options$format == "svg+png") {
+  if (length(chosen) == 0 || is_overview(graph) || !options$all_lines) {
     return(graph)
   }
   rounds <- affordable_rounds(graph, chosen)

@@ -25,8 +25,8 @@ ties_between <- function(group, ties) {
   joined_pairs(pmin.int(from, to), pmax.int(from, to), ties$weight)
 }
 
-# The area whose pages each box is on. Subject areas serve where they cut few links among many
-# databases. Otherwise pages follow the map, and the small groups of a database share one.
+# The area whose pages each box is on. Subject areas serve for many databases, or where they cut few
+# links among several. Otherwise pages follow the map, and a database's small groups share one.
 page_areas <- function(graph) {
   boxes <- graph$boxes
   links <- graph$links
@@ -36,7 +36,8 @@ page_areas <- function(graph) {
   area <- subject_areas(boxes, links, graph$hubs)
   groups <- table_groups(boxes)
   cut <- mean(area[links$from] != area[links$to])
-  found <- length(unique(area)) > 2 && cut < area_rules$share && length(unique(boxes$database)) > 3
+  databases <- length(unique(boxes$database))
+  found <- databases > 8 || (databases > 3 && length(unique(area)) > 2 && cut < area_rules$share)
   if (graph$level %in% c("table", "column") && !found && max(groups$id) %in% 2:area_rules$groups) {
     small <- tabulate(groups$id[!graph$follows], max(groups$id))[groups$id] < area_rules$least
     titles <- groups$title[first_of(groups$id)]

@@ -9,11 +9,16 @@ with_chips <- function(graph, area, ruler) {
   graph$chips <- text_blocks(title, "row", ruler, spacing$chip_text)
   said <- ifelse(says_area(boxes, area), "", short_names(area, ruler))
   graph$chips$extra_width <- text_blocks(pointer(said, 88), "small", ruler)$width + spacing$pad
-  if (graph$level %in% c("table", "column") && any(boxes$schema == area)) {
-    title <- ifelse(boxes$schema == area, boxes$table, boxes$title)
+  told <- graph$level %in% c("table", "column") & is_of_schema(area, as_utf8(boxes$schema))
+  if (any(told)) {
+    title <- ifelse(told, boxes$table, boxes$title)
     graph$boxes <- with_title(boxes, text_blocks(title, "title", ruler))
   }
   graph
+}
+
+is_of_schema <- function(area, schema) {
+  area == schema | area == paste("Rest of", schema) | startsWith(area, paste0(schema, "."))
 }
 
 says_area <- function(boxes, area) {

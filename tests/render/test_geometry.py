@@ -83,15 +83,15 @@ def test_a_warehouse_has_fewer_crossings_than_graphviz_gives_it(tmp_path):
 
 def test_an_untangled_picture_does_not_depend_on_the_order_of_its_flows(tmp_path):
     flows = list(read_flows(estate.write(tmp_path / "estate.csv", 50, 4)))
-    first = geometry(flows, tmp_path / "first", ["table"], max_side=30000)
-    assert geometry(flows[::-1], tmp_path / "second", ["table"], max_side=30000) == first
+    first = geometry(flows, tmp_path / "first", ["table"], max_side=30000, all_lines=True)
+    assert geometry(flows[::-1], tmp_path / "second", ["table"], max_side=30000, all_lines=True) == first
 
 
 def test_untangling_never_widens_a_picture_past_its_page(tmp_path):
     flows = read_flows(estate.write(tmp_path / "estate.csv", 50, 4))
-    pages = geometry(flows, tmp_path, ["table"], max_side=2200)["table"]
+    pages = geometry(flows, tmp_path, ["table"], max_side=2600, all_lines=True)["table"]
     assert_legible(pages)
-    assert len(pages) == 1 and measure(pages)["longest_side"] <= 2200
+    assert len(pages) == 1 and measure(pages)["longest_side"] <= 2600
 
 
 @pytest.mark.parametrize("level", ["table", "column"])

@@ -90,6 +90,7 @@ def test_a_large_level_has_linked_pages_and_only_the_changed_one_is_drawn(store,
     publish(store, tmp_path / "site", now=now)
     assert sorted(each for each in drawn if each.startswith("level-column/")) == [
         "level-column/ColumnDataFlow.S.svg",
+        "level-column/ColumnDataFlow._Contents.svg",
         "level-column/ColumnDataFlow.svg",
     ]
     assert broken_links(tmp_path / "site") == []
