@@ -6,7 +6,8 @@ with_chips <- function(graph, area, ruler) {
   boxes <- graph$boxes
   placed <- graph$level %in% c("table", "column") & nzchar(boxes$place)
   title <- join_present(list(ifelse(placed, as_utf8(boxes$database), ""), boxes$title), ".")
-  graph$chips <- text_blocks(title, "row", ruler, spacing$chip_text)
+  style <- if (has_cards(graph)) "title" else "row"
+  graph$chips <- text_blocks(title, style, ruler, spacing$chip_text)
   said <- ifelse(says_area(boxes, area), "", short_names(area, ruler))
   graph$chips$extra_width <- text_blocks(pointer(said, 88), "small", ruler)$width + spacing$pad
   told <- graph$level %in% c("table", "column") & is_of_schema(area, as_utf8(boxes$schema))
@@ -34,7 +35,7 @@ as_chips <- function(boxes, chips) {
   boxes$title_lines[chip] <- chips$lines[chip]
   boxes$detail_lines[chip] <- list(character())
   boxes$text_height[chip] <- chips$height[chip]
-  boxes$head[chip] <- chips$height[chip] + spacing$chip - text_styles$row$leading
+  boxes$head[chip] <- even(chips$height[chip] + spacing$chip - text_styles$row$leading)
   boxes$width[chip] <- inner[chip] + 2 * spacing$pad + 2
   boxes
 }

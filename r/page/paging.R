@@ -26,8 +26,11 @@ graph_pages <- function(graph, stem, ruler, options, tier = 1) {
 front_pages <- function(graph, pages, index, home, stem, ruler, options, tier) {
   contents <- function(file) {
     overview <- overview_graph(graph, pages, index, home, ruler, options)
+    # Behind a map, lines between pages would only say the same less well.
+    if (file != stem) overview$links <- take(overview$links, FALSE)
     found <- graph_pages(overview, stem, ruler, options, tier + 1)
     found[[1]]$file <- file
+    if (file != stem) found[[1]]$heading <- "contents"
     found
   }
   of_tables <- !is_overview(graph) && graph$level %in% c("table", "column")

@@ -42,18 +42,19 @@ page_caption <- function(graph, options) {
     return(graph[["caption"]])
   }
   noted <- sum(lengths(graph$boxes$also_from[!is_stub(graph$boxes)]))
-  notes <- paste(count_of(noted, "line from a hub is", "lines from hubs are"), "written as notes")
+  notes <- count_of(noted, "line from a hub is a note", "lines from hubs are notes")
   sentences(page_counts(graph, options), if (noted > 0) notes, graph$left_out)
 }
 
 page_counts <- function(graph, options) {
   stubs <- sum(graph$boxes$stub)
+  flows <- sum(graph$links$count, graph$boxes$inside, graph$noted$count)
   own <- length(unique(graph$boxes$name[!is_stub(graph$boxes)]))
   counts <- c(
     paste(c(count_of(own, box_noun(graph), box_nouns(graph)), graph$place), collapse = " in "),
     if (stubs > 0) paste(stubs, "from other pages"),
     if (length(graph$rows$name) > 0) count_of(length(graph$rows$name), "column"),
-    if (graph$level != "process") count_of(sum(graph$links$count, graph$boxes$inside), "flow")
+    if (graph$level != "process") count_of(flows, "flow")
   )
   join_present(list(paste(counts, collapse = ", "), describe_filter(options)), " ")
 }

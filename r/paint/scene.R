@@ -102,7 +102,7 @@ box_marks <- function(graph) {
   shape <- function(...) rect_marks(boxes$x, boxes$y, boxes$width, ..., radius = radius, box = box)
   rows <- row_marks(graph$rows, take(boxes[c("x", "y", "width", "height")], graph$rows$box))
   stub <- is_stub(boxes)
-  chip <- box %in% which(as.logical(boxes$chip))
+  chip <- box %in% which(as.logical(boxes$chip)) & !cards
   fill <- ifelse(stub, ink$paper, tint(boxes$colour, look$tint))
   halo <- rect_marks(
     boxes$x - 4, boxes$y - 4, boxes$width + 8, boxes$height + 8,
@@ -114,7 +114,7 @@ box_marks <- function(graph) {
       shape(
         boxes$height,
         stroke = ifelse(boxes$focus, ink$focus, boxes$colour), dashed = stub,
-        weight = ifelse(chip, 1.25, look$weight)
+        weight = ifelse(chip | stub, 1.25, look$weight)
       )
     )),
     texts = bind_tables(list(
