@@ -2,14 +2,16 @@
 # title, and `aside` that the page that it is from, unless its title tells.
 
 # On the page of a schema, a box of its own need not name that.
-with_chips <- function(graph, area, ruler) {
+with_chips <- function(graph, area, ruler, options) {
   boxes <- graph$boxes
   placed <- graph$level %in% c("table", "column") & nzchar(boxes$place)
   title <- join_present(list(ifelse(placed, as_utf8(boxes$database), ""), boxes$title), ".")
   style <- if (has_cards(graph)) "title" else "row"
-  graph$chips <- text_blocks(title, style, ruler, spacing$chip_text)
   said <- ifelse(says_area(boxes, area), "", short_names(area, ruler))
-  graph$chips$extra_width <- text_blocks(pointer(said, 88), "small", ruler)$width + spacing$pad
+  extra <- text_blocks(pointer(said, 88), "small", ruler)$width + spacing$pad
+  # The smallest page must hold a chip beside the widest label and box.
+  room <- min(spacing$chip_text, options$max_side - spacing$beside_chip - max(extra))
+  graph$chips <- c(text_blocks(title, style, ruler, room), list(extra_width = extra))
   told <- graph$level %in% c("table", "column") & is_of_schema(area, as_utf8(boxes$schema))
   if (any(told)) {
     title <- ifelse(told, boxes$table, boxes$title)

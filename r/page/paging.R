@@ -9,7 +9,7 @@ graph_pages <- function(graph, stem, ruler, options, tier = 1) {
   }
   graph <- index_graph(split_cards(graph, ruler, options))
   area <- page_areas(graph)
-  graph <- with_chips(graph, area, ruler)
+  graph <- with_chips(graph, area, ruler, options)
   paged <- which(!graph$follows)
   areas <- members_of(dense_rank(area[paged]), length(unique(area[paged])))
   areas <- lapply(areas, function(i) paged[i])

@@ -45,7 +45,7 @@ graph_boxes <- function(nodes, box, level, colours, options) {
     system = list(first$system, paste0(holds("database"), ", ", holds("table"))),
     database = list(first$database, first$system),
     schema = list(
-      ifelse(nzchar(first$schema), first$schema, first$database), 
+      ifelse(nzchar(first$schema), first$schema, first$database),
       paste(holds("table"), "in", if (colours$by == "system") place else first$database)
     ),
     list(join_present(first[c("schema", "table")], "."), place)

@@ -74,7 +74,7 @@ def test_extreme_shapes_are_paged(tmp_path, shape, max_side):
 
 
 def test_random_graphs_with_odd_names_are_paged_at_every_level(tmp_path):
-    cases = [random_flows(seed) for seed in range(12)]
+    cases = [random_flows(seed) for seed in range(20)]
     options = {"format": "json", "indirect": True, "max_side": 1000}
     jobs = [job(flows, tmp_path / str(n), **options) for n, flows in enumerate(cases)]
     for flows, files in zip(cases, local.draw_many(jobs), strict=True):
