@@ -24,7 +24,7 @@ SHELL ["/bin/bash", "-o", "pipefail", "-c"]
 ARG SQL_YEAR
 ARG MICROSOFT_KEY=BC528686B50D79E339D3721CEB3E94ADBE1229CF
 RUN case "${SQL_YEAR}" in \
-        2025) version=17.0.5005.3-1 ;; \
+        2025) version='17.0.5005.3-*' ;; \
         2022) version=16.0.4265.3-1 ;; \
         *) echo "SQL_YEAR must be 2025 or 2022." >&2; exit 1 ;; \
     esac \
@@ -35,7 +35,9 @@ RUN case "${SQL_YEAR}" in \
         "https://packages.microsoft.com/ubuntu/22.04/mssql-server-${SQL_YEAR} jammy main" \
         > /etc/apt/sources.list.d/mssql-server.list \
     && apt-get update \
-    && apt-get download "mssql-server-extensibility=${version}" \
+    && { apt-get download "mssql-server-extensibility=${version}" || { \
+        echo "mssql-server-extensibility ${version} could not be had. The versions on offer:" >&2; \
+        apt-cache madison mssql-server-extensibility >&2; exit 1; }; } \
     && mv mssql-server-extensibility_*.deb extensibility.deb \
     && rm -rf /var/lib/apt/lists/*
 

@@ -35,14 +35,18 @@ clear_old_sessions() {
 }
 
 # The folder is the user's. An access list lets R in without a change of owner, and its default keeps
-# R's pictures open to the user. Docker Desktop's shares have no such lists, and need none.
+# the files of each open to the other. Docker Desktop's shares have no such lists, and need none.
 share_images() {
     local images=$data/images owner
     mkdir -p "$images"
     chmod o+x "$data"
     owner=$(stat -c %u "$images")
-    setfacl -m "u:$r_user:rwx,d:u:$owner:rwx" "$images" ||
+    if ! setfacl -m "u:$r_user:rwx,d:u:$r_user:rwx,d:u:$owner:rwx" "$images"; then
         echo "Could not give R access to $images. It can write there only if everyone can." >&2
+    elif [[ -f $images/.lineage-pages ]]; then
+        # The record of an earlier local render is older than the default.
+        setfacl -P -m "u:$r_user:rw" "$images/.lineage-pages" || true
+    fi
 }
 
 # Not runuser, which kills its child two seconds after a stop signal: too soon for a checkpoint.

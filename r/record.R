@@ -5,7 +5,8 @@ record_name <- ".lineage-pages"
 
 read_record <- function(folder) {
   path <- paste0(folder, "/", record_name)
-  lines <- if (file.exists(path)) readLines(path, warn = FALSE) else character()
+  # A record that another user wrote, and that R may not read, costs only the redrawing.
+  lines <- if (file.access(path, 4) == 0) readLines(path, warn = FALSE) else character()
   pattern <- "^([A-Za-z0-9_][A-Za-z0-9_.-]*) ([0-9a-f-]+) ([0-9a-f-]+)$"
   lines <- lines[grepl(pattern, lines, useBytes = TRUE)]
   list(

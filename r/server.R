@@ -4,7 +4,7 @@
 # in a call, so `content` and `problem` travel as hexadecimal. A problem beside a file says why it
 # was not saved on the server. A problem with no file says why nothing was drawn.
 
-render_for_server <- function(flows, options, return_bytes) {
+render_for_server <- function(flows, options) {
   scratch <- tempfile("lineage-")
   locale <- Sys.getlocale("LC_CTYPE")
   on.exit({
@@ -17,14 +17,17 @@ render_for_server <- function(flows, options, return_bytes) {
   }
   tryCatch(
     {
-      unsaved <- folder_fault(as_utf8(options$output_dir))
+      # An empty parameter may come as "", NA, NULL or character(0).
+      options <- lapply(options, function(value) c(as_utf8(value), "")[1])
+      unsaved <- folder_fault(options$output_dir)
       if (nzchar(unsaved)) {
         dir.create(scratch)
         options$output_dir <- scratch
       }
       files <- render_lineage(flows, options)$file
       paths <- paste0(native_path(options$output_dir), "/", files)
-      content <- if (return_bytes) vapply(paths, file_hex, "", USE.NAMES = FALSE) else ""
+      wanted <- options$return_bytes == "1"
+      content <- if (wanted) vapply(paths, file_hex, "", USE.NAMES = FALSE) else ""
       server_rows(files, content, unsaved)
     },
     error = function(error) server_rows("", "", conditionMessage(error))

@@ -55,7 +55,12 @@ jobs:
           sudo dpkg --force-confnew --install "$RUNNER_TEMP/microsoft.deb"
           sudo apt-get update
           sudo --preserve-env=ACCEPT_EULA DEBIAN_FRONTEND=noninteractive apt-get install -y msodbcsql18
-      - run: python bootstrap.py build-image
+      - run: python bootstrap.py self-test
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: self-test
+          path: output/self-test
       - name: Run the tests, and fail if any is skipped
         run: |
           python bootstrap.py test -- tests/live -n 0 --junitxml "$RUNNER_TEMP/live.xml"

@@ -14,6 +14,8 @@ from mssql_lineage.render import record
 from mssql_lineage.render.local import COLUMNS, Job, job_rows
 from mssql_lineage.render.picture import MAX_SIDES, SERVER_FOLDER, Picture
 from mssql_lineage.render.sources import SERVER_ENTRY, definition_files
+from mssql_lineage.server.container.log import log_behind
+from mssql_lineage.server.faults import ServerFault
 
 if TYPE_CHECKING:
     from mssql_lineage.server.connection import Server
@@ -87,8 +89,9 @@ def _ask(server: "Server", sql: str, values: list[str | int]) -> Sequence[Sequen
     try:
         return server.rows(sql, *values)
     except StoreError as error:
+        log = log_behind(server.address) if isinstance(error, ServerFault) and error.in_r else ""
         hint = "To draw on this machine, which needs no Machine Learning Services, add --engine local."
-        raise RenderError(f"{error}\n{hint}") from error
+        raise RenderError("\n".join(filter(None, [str(error), log, hint]))) from error
 
 
 def save(rows: Sequence[Sequence[Any]], output: Path) -> list[Path]:

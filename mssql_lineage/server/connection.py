@@ -22,6 +22,9 @@ def odbc() -> Any:
         import pyodbc
     except ImportError as error:
         raise NoDriver(f"Cannot load pyodbc: {error}. Install unixODBC. {INSTALL_DRIVER}") from error
+    # A pooled connection would outlive its database's drop, and its server's restart.
+    # pyodbc reads this once, at its first use of any kind.
+    pyodbc.pooling = False
     return pyodbc
 
 
@@ -40,8 +43,6 @@ class Server:
         self.address = address
         self.timeout = _QUERY_SECONDS
         self._odbc = odbc()
-        # A pooled connection would outlive its database's drop, and its server's restart.
-        self._odbc.pooling = False
         driver = address.driver or ("" if address.raw else require_driver())
         if address.user and not address.password:
             raise StoreError(f"Set LINEAGE_PASSWORD to the password for {address}.")
@@ -61,18 +62,19 @@ class Server:
             self._connection.close()
 
     @contextmanager
-    def _explained(self, messages: list[str]) -> Iterator[None]:
+    def _explained(self, messages: list[str], statement: str = "") -> Iterator[None]:
         try:
             yield
         except self._odbc.Error as error:
             said = [str(error.args[-1]), *messages]
-            raise explain(str(self.address), str(error.args[0]), said, self.address.password) from None
+            state = str(error.args[0])
+            raise explain(str(self.address), state, said, self.address.password, statement) from None
 
     def rows(self, sql: str, *values: object) -> list[tuple[Any, ...]]:
         """The rows of the last result. All results are read, since a later error shows only then."""
         rows: list[tuple[Any, ...]] = []
         messages: list[str] = []
-        with self._explained(messages):
+        with self._explained(messages, sql):
             self._connection.timeout = self.timeout
             with closing(self._connection.cursor()) as cursor:
                 # Long text would otherwise go as ntext, which _SC and _UTF8 collations refuse.

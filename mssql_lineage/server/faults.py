@@ -13,7 +13,7 @@ _DRAW_HERE = "`render --engine local` draws on this machine instead."
 _BY_NUMBER = {
     229: "Ask for membership of the role lineage_reader, or lineage_writer to load.",
     262: "`install` needs the role db_owner in the database, or dbcreator to create it.",
-    297: "To run R, the login needs: GRANT EXECUTE ANY EXTERNAL SCRIPT.",
+    297: "The login lacks a permission. Extended Events and the server's own views need VIEW SERVER STATE.",
     4060: "Run `install` to create the database, or give the login access to it.",
     18456: "Check the user in the URL, the password in LINEAGE_PASSWORD, and that `install` has been run.",
     39004: "R failed on the server. `doctor` checks its igraph, cairo and folder.",
@@ -26,12 +26,16 @@ _BY_NUMBER = {
     39111: "Accept the Machine Learning Services licence on the server (ACCEPT_EULA_ML=Y), and restart it.",
     39127: "Give R more memory with an external resource pool, or draw less with --focus.",
 }
+_BY_NUMBER_IN_R = {297: "To run R, the login needs: GRANT EXECUTE ANY EXTERNAL SCRIPT."}
 _BY_STATE = {
     "08": "Check the host and port, and that the server is running.",
     "HYT": "It did not answer in time. Check the host and port, and that the server is running.",
     "28": _BY_NUMBER[18456],
     "IM": INSTALL_DRIVER,
 }
+_SLOW_QUERY = "The server took the statement, and did not finish it in time. It may be busy, or blocked."
+_SLOW_R = f"The server took the script, and R did not answer in time: see the Launchpad log. {_DRAW_HERE}"
+_RUNS_R = re.compile("sp_execute_external_script|Render_Data_Lineage")
 _UNTRUSTED = "Install the server's certificate, or add ?trust_server_certificate=yes to the URL."
 
 
@@ -42,9 +46,11 @@ class NoDriver(StoreError):
 class ServerFault(StoreError):
     """The server could not be reached, or refused a statement."""
 
-    def __init__(self, message: str, numbers: Iterable[int] = ()) -> None:
+    def __init__(self, message: str, numbers: Iterable[int] = (), in_r: bool = False) -> None:
         super().__init__(message)
         self.numbers = frozenset(numbers)
+        #: R failed or hung. Off Windows pyodbc reads only the first error, so the cause is in the log alone.
+        self.in_r = in_r
 
     @property
     def may_lack_database(self) -> bool:
@@ -60,15 +66,21 @@ def plain(text: str) -> str:
     return " ".join(re.sub(r" \((0|SQL[A-Z]\w+)\)", "", text).split())
 
 
-def explain(place: str, state: str, texts: Iterable[str], password: str) -> StoreError:
+def explain(place: str, state: str, texts: Iterable[str], password: str, statement: str = "") -> StoreError:
+    """`statement` is what failed, or "" for the login."""
     said = " ".join(dict.fromkeys(map(plain, texts)))
     numbers = [int(number) for number in re.findall(r"\((\d{3,5})\)", said)]
     if password:
         said = said.replace(password, "***")
     if "Can't open lib" in said or state.startswith("IM"):
         return NoDriver(f"Cannot use {place}: {said}\n{INSTALL_DRIVER}")
+    runs_r = bool(_RUNS_R.search(statement))
+    timed_out = bool(statement) and state.startswith("HYT")
+    by_number = _BY_NUMBER | _BY_NUMBER_IN_R if runs_r else _BY_NUMBER
     # A missing database also fails the login, and its cure is the more exact one.
-    cures = [cure for number, cure in _BY_NUMBER.items() if number in numbers]
+    cures = [cure for number, cure in by_number.items() if number in numbers]
     cures += [_UNTRUSTED] if "certificate" in said.lower() else []
+    cures += [_SLOW_R if runs_r else _SLOW_QUERY] if timed_out else []
     cures += [cure for start, cure in _BY_STATE.items() if state.startswith(start)]
-    return ServerFault("\n".join([f"Cannot use {place}: {said}", *cures[:1]]), numbers)
+    in_r = runs_r and (timed_out or any(number // 1000 == 39 for number in numbers))
+    return ServerFault("\n".join([f"Cannot use {place}: {said}", *cures[:1]]), numbers, in_r)

@@ -33,11 +33,11 @@ SELECT a.ID, LAST_VALUE(b.ID) WITHIN GROUP (GRAPH PATH)
 FROM dbo.DataEntity AS a, dbo.DataFlowsTo FOR PATH AS f, dbo.DataEntity FOR PATH AS b
 WHERE MATCH(SHORTEST_PATH(a(-(f)->b)+)) AND a.ID = 0;"""
 TRY_R = """
-DECLARE @Script nvarchar(max) = ?, @Folder nvarchar(4000) = ?;
+DECLARE @Script nvarchar(max) = ?, @Text nvarchar(max) = ?;
 EXEC sys.sp_execute_external_script
     @language = N'R',
     @script = @Script,
     @input_data_1 = N'SELECT NCHAR(233) + NCHAR(22770) AS sample',
-    @params = N'@folder nvarchar(4000)',
-    @folder = @Folder
+    @params = N'@given nvarchar(max)',
+    @given = @Text
 WITH RESULT SETS ((answer nvarchar(max)));"""

@@ -10,6 +10,7 @@ from mssql_lineage.server.connection_string import braced, settings, values_of
 
 _FORM = "Write it as mssql://user@host:port/database, with the password in LINEAGE_PASSWORD."
 _OPTIONS = ("driver", "instance", "encrypt", "trust_server_certificate")
+_PASSWORD_VARIABLES = ("LINEAGE_PASSWORD", "MSSQL_SA_PASSWORD")
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,14 @@ class Address:
         host = f"[{self.host}]" if ":" in self.host else self.host
         place = f"{host}:{self.port}" if self.port else host
         return f"mssql://{user}{place}/{quote(self.database, safe='')}" + (f"?{query}" if query else "")
+
+    def masked(self, text: str) -> str:
+        """The text without this login's secrets, for a log or a message that others wrote."""
+        secrets = {self.password, *(os.environ.get(name, "") for name in _PASSWORD_VARIABLES)}
+        secrets |= {value for key, value in values_of(self.raw).items() if re.search("secret|token", key)}
+        for secret in sorted(filter(None, secrets), key=len, reverse=True):
+            text = text.replace(secret, "***")
+        return text
 
     def connection_string(self, driver: str, database: str = "") -> str:
         if self.raw:

@@ -8,29 +8,33 @@ from pathlib import Path
 
 from invoke.context import Context
 
-from mssql_lineage.base.console import say
+from mssql_lineage.base.console import printable, say
 from mssql_lineage.base.errors import BadInput, StoreError, one_of
 from mssql_lineage.config.settings import CONFIG_FILE
 from mssql_lineage.render.in_database import procedure_script
-from mssql_lineage.server.container import lifecycle
+from mssql_lineage.server.container import host, lifecycle
 from mssql_lineage.server.container.docker import require_docker
 from mssql_lineage.tasks.support import command, whole_number
 
 _YEAR = "The version of SQL Server: 2025 or 2022."
+_CONTAINER_FLAGS = {
+    "accept_eula": "You accept Microsoft's licence for SQL Server. Or set ACCEPT_EULA=Y.",
+    "accept_ml_eula": "You accept Microsoft's licence for Machine Learning Services. Or set ACCEPT_EULA_ML=Y.",
+    "year": _YEAR,
+    "cpuset_cpus": "The container's CPUs, such as 0-3, or `all`. Default: LINEAGE_CPUSET, else a power of two.",
+}
 
 
 @command(year=_YEAR)
 def build_image(c: Context, year: str = "2025") -> None:
     """Build the Docker image of SQL Server with R."""
     one_of(year, lifecycle.YEARS, "SQL Server version")
-    require_docker()
+    _check_docker(year)
     say(f"Built {lifecycle.build(year)}.")
 
 
 @command(
-    accept_eula="You accept Microsoft's licence for SQL Server. Or set ACCEPT_EULA=Y.",
-    accept_ml_eula="You accept Microsoft's licence for Machine Learning Services. Or set ACCEPT_EULA_ML=Y.",
-    year=_YEAR,
+    **_CONTAINER_FLAGS,
     port="The port on 127.0.0.1.",
     output="The folder that SQL Server writes pictures to.",
 )
@@ -41,6 +45,7 @@ def up(
     year: str = "2025",
     port: str = "1433",
     output: str = "output",
+    cpuset_cpus: str = "",
 ) -> None:
     """Start SQL Server in Docker, install the lineage database, and make it the store.
 
@@ -56,7 +61,8 @@ def up(
     _require_licences(accept_eula, accept_ml_eula)
     # A fault in the file should show now, and not after minutes of waiting.
     editing.read_settings()
-    require_docker()
+    _check_docker(year)
+    settings = replace(settings, cpuset=host.cpuset(cpuset_cpus))
     connection.require_driver()
     location = lifecycle.local_url(settings.port)
     given = url.parse(location)
@@ -65,15 +71,15 @@ def up(
 
     lifecycle.start(settings, address.password)
     say(f"Waiting for SQL Server {year} in the container {lifecycle.NAME}.")
-    runs_r = startup.make_ready(lifecycle.NAME, address)
+    r_fault = startup.make_ready(lifecycle.NAME, address)
     install.install(address, procedure_script())
     _report_store(location, editing.set_store(location))
     if not given.password:
         say("The password is not saved. Set LINEAGE_PASSWORD for the next tasks.")
-    if not runs_r:
+    if r_fault:
         raise StoreError(
-            "SQL Server is up and can store lineage, but R does not run in it. "
-            "The task `doctor` says why, and `render --engine local` draws meanwhile."
+            f"{r_fault}\nSQL Server is up and can store lineage, but R does not run in it. "
+            "`render --engine local` draws meanwhile, and `doctor --report FILE` writes a bug report."
         )
     say(f"SQL Server is ready. Its data is in the volume {settings.volume}, and pictures go to {output}.")
 
@@ -86,6 +92,43 @@ def down(c: Context) -> None:
         say(f"Stopped. The data stays in its volume, and {CONFIG_FILE} is unchanged: `up` brings it back.")
     else:
         say(f"There is no container called {lifecycle.NAME}.")
+
+
+@command(**_CONTAINER_FLAGS, output="The folder for both engines' pictures, and the report.")
+def self_test(
+    c: Context,
+    accept_eula: bool = False,
+    accept_ml_eula: bool = False,
+    year: str = "2025",
+    output: str = "output/self-test",
+    cpuset_cpus: str = "",
+) -> None:
+    """Build the image, have SQL Server draw the example, compare with the local engine, and give a verdict.
+
+    It uses a container of its own, which it removes. Your store and settings are not touched.
+
+    Example: self-test --accept-eula --accept-ml-eula
+    """
+    from mssql_lineage.api.self_test import SelfTest
+    from mssql_lineage.server.connection import require_driver
+
+    one_of(year, lifecycle.YEARS, "SQL Server version")
+    _require_licences(accept_eula, accept_ml_eula)
+    _check_docker(year)
+    require_driver()
+    test = SelfTest(year, host.cpuset(cpuset_cpus), Path(output))
+    failed = test.run(lambda finding: print(printable(str(finding)), flush=True))
+    if failed:
+        raise StoreError(
+            f"Verdict: FAILED at {', '.join(failed)}. {test.report} is the file for a bug report."
+        )
+    print(f"Verdict: PASSED. SQL Server {year} draws all four levels as the local engine does.")
+
+
+def _check_docker(year: str) -> None:
+    require_docker()
+    if warning := host.cgroup_warning(year):
+        say(warning)
 
 
 def _require_licences(server: bool, machine_learning: bool) -> None:

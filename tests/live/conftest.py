@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import socket
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +13,7 @@ from filelock import FileLock
 from mssql_lineage.base.errors import LineageError
 from mssql_lineage.render.in_database import procedure_script
 from mssql_lineage.server.connection import Server, require_driver
-from mssql_lineage.server.container import lifecycle
+from mssql_lineage.server.container import host, lifecycle
 from mssql_lineage.server.container.docker import find_docker, require_docker
 from mssql_lineage.server.container.startup import make_ready
 from mssql_lineage.server.install import install
@@ -45,27 +44,23 @@ def why_no_server(existing):
     return ""
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
 @contextmanager
 def in_docker(images):
     from testcontainers.core.container import DockerContainer
 
     image = lifecycle.build(os.environ.get("LINEAGE_TEST_YEAR", lifecycle.YEARS[0]))
-    password = f"Aa1-{secrets.token_hex(12)}"
+    password = lifecycle.new_password()
     box = DockerContainer(
         image,
         env=dict.fromkeys(lifecycle.LICENCES, "Y") | {"MSSQL_SA_PASSWORD": password},
         volumes=[(str(images), lifecycle.IMAGES_FOLDER, "rw")],
         platform=lifecycle.PLATFORM,
+        cpuset_cpus=host.cpuset() or None,
         cap_add=list(lifecycle.CAPABILITIES),
         security_opt=list(lifecycle.SECURITY_OPTIONS),
     )
     # with_bind_ports() cannot name an interface, and a port that Docker picks changes at a restart.
-    port = free_port()
+    port = lifecycle.free_port()
     box.ports["1433/tcp"] = ("127.0.0.1", port)
     with box:
         address = replace(parse(lifecycle.local_url(port)), password=password)

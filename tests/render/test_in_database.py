@@ -54,14 +54,17 @@ def frame_of(columns):
     return "data.frame(" + ",\n".join(vectors) + ")"
 
 
-def run_its_r(sql, flows, folder, values=None):
-    """The rows of FileName, Content and Problem."""
+def run_its_r(sql, flows, folder, values=None, empty="''"):
+    """The rows of FileName, Content and Problem. `empty` is how R gets an empty parameter."""
     values = declared(sql) | (values or {})
     passed = dict(re.findall(r"^ +@(\w+) = (@\w+)[,;]$", sql, re.M))
     names = re.findall(r"@(\w+) ", re.search(r"@params = N'(.*)'", sql)[1])
     (folder / "script.R").write_bytes(values[passed["script"]].encode("ascii"))
     lines = [
-        *(f"{name} <- {r_value(values[passed[name]])}" for name in names),
+        *(
+            f"{name} <- {r_value(values[passed[name]]) if values[passed[name]] != '' else empty}"
+            for name in names
+        ),
         f"InputDataSet <- {input_frame(sql, flows)}",
         "eval(parse(text = readChar('script.R', file.size('script.R'))))",
         "stopifnot(is.data.frame(OutputDataSet), vapply(OutputDataSet, is.character, NA))",
@@ -74,10 +77,10 @@ def run_its_r(sql, flows, folder, values=None):
     return [(name, bytes.fromhex(data), bytes.fromhex(said).decode("utf-16-le")) for name, data, said in rows]
 
 
-def run_batch(picture, flows, folder, server_folder):
+def run_batch(picture, flows, folder, server_folder, empty="''"):
     sql, values = in_database.batch(picture, str(server_folder))
     variables = re.findall(r"^DECLARE (@\w+) \S+ = \?;$", sql, re.M)
-    return run_its_r(sql, flows, folder, dict(zip(variables, values, strict=True)))
+    return run_its_r(sql, flows, folder, dict(zip(variables, values, strict=True)), empty)
 
 
 def contents(files):
@@ -127,3 +130,9 @@ def test_an_error_in_r_comes_back_as_data_with_its_unicode(tmp_path, volume):
     rows = run_batch(Picture(process="日本"), ODD_FLOWS, tmp_path, volume)
     with pytest.raises(RenderError, match="Nothing to draw: there are no flows in process 日本"):
         in_database.save(rows, tmp_path / "out")
+
+
+@pytest.mark.parametrize("empty", ["NULL", "character(0)", "NA", "NA_character_", "factor('')"])
+def test_an_empty_parameter_may_reach_r_in_any_form(tmp_path, empty):
+    rows = run_batch(Picture(), ODD_FLOWS, tmp_path, "", empty)
+    assert contents(in_database.save(rows, tmp_path / "out")) == contents(draw(ODD_FLOWS, tmp_path / "local"))

@@ -4,10 +4,8 @@ A script stands in for `docker`, and no server is reached, so this does not show
 """
 
 import csv
-import json
 import os
 import re
-import sys
 import tomllib
 from itertools import count
 from types import SimpleNamespace
@@ -18,54 +16,19 @@ from mssql_lineage.base.errors import LineageError
 from mssql_lineage.base.resources import resource
 from mssql_lineage.server import connection, install
 from mssql_lineage.server.container import lifecycle, startup
+from mssql_lineage.server.probes import PROBE_SECONDS
+from tests.server.fake_docker import Docker
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="The stand-in for docker is a script.")
 
 PASSWORD = "Secret-123"
 UP = ("up", "--accept-eula", "--accept-ml-eula")
 URL = lifecycle.local_url(1433)
-DOCKER = """
-import json, os, sys
-here, words = os.path.dirname(sys.argv[0]), sys.argv[1:]
-with open(f"{here}/calls", "a") as calls:
-    print(json.dumps([words, os.environ.get("MSSQL_SA_PASSWORD")]), file=calls)
-with open(f"{here}/answers") as file:
-    answers = json.load(file)
-if words[0] in answers["fail"]:
-    sys.exit("Docker's own words")
-print(answers.get(words[0], ""))
-"""
-
-
-class Docker:
-    def __init__(self, folder):
-        folder.mkdir()
-        self.folder = folder
-        self.answers = {"version": "linux", "images": "abc123", "inspect": "true", "fail": []}
-        (folder / "docker").write_text(f"#!{sys.executable} -S\n{DOCKER}")
-        (folder / "docker").chmod(0o755)
-        self.answer()
-
-    def answer(self, **answers):
-        """Change what commands print, and forget the calls so far."""
-        self.answers |= answers
-        (self.folder / "answers").write_text(json.dumps(self.answers))
-        (self.folder / "calls").write_text("")
-
-    def calls(self):
-        return [json.loads(line) for line in (self.folder / "calls").read_text().splitlines()]
-
-    def changes(self):
-        return [words[0] for words, _ in self.calls() if words[0] in ("stop", "rm", "run", "restart")]
-
-    def words(self, command):
-        (words,) = (words for words, _ in self.calls() if words[0] == command)
-        return words
 
 
 @pytest.fixture(autouse=True)
 def docker(folder, monkeypatch):
-    for name in (*lifecycle.LICENCES, "MSSQL_SA_PASSWORD", "MSSQL_PID"):
+    for name in (*lifecycle.LICENCES, "MSSQL_SA_PASSWORD", "MSSQL_PID", "LINEAGE_CPUSET"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("LINEAGE_PASSWORD", PASSWORD)
     monkeypatch.setenv("PATH", str(folder / "bin"))
@@ -79,7 +42,7 @@ def server(monkeypatch):
     monkeypatch.setattr(connection, "require_driver", lambda: None)
     monkeypatch.setattr(startup, "time", SimpleNamespace(monotonic=count(1, 25).__next__, sleep=int))
     monkeypatch.setattr(startup, "_login_fault", lambda address: next(server.faults, ""))
-    monkeypatch.setattr(startup, "scripts_work", lambda address: next(server.probes, True))
+    monkeypatch.setattr(startup, "r_fault", lambda address: next(server.probes, ""))
     monkeypatch.setattr(startup, "enable_scripts", lambda address: server.steps.append("enable"))
     monkeypatch.setattr(install, "install", lambda address, _: server.steps.append(address.password))
     return server
@@ -232,7 +195,7 @@ def test_up_warns_when_the_environment_overrides_the_store(run, monkeypatch):
     assert "LINEAGE_STORE is set" in run(*UP).err
 
 
-@pytest.mark.parametrize("probes, code", [([False, False, True], 0), ([False] * 9, 1)])
+@pytest.mark.parametrize("probes, code", [(["No R", "No R", ""], 0), (["No R"] * 9, 1)])
 def test_the_container_is_restarted_once_when_r_does_not_answer(run, docker, server, probes, code):
     server.probes = iter(probes)
     result = run(*UP)
@@ -267,3 +230,58 @@ def test_the_images_edition_stays_unless_the_user_names_one(docker, folder, monk
         monkeypatch.setenv("MSSQL_PID", edition)
     lifecycle.start(lifecycle.Settings("2025", 1433, folder / "output"), PASSWORD)
     assert ("--env=MSSQL_PID" in docker.words("run")) == passed
+
+
+@pytest.mark.parametrize("cpus, expected", [(1, "0-0"), (8, "0-7"), (12, "0-7"), (20, "0-15"), (22, "0-15")])
+def test_the_container_gets_a_power_of_two_of_the_engines_cpus(run, docker, cpus, expected):
+    docker.answer(info=str(cpus))
+    run(*UP)
+    assert f"--cpuset-cpus={expected}" in docker.words("run")
+
+
+@pytest.mark.parametrize(
+    "variable, flags, expected",
+    [
+        ("2-3", (), ["--cpuset-cpus=2-3"]),
+        ("2-3", ("--cpuset-cpus", "0, 2"), ["--cpuset-cpus=0,2"]),
+        ("", ("--cpuset-cpus", "all"), []),
+    ],
+)
+def test_the_user_may_choose_the_cpus(run, docker, monkeypatch, variable, flags, expected):
+    monkeypatch.setenv("LINEAGE_CPUSET", variable)
+    run(*UP, *flags)
+    assert [word for word in docker.words("run") if "cpuset" in word] == expected
+
+
+def test_a_mistyped_list_of_cpus_is_refused(run, docker):
+    assert "a list such as 0-3, not 'four'" in run(*UP, "--cpuset-cpus", "four").err
+    assert docker.changes() == []
+
+
+@pytest.mark.parametrize("running", ["true", "false"])
+def test_a_crash_on_the_cpus_is_recognised_at_once_however_long_its_dump(run, docker, server, running):
+    crash = "Message: ASSERT: Expression=(result * DrtlGetProcessorCoreCount()) File=sosnumap.cpp Line=208"
+    docker.answer(inspect=running, logs=crash + "\nCapturing a dump" * 300)
+    server.faults = iter(["No answer"] * 99)
+    result = run(*UP)
+    assert result.code == 1 and "--cpuset-cpus 0-1" in result.err
+    assert len(list(server.faults)) == 98
+
+
+@pytest.mark.parametrize(
+    "year, cgroup, warned", [("2022", "2", True), ("2022", "1", False), ("2025", "2", False)]
+)
+def test_2022_on_cgroup_v2_gets_a_warning_before_the_build(run, docker, year, cgroup, warned):
+    docker.answer(**{"info --format={{.CgroupVersion}}": cgroup}, fail=["build"])
+    assert ("needs cgroup v1" in run("build-image", "--year", year).err) == warned
+    assert ("needs cgroup v1" in run(*UP, "--year", year).err) == warned
+
+
+def test_up_waits_for_two_hung_probes_at_most_and_shows_the_cause_and_the_log(run, docker, monkeypatch):
+    waited = []
+    monkeypatch.setattr(startup, "time", SimpleNamespace(monotonic=lambda: sum(waited), sleep=waited.append))
+    monkeypatch.setattr(startup, "r_fault", lambda address: waited.append(PROBE_SECONDS) or "R hangs.")
+    docker.answer(logs=f"launchpadd: no libR.so, with {PASSWORD}")
+    result = run(*UP)
+    assert sum(waited) == 120
+    assert "R hangs.\nThe container's log ends:\nlaunchpadd: no libR.so, with ***\n" in result.err

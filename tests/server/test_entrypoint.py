@@ -1,6 +1,8 @@
 """The image's entry point runs in bash, with small scripts in place of the programs that it starts."""
 
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,6 +11,7 @@ import time
 import pytest
 
 from mssql_lineage.base.resources import resource
+from mssql_lineage.render import record
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="The entry point runs on Linux only.")
 
@@ -68,6 +71,8 @@ class Box:
 def box(tmp_path):
     box = Box(tmp_path)
     yield box
+    if box.process is None:
+        return
     if box.process.poll() is None:
         os.killpg(box.process.pid, signal.SIGKILL)
     box.process.communicate()
@@ -135,9 +140,30 @@ def test_r_is_let_into_the_images_folder_but_not_into_the_users_files(box):
     picture = box.write("var/opt/mssql/images/TableDataFlow.png")
     picture.parent.parent.chmod(0o770)
     box.start_both()
-    assert f"-m u:mssql_launchpadd:rwx,d:u:{os.getuid()}:rwx {picture.parent}\n" in box.log()
+    assert (
+        f"-m u:mssql_launchpadd:rwx,d:u:mssql_launchpadd:rwx,d:u:{os.getuid()}:rwx {picture.parent}\n"
+        in box.log()
+    )
     assert picture.name not in box.log()
     assert picture.parent.parent.stat().st_mode & 0o777 == 0o771
+
+
+@pytest.mark.parametrize("mode", [0o700, 0o750])
+@pytest.mark.parametrize("drawn_before", [False, True])
+def test_r_can_read_the_record_that_the_user_writes_in_a_private_folder(box, mode, drawn_before):
+    images = box.root / "var/opt/mssql/images"
+    images.mkdir(mode, parents=True)
+    if not (setfacl := shutil.which("setfacl")) or subprocess.call(
+        [setfacl, "-m", "u:1:r", box.root / "log"]
+    ):
+        pytest.skip("This needs setfacl, and a file system with access lists.")
+    if drawn_before:
+        box.write(images / record.RECORD_NAME).chmod(0o600)
+    box.write("bin/setfacl", f'#!/bin/bash\nexec {setfacl} "${{@//mssql_launchpadd/900}}"\n')
+    box.start_both()
+    record.expect(images, {"TableDataFlow.png": b"drawn"})
+    rights = subprocess.check_output(["getfacl", "-pne", images / record.RECORD_NAME], text=True)
+    assert re.search(r"^user:900:rw.\s+#effective:rw", rights, re.MULTILINE), rights
 
 
 def test_a_folder_without_access_lists_gets_a_warning_and_the_server_starts(box):

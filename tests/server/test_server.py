@@ -1,13 +1,13 @@
 """What can be run of the SQL Server side with no server. tests/live/ has the rest."""
 
 import socket
-import subprocess
+import sys
+from types import SimpleNamespace
 
 import pytest
 
 from mssql_lineage.base.errors import BadInput, StoreError
-from mssql_lineage.render.rscript import find_rscript
-from mssql_lineage.server import connection, doctor, install
+from mssql_lineage.server import connection, install, statements
 from mssql_lineage.server.connection_string import values_of
 from mssql_lineage.server.faults import explain
 from mssql_lineage.server.url import Address, parse
@@ -93,6 +93,30 @@ def test_an_r_failure_comes_with_its_own_text_and_a_cure():
     assert error.numbers == {39004, 39019}
 
 
+@pytest.mark.parametrize(
+    ("state", "said", "statement", "cure", "in_r"),
+    [
+        ("HYT00", "Login timeout expired", "", "Check the host and port", False),
+        ("HYT00", "Query timeout expired", "SELECT 1", "busy, or blocked", False),
+        ("HYT00", "Query timeout expired", statements.TRY_R, "R did not answer in time", True),
+        ("42000", "No permission (297)", "SELECT * FROM sys.dm_xe_sessions", "VIEW SERVER STATE", False),
+        ("42000", "No permission (297)", statements.TRY_R, "EXECUTE ANY EXTERNAL SCRIPT", False),
+        ("42000", "No runtime (39012)", statements.TRY_R, "missing or broken", True),
+    ],
+)
+def test_the_cure_fits_the_statement_that_failed(state, said, statement, cure, in_r):
+    fault = explain("there", state, [said], "", statement)
+    assert cure in str(fault)
+    assert fault.in_r is in_r
+
+
+def test_pooling_is_off_before_pyodbc_is_first_used(monkeypatch):
+    pyodbc = SimpleNamespace(pooling=True)
+    pyodbc.drivers = lambda: ["ODBC Driver 18 for SQL Server"] if pyodbc.pooling is False else []
+    monkeypatch.setitem(sys.modules, "pyodbc", pyodbc)
+    assert connection.require_driver() == "ODBC Driver 18 for SQL Server"
+
+
 @pytest.mark.parametrize(("number", "expected"), [(4060, True), (18456, True), (258, False)])
 def test_either_error_of_a_missing_database_is_enough_to_try_master(number, expected):
     fault = explain("there", "28000", [f"Refused. ({number}) (SQLDriverConnect)"], "")
@@ -109,20 +133,3 @@ def test_an_old_server_is_refused_and_azure_is_not():
     assert install.require_version("12.0.2000.8", 5, 160) == "12.0.2000.8"
     with pytest.raises(StoreError, match="2019 or later"):
         install.require_version("14.0.1000.169", 3, 140)
-
-
-def answer_of(probe, sample, folder):
-    given = f"InputDataSet <- data.frame(x = intToUtf8({sample})); folder <- commandArgs(TRUE)\n"
-    script = folder.parent / "probe.R"
-    script.write_text(f"{given}{probe.script()}cat(OutputDataSet$answer)\n")
-    rscript = find_rscript()
-    return subprocess.check_output([rscript.path, script, folder], env=rscript.env, text=True)
-
-
-@pytest.mark.slow
-def test_the_doctors_probes_pass_and_fail_in_a_real_r(tmp_path):
-    folder = tmp_path / "images"
-    assert answer_of(doctor.PROBES[0], "c(63, 63)", folder) == "R did not get its input as UTF-8"
-    assert answer_of(doctor.PROBES[-1], "63", folder) == "R cannot write there"
-    folder.mkdir()
-    assert [answer_of(probe, "c(233, 22770)", folder)[:3] for probe in doctor.PROBES] == ["ok "] * 4

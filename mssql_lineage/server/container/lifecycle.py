@@ -2,8 +2,11 @@
 
 import hashlib
 import os
+import secrets
+import socket
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote
 
 from mssql_lineage.base.errors import BadInput, one_of
 from mssql_lineage.base.resources import resource
@@ -26,6 +29,9 @@ class Settings:
     year: str
     port: int
     output: Path
+    #: As Docker lists CPUs, or "" for all.
+    cpuset: str = ""
+    name: str = NAME
 
     def __post_init__(self) -> None:
         one_of(self.year, YEARS, "SQL Server version")
@@ -34,13 +40,24 @@ class Settings:
 
     @property
     def volume(self) -> str:
+        """Only the container of `up` keeps its data."""
         # One for each version, since 2025 would upgrade 2022's files for good.
-        return f"{NAME}-data-{self.year}"
+        return f"{NAME}-data-{self.year}" if self.name == NAME else ""
 
 
-def local_url(port: int) -> str:
+def local_url(port: int, password: str = "") -> str:
+    login = f"sa:{quote(password, safe='')}" if password else "sa"
     # The container's certificate is its own, and the traffic never leaves this machine.
-    return f"mssql://sa@127.0.0.1:{port}/DataLineage?trust_server_certificate=yes"
+    return f"mssql://{login}@127.0.0.1:{port}/DataLineage?trust_server_certificate=yes"
+
+
+def new_password() -> str:
+    return f"Aa1-{secrets.token_hex(12)}"
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
 
 
 def accepted(variable: str) -> bool:
@@ -76,31 +93,31 @@ def start(settings: Settings, password: str) -> None:
     settings.output.mkdir(parents=True, exist_ok=True)
     options = _run_options(settings)
     wanted = hashlib.sha256(ascii((image, options, os.environ.get("MSSQL_PID"))).encode()).hexdigest()
-    if _state() == ("running", wanted):
+    if _state(settings.name) == ("running", wanted):
         return
-    stop()
+    stop(settings.name)
     env = dict.fromkeys(LICENCES, "Y") | {"MSSQL_SA_PASSWORD": password}
     docker("run", "--detach", f"--label={_LABEL}={wanted}", *options, env=env)
 
 
-def stop() -> bool:
+def stop(name: str = NAME) -> bool:
     """Remove the container, but not its data volume. False if there was none."""
-    if _state() is None:
+    if _state(name) is None:
         return False
-    docker("stop", NAME)
-    docker("rm", NAME)
+    docker("stop", name)
+    docker("rm", name)
     return True
 
 
-def _state() -> tuple[str, str] | None:
+def _state(name: str) -> tuple[str, str] | None:
     """The container's state, and the digest of the settings that it was made with."""
     template = '{{.State}} {{.Label "' + _LABEL + '"}}'
-    found = docker("ps", "--all", f"--filter=name=^/?{NAME}$", f"--format={template}")
+    found = docker("ps", "--all", f"--filter=name=^/?{name}$", f"--format={template}")
     if not found:
         return None
     state, _, digest = found.partition(" ")
     if not digest:
-        raise DockerError(f"A container called {NAME} exists, and `up` did not make it. Rename or remove it.")
+        raise DockerError(f"A container called {name} exists, and `up` did not make it. Rename or remove it.")
     return state, digest
 
 
@@ -109,14 +126,17 @@ def _run_options(settings: Settings) -> list[str]:
     source = str(settings.output.resolve()).replace('"', '""')
     # Naming a variable that is not set here would remove the image's own value.
     edition = ["MSSQL_PID"] if os.environ.get("MSSQL_PID") else []
+    data = [f"--mount=type=volume,source={settings.volume},target=/var/opt/mssql"] if settings.volume else []
+    cpus = [f"--cpuset-cpus={settings.cpuset}"] if settings.cpuset else []
     return [
-        f"--name={NAME}",
+        f"--name={settings.name}",
         # SQL Server records the name of the host that made its files.
         f"--hostname={NAME}",
         f"--platform={PLATFORM}",
         "--stop-timeout=60",
         f"--publish=127.0.0.1:{settings.port}:1433",
-        f"--mount=type=volume,source={settings.volume},target=/var/opt/mssql",
+        *cpus,
+        *data,
         f'--mount=type=bind,"source={source}",target={IMAGES_FOLDER}',
         *(f"--env={name}" for name in (*LICENCES, "MSSQL_SA_PASSWORD", *edition)),
         *(f"--cap-add={name}" for name in CAPABILITIES),
