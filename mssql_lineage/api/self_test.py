@@ -1,4 +1,4 @@
-"""The whole first run, in a container that is thrown away: from the build to pictures drawn in the database."""
+"""The whole first run, from the build to pictures drawn in the database, in a throwaway container."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress

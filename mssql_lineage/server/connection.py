@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any, Self
 
-from mssql_lineage.base.errors import StoreError
+from mssql_lineage.base.errors import BadInput, StoreError
 from mssql_lineage.server.faults import INSTALL_DRIVER, NoDriver, ServerFault, explain
 from mssql_lineage.server.url import Address
 
@@ -65,6 +65,9 @@ class Server:
     def _explained(self, messages: list[str], statement: str = "") -> Iterator[None]:
         try:
             yield
+        except UnicodeEncodeError as error:
+            broken = ascii(error.object[error.start : error.end])
+            raise BadInput(f"A text has {broken}, which is not Unicode, so it cannot be sent.") from None
         except self._odbc.Error as error:
             said = [str(error.args[-1]), *messages]
             state = str(error.args[0])

@@ -1,7 +1,7 @@
 """Turns what the driver and the server say into one message with a cure."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from mssql_lineage.base.errors import StoreError
 
@@ -37,6 +37,9 @@ _SLOW_QUERY = "The server took the statement, and did not finish it in time. It 
 _SLOW_R = f"The server took the script, and R did not answer in time: see the Launchpad log. {_DRAW_HERE}"
 _RUNS_R = re.compile("sp_execute_external_script|Render_Data_Lineage")
 _UNTRUSTED = "Install the server's certificate, or add ?trust_server_certificate=yes to the URL."
+_UNTRUSTED_RAW = "Install the server's certificate, or add TrustServerCertificate=yes to the connection string."
+# The driver puts an error's number at the end of its message. One elsewhere is data.
+_NUMBER = re.compile(r"\((\d{3,5})\)(?= \(SQL[A-Z]\w+\)|; \[|$)")
 
 
 class NoDriver(StoreError):
@@ -66,12 +69,10 @@ def plain(text: str) -> str:
     return " ".join(re.sub(r" \((0|SQL[A-Z]\w+)\)", "", text).split())
 
 
-def explain(place: str, state: str, texts: Iterable[str], password: str, statement: str = "") -> StoreError:
+def explain(place: str, state: str, texts: Sequence[str], password: str, statement: str = "") -> StoreError:
     """`statement` is what failed, or "" for the login."""
-    said = " ".join(dict.fromkeys(map(plain, texts)))
-    numbers = [int(number) for number in re.findall(r"\((\d{3,5})\)", said)]
-    if password:
-        said = said.replace(password, "***")
+    numbers = [int(number) for text in texts for number in _NUMBER.findall(text)]
+    said = " ".join(dict.fromkeys(plain(text.replace(password, "***") if password else text) for text in texts))
     if "Can't open lib" in said or state.startswith("IM"):
         return NoDriver(f"Cannot use {place}: {said}\n{INSTALL_DRIVER}")
     runs_r = bool(_RUNS_R.search(statement))
@@ -79,7 +80,8 @@ def explain(place: str, state: str, texts: Iterable[str], password: str, stateme
     by_number = _BY_NUMBER | _BY_NUMBER_IN_R if runs_r else _BY_NUMBER
     # A missing database also fails the login, and its cure is the more exact one.
     cures = [cure for number, cure in by_number.items() if number in numbers]
-    cures += [_UNTRUSTED] if "certificate" in said.lower() else []
+    if state.startswith("08") and "certificate" in said.lower():
+        cures.append(_UNTRUSTED_RAW if place.startswith("odbc:") else _UNTRUSTED)
     cures += [_SLOW_R if runs_r else _SLOW_QUERY] if timed_out else []
     cures += [cure for start, cure in _BY_STATE.items() if state.startswith(start)]
     in_r = runs_r and (timed_out or any(number // 1000 == 39 for number in numbers))

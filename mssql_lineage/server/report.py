@@ -3,7 +3,7 @@
 import platform
 from collections.abc import Callable, Iterable
 
-from mssql_lineage import __version__
+from importlib.metadata import version
 from mssql_lineage.base.errors import LineageError
 from mssql_lineage.server.connection import odbc
 from mssql_lineage.server.container.docker import docker
@@ -16,7 +16,7 @@ _ENGINE = "{{.ServerVersion}} on {{.OperatingSystem}}, {{.NCPU}} CPUs, cgroup v{
 def report_text(address: Address, findings: Iterable[Finding], log: str) -> str:
     """`log` is that of our container, if the server is in it."""
     lines = [
-        f"mssql-lineage {__version__}",
+        f"mssql-lineage {version('mssql-lineage')}",
         f"Python {platform.python_version()} on {platform.platform()}",
         "ODBC: " + _or_fault(lambda: ", ".join([f"pyodbc {odbc().version}", *odbc().drivers()])),
         f"Server: {address}",

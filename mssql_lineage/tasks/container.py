@@ -19,9 +19,9 @@ from mssql_lineage.tasks.support import command, whole_number
 _YEAR = "The version of SQL Server: 2025 or 2022."
 _CONTAINER_FLAGS = {
     "accept_eula": "You accept Microsoft's licence for SQL Server. Or set ACCEPT_EULA=Y.",
-    "accept_ml_eula": "You accept Microsoft's licence for Machine Learning Services. Or set ACCEPT_EULA_ML=Y.",
+    "accept_ml_eula": "You accept Microsoft's Machine Learning Services licence. Or set ACCEPT_EULA_ML=Y.",
     "year": _YEAR,
-    "cpuset_cpus": "The container's CPUs, such as 0-3, or `all`. Default: LINEAGE_CPUSET, else a power of two.",
+    "cpuset_cpus": "The CPUs to use, such as 0-3, or `all`. Default: LINEAGE_CPUSET, else a power of two.",
 }
 
 

@@ -17,7 +17,6 @@ from mssql_lineage.base.resources import resource
 from mssql_lineage.server import connection, install
 from mssql_lineage.server.container import lifecycle, startup
 from mssql_lineage.server.probes import PROBE_SECONDS
-from tests.server.fake_docker import Docker
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="The stand-in for docker is a script.")
 
@@ -27,12 +26,11 @@ URL = lifecycle.local_url(1433)
 
 
 @pytest.fixture(autouse=True)
-def docker(folder, monkeypatch):
+def alone(docker, monkeypatch):
     for name in (*lifecycle.LICENCES, "MSSQL_SA_PASSWORD", "MSSQL_PID", "LINEAGE_CPUSET"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("LINEAGE_PASSWORD", PASSWORD)
-    monkeypatch.setenv("PATH", str(folder / "bin"))
-    return Docker(folder / "bin")
+    monkeypatch.setenv("PATH", str(docker.folder))
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,6 @@
 """The steps and verdict of `self-test`.
 
-A script stands in for `docker`, and a SQLite store and the local R for the server, so this proves nothing of them.
+A script stands in for `docker`, and SQLite and the local R for the server. This proves nothing of them.
 """
 
 import os
@@ -16,15 +16,13 @@ from mssql_lineage.server import connection, doctor, install
 from mssql_lineage.server.container import startup
 from tests.helpers import flow
 from tests.render.drawn import draw
-from tests.server.fake_docker import Docker
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(os.name == "nt", reason="The stand-in is a script.")]
 TASK = ("self-test", "--accept-eula", "--accept-ml-eula")
 
 
-@pytest.fixture
-def docker(folder, monkeypatch):
-    monkeypatch.setenv("PATH", f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}")
+@pytest.fixture(autouse=True)
+def stand_ins(docker, monkeypatch):
     monkeypatch.setattr(connection, "require_driver", lambda: None)
     monkeypatch.setattr(startup, "make_ready", lambda container, address: "")
     monkeypatch.setattr(install, "install", lambda address, script: None)
@@ -34,9 +32,7 @@ def docker(folder, monkeypatch):
         self_test, "_without_settings", lambda at: open_lineage("server.db" if "://" in at else at)
     )
     monkeypatch.setattr(engines, "draw", lambda store, picture, to, *_: draw_with(store, picture, to))
-    docker = Docker(folder / "bin")
     docker.answer(ps="running digest")
-    return docker
 
 
 def test_it_passes_in_a_container_of_its_own_and_leaves_the_settings(run, docker, folder):
@@ -45,7 +41,7 @@ def test_it_passes_in_a_container_of_its_own_and_leaves_the_settings(run, docker
     assert "ok      column picture: the same bytes\nVerdict: PASSED" in result.out
     started = docker.words("run")
     assert "--name=mssql-lineage-self-test" in started and "type=volume" not in str(started)
-    assert docker.calls()[-1][0] == ["rm", "mssql-lineage-self-test"]
+    assert docker.changes()[-3:] == ["run", "stop", "rm"]
     assert not (folder / "lineage.toml").exists()
 
 
@@ -57,7 +53,7 @@ def test_a_failure_gives_the_step_and_a_report_without_the_password(run, docker,
     assert result.code == 1 and "Verdict: FAILED at start." in result.err
     assert "FAILED  start: No libR.so\n-       install: not tried" in result.out
     assert "launchpadd was given ***" in (folder / "output/self-test/report.txt").read_text()
-    assert docker.calls()[-1][0] == ["rm", "mssql-lineage-self-test"]
+    assert docker.changes()[-3:] == ["run", "stop", "rm"]
 
 
 def picture(folder, *flows):
