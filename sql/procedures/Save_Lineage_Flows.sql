@@ -22,11 +22,20 @@ BEGIN
     FROM dbo.DataFlowsTo AS f
     JOIN OPENJSON(@Ended) WITH (FlowID bigint '$') AS ended ON ended.FlowID = f.FlowID;
 
+    -- A revised row is [id, evidence], or from a caller of format 1 [id, process, evidence].
     UPDATE f
-    SET Evidence = revised.Evidence
+    SET Evidence = COALESCE(revised.ThirdValue, revised.SecondValue)
     FROM dbo.DataFlowsTo AS f
-    JOIN OPENJSON(@Revised) WITH (FlowID bigint '$[0]', Evidence nvarchar(max) '$[1]') AS revised
-        ON revised.FlowID = f.FlowID;
+    JOIN OPENJSON(@Revised) WITH (
+        FlowID bigint '$[0]', SecondValue nvarchar(max) '$[1]', ThirdValue nvarchar(max) '$[2]'
+    ) AS revised ON revised.FlowID = f.FlowID;
+
+    UPDATE f
+    SET ProcessName = revised.SecondValue
+    FROM dbo.DataFlowsTo AS f
+    JOIN OPENJSON(@Revised) WITH (
+        FlowID bigint '$[0]', SecondValue nvarchar(max) '$[1]', ThirdValue nvarchar(max) '$[2]'
+    ) AS revised ON revised.FlowID = f.FlowID AND revised.ThirdValue IS NOT NULL;
 
     INSERT dbo.DataFlowsTo ($from_id, $to_id, ProcessName, Kind, Transformation, Notes, Evidence, FeedID, CreatedDt)
     SELECT

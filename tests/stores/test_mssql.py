@@ -1,5 +1,6 @@
 """The SQL Server store, with its T-SQL on the stand-in. tests/live has the same contract on a real server."""
 
+import json
 import random
 
 import pytest
@@ -9,6 +10,7 @@ from mssql_lineage.model.flows import Evidence, Flow
 from mssql_lineage.model.names import Name
 from mssql_lineage.stores import open_store
 from mssql_lineage.stores.base import NEVER
+from mssql_lineage.stores.mssql import statements
 from mssql_lineage.stores.mssql import store as mssql
 from tests.helpers import flow, name, put
 from tests.stores import stand_in
@@ -22,6 +24,15 @@ def location(new_server):
 
 class TestMssqlStoreOnTheStandIn(StoreContract):
     pass
+
+
+@pytest.mark.parametrize(("given", "process"), [([], "load"), (["LOAD"], "LOAD")])
+def test_a_flow_is_revised_by_a_row_of_either_format(location, given, process):
+    with open_store(location) as store:
+        put(store, "feed", flow("a.x", "b.x")._replace(process="load"))
+        revised = json.dumps([[1, *given, json.dumps({"seen": "code", "line": 9})]])
+        store.server.run(statements.SAVE_FLOWS, 2, "2026-01-01T00:00:00.000000", "[]", revised, "[]")
+        assert [(each.flow.process, each.flow.evidence.line) for each in store.records()] == [(process, 9)]
 
 
 def random_load(chance):
