@@ -17,7 +17,7 @@ def server(monkeypatch):
             ],
             sql.MODULE_NAME: [(None, None, None)],
             live_queries.ACCESS: [("DW", 1)],
-            **dict.fromkeys((*sql.DEFINED, *sql.TARGET), ()),
+            **dict.fromkeys((*sql.DEFINED, *sql.TARGET, *sql.DROPPED), ()),
             **dict.fromkeys((CREATE_SESSION, *sql.START, *sql.DROP), ()),
             **dict.fromkeys(live_queries.LISTS, ()),
         }

@@ -47,6 +47,18 @@ def test_an_azure_capture_is_of_the_connected_database(run, server):
     assert flows() == copied("etl.P")
 
 
+@pytest.mark.parametrize("azure", [False, True])
+@pytest.mark.parametrize(("counts", "said"), [((0, 0), False), ((3, 0), True), ((0, 2_000_000), True)])
+def test_events_that_never_reached_the_target_are_a_problem(run, server, azure, counts, said):
+    server.answers |= {
+        sql.EDITION: [(5 if azure else 3, "DW")],
+        sql.TARGET[azure]: [("ring_buffer", ring(inside("P", COPY), start=NOW))],
+        sql.DROPPED[azure]: [counts],
+    }
+    assert ("the session dropped events" in run("capture-read", URL).err) == said
+    assert flows() == copied("dbo.P")
+
+
 @pytest.mark.parametrize("named", ["code", "RUNS", URL])
 def test_capture_read_and_refresh_fill_the_same_feed(run, server, folder, named):
     (folder / "lineage.toml").write_text(
@@ -65,8 +77,11 @@ def test_capture_read_and_refresh_fill_the_same_feed(run, server, folder, named)
 def query_store(run, server, folder):
     (folder / "lineage.toml").write_text(f'[feeds.qs]\nserver = "{URL}"\nread = "query-store"\n')
 
-    def refresh(*rows, state=("READ_WRITE", "ALL")):
-        server.answers |= {sql.QUERY_STORE_STATE: [("DW", *state)], sql.QUERY_STORE: list(rows)}
+    def refresh(*rows, state=("READ_WRITE", "ALL"), variants=None):
+        server.answers |= {
+            sql.QUERY_STORE_STATE: [("DW", *state, variants)],
+            sql.QUERY_STORE[bool(variants)]: list(rows),
+        }
         return run("refresh")
 
     return refresh
@@ -90,6 +105,18 @@ def test_query_store_keeps_what_the_server_has_forgotten_but_not_what_expired(qu
     assert "Left out as expired: 1 flow" in query_store(row(COPY, 0, None, days=399), old).err
     assert query_store().code == 0
     assert flows() == copied("qs")
+
+
+def test_query_store_asks_for_variants_where_the_server_has_them(query_store, server):
+    assert query_store(row(COPY), variants=-600).code == 0
+    assert (sql.QUERY_STORE[1],) in server.sent
+    assert flows() == copied("etl.P")
+
+
+def test_query_store_is_read_on_a_secondary_replica(query_store):
+    result = query_store(row(COPY), state=("READ_CAPTURE_SECONDARY", "ALL"))
+    assert result.code == 0 and "QUERY_STORE = ON" not in result.err
+    assert flows() == copied("etl.P")
 
 
 def test_what_query_store_lacks_is_said(query_store):

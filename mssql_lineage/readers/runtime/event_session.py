@@ -99,11 +99,15 @@ def all_files(current: str) -> str:
 
 def read(server: Server, label: str) -> Capture:
     edition, own = server.rows(sql.EDITION)[0]
-    if edition != _AZURE_DATABASE:
-        return _read_target(server, label, False)
-    # There the session sees one database, whatever name and number its events have for it.
-    events, problems = _read_target(server, label, True)
-    return Capture([e._replace(database=own, ids=e.ids and (0, e.ids[1])) for e in events], problems)
+    azure = edition == _AZURE_DATABASE
+    events, problems = _read_target(server, label, azure)
+    if any(map(any, server.rows(sql.DROPPED[azure]))):
+        cause = "the session dropped events that were too many or too large, so a statement may be missing"
+        problems.append(Problem(label, "", cause))
+    if azure:
+        # There the session sees one database, whatever name and number its events have for it.
+        events = [e._replace(database=own, ids=e.ids and (0, e.ids[1])) for e in events]
+    return Capture(events, problems)
 
 
 def _read_target(server: Server, label: str, azure: bool) -> Capture:

@@ -14,6 +14,9 @@ from mssql_lineage.readers.runtime.calls import Call, Ran, Request
 from mssql_lineage.readers.runtime.replay import replay
 from mssql_lineage.readers.sql.live_code import system_at
 
+# The second is the state of a readable secondary replica.
+_CAPTURING = ("READ_WRITE", "READ_CAPTURE_SECONDARY")
+
 
 def read_rows(rows: Iterable[Any], database: str, system: str, options: ReadOptions) -> Reading:
     """Query Store knows no sessions. A module's statements count as one run of it, in the order given."""
@@ -37,14 +40,14 @@ def read_rows(rows: Iterable[Any], database: str, system: str, options: ReadOpti
 
 def read_server(url: str, options: ReadOptions) -> Reading:
     with event_session.connect(url, options.database) as server:
-        database, state, mode = server.rows(sql.QUERY_STORE_STATE)[0]
-        if state not in ("READ_WRITE", "READ_ONLY"):
+        database, state, mode, variants = server.rows(sql.QUERY_STORE_STATE)[0]
+        if state not in (*_CAPTURING, "READ_ONLY"):
             raise StoreError(
                 f"Query Store is not on in {database}. Run this there:\n{sql.TURN_ON_QUERY_STORE}"
             )
-        rows = server.rows(sql.QUERY_STORE)
+        rows = server.rows(sql.QUERY_STORE[variants is not None])
     reading = read_rows(rows, database, system_at(server.address, options), options)
-    if (state, mode) != ("READ_WRITE", "ALL"):
+    if state not in _CAPTURING or mode != "ALL":
         cause = f"it is {state} and captures {mode}, so statements are missing; run {sql.TURN_ON_QUERY_STORE}"
         reading.problems.append(Problem(f"the Query Store of {database}", "", cause))
     return reading

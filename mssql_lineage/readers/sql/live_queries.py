@@ -40,6 +40,7 @@ SYNONYMS = "SELECT SCHEMA_NAME(schema_id), name, base_object_name FROM sys.synon
 
 
 # Type 5 is a clustered columnstore, which lists every column and depends on none.
+# A hypothetical index is only statistics, such as a tuning tool leaves behind.
 INDEXES = """
 SELECT
     SCHEMA_NAME(o.schema_id), o.name, i.name,
@@ -49,6 +50,7 @@ FROM sys.indexes AS i
 JOIN sys.objects AS o ON o.object_id = i.object_id
 JOIN sys.index_columns AS c ON c.object_id = i.object_id AND c.index_id = i.index_id
 WHERE o.is_ms_shipped = 0 AND o.type IN ('U', 'V') AND i.type NOT IN (0, 5) AND c.column_id > 0
+    AND i.is_hypothetical = 0
 ORDER BY 1, 2, 3, c.index_column_id;"""
 
 FULL_TEXT = """
