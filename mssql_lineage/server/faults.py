@@ -37,7 +37,9 @@ _SLOW_QUERY = "The server took the statement, and did not finish it in time. It 
 _SLOW_R = f"The server took the script, and R did not answer in time: see the Launchpad log. {_DRAW_HERE}"
 _RUNS_R = re.compile("sp_execute_external_script|Render_Data_Lineage")
 _UNTRUSTED = "Install the server's certificate, or add ?trust_server_certificate=yes to the URL."
-_UNTRUSTED_RAW = "Install the server's certificate, or add TrustServerCertificate=yes to the connection string."
+_UNTRUSTED_RAW = (
+    "Install the server's certificate, or add TrustServerCertificate=yes to the connection string."
+)
 # The driver puts an error's number at the end of its message. One elsewhere is data.
 _NUMBER = re.compile(r"\((\d{3,5})\)(?= \(SQL[A-Z]\w+\)|; \[|$)")
 
@@ -72,7 +74,9 @@ def plain(text: str) -> str:
 def explain(place: str, state: str, texts: Sequence[str], password: str, statement: str = "") -> StoreError:
     """`statement` is what failed, or "" for the login."""
     numbers = [int(number) for text in texts for number in _NUMBER.findall(text)]
-    said = " ".join(dict.fromkeys(plain(text.replace(password, "***") if password else text) for text in texts))
+    said = " ".join(
+        dict.fromkeys(plain(text.replace(password, "***") if password else text) for text in texts)
+    )
     if "Can't open lib" in said or state.startswith("IM"):
         return NoDriver(f"Cannot use {place}: {said}\n{INSTALL_DRIVER}")
     runs_r = bool(_RUNS_R.search(statement))

@@ -2,8 +2,8 @@
 
 import platform
 from collections.abc import Callable, Iterable
-
 from importlib.metadata import version
+
 from mssql_lineage.base.errors import LineageError
 from mssql_lineage.server.connection import odbc
 from mssql_lineage.server.container.docker import docker

@@ -13,8 +13,8 @@ import pytest
 
 from mssql_lineage.server.connection import Server
 from mssql_lineage.server.url import parse
-from tests.server.tds.listener import Stub
 from tests.server.fake_docker import Docker
+from tests.server.tds.listener import Stub
 
 
 @pytest.fixture(scope="session")
@@ -73,7 +73,8 @@ def connected(stub_url):
 
 
 @pytest.fixture(autouse=True)
-def docker(folder, monkeypatch):
+def docker(tmp_path_factory, monkeypatch):
     """No test here reaches the machine's own Docker."""
-    monkeypatch.setenv("PATH", f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}")
-    return Docker(folder / "bin")
+    programs = tmp_path_factory.mktemp("docker") / "bin"
+    monkeypatch.setenv("PATH", f"{programs}{os.pathsep}{os.environ['PATH']}")
+    return Docker(programs)

@@ -26,7 +26,7 @@ URL = lifecycle.local_url(1433)
 
 
 @pytest.fixture(autouse=True)
-def alone(docker, monkeypatch):
+def alone(docker, folder, monkeypatch):
     for name in (*lifecycle.LICENCES, "MSSQL_SA_PASSWORD", "MSSQL_PID", "LINEAGE_CPUSET"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("LINEAGE_PASSWORD", PASSWORD)
@@ -87,7 +87,7 @@ def test_docker_that_is_missing_stopped_or_set_to_windows_is_named(run, docker, 
 def test_up_refuses_before_it_changes_anything(run, docker, folder, monkeypatch, words, password, message):
     monkeypatch.setenv("LINEAGE_PASSWORD", password)
     result = run(*words)
-    assert (result.code, docker.changes(), list(folder.iterdir())) == (1, [], [docker.folder])
+    assert (result.code, docker.changes(), list(folder.iterdir())) == (1, [], [])
     assert message in result.err
 
 

@@ -53,7 +53,9 @@ def test_an_empty_parameter_and_a_large_string_are_sent(run, server, stub_url):
 
 
 @pytest.mark.parametrize("raw", [False, True])
-def test_the_report_has_the_findings_and_the_log_and_no_secret(run, server, stub_url, microsoft_driver, folder, raw):
+def test_the_report_has_the_findings_and_the_log_and_no_secret(
+    run, server, stub_url, microsoft_driver, folder, raw
+):
     server.answer("sp_execute_external_script", Error(39004, "R saw Hush-4-now."))
     odbc = f"Driver={microsoft_driver};Server=127.0.0.1,{server.port};TrustServerCertificate=yes"
     store = f"odbc:{odbc};UID=a;PWD=Hush-4-now" if raw else stub_url(login="a:Hush-4-now")

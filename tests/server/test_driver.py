@@ -222,9 +222,7 @@ def test_a_query_with_no_answer_is_cancelled_and_the_connection_goes_on(stub, co
     assert (stub.cancels, connected.rows("SELECT 1")) == (1, [(1,)])
 
 
-@pytest.mark.parametrize(
-    "password", ["Hush-4-now", "a};b'c", "Pässwört売上", "two  spaces (0)"]
-)
+@pytest.mark.parametrize("password", ["Hush-4-now", "a};b'c", "Pässwört売上", "two  spaces (0)"])
 def test_a_password_that_the_server_repeats_is_hidden(run, stub, stub_url, monkeypatch, password):
     monkeypatch.setenv("LINEAGE_PASSWORD", password)
     stub.refuse(Error(18456, f"Login failed for user '{password}'.", 14))
