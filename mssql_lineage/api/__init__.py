@@ -1,8 +1,11 @@
 """The Python API: all that the tasks do, as methods of one class."""
 
-from mssql_lineage.api.catalog import CatalogMethods
+from mssql_lineage.api.mapping import MappingMethods
 from mssql_lineage.api.publish import PublishMethods
+from mssql_lineage.api.review import ReviewMethods
+from mssql_lineage.api.tagged import TaggedMethods
+from mssql_lineage.api.upkeep import UpkeepMethods
 
 
-class Lineage(CatalogMethods, PublishMethods):
+class Lineage(ReviewMethods, UpkeepMethods, TaggedMethods, MappingMethods, PublishMethods):
     """A store of lineage. Each call opens and closes it, so there is nothing to clean up."""

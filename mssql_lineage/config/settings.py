@@ -1,4 +1,4 @@
-"""Reads lineage.toml: the store, the feeds, named pictures, groups and aliases."""
+"""Reads lineage.toml: the store, the feeds, named pictures, groups, tags and aliases."""
 
 import os
 import re
@@ -93,6 +93,10 @@ class Config:
     pictures: dict[str, PictureSettings] = field(default_factory=dict)
     #: The patterns of each group of tables.
     groups: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    #: The patterns of the names that have each tag.
+    tags: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    #: Patterns for what applications and people use from outside the loaded code.
+    entry_points: list[str] = field(default_factory=list)
 
     def group_named(self, typed: str) -> str:
         """As the file spells it; empty if there is none."""
@@ -147,18 +151,20 @@ def _aliases(values: dict[str, Any]) -> Aliases:
     return Aliases(listed)
 
 
-def _groups(values: dict[str, Any]) -> dict[str, tuple[str, ...]]:
-    groups = {
+def _named_patterns(values: dict[str, Any], title: str) -> dict[str, tuple[str, ...]]:
+    named = {
         name.strip(): tuple(each) if isinstance(each, list) else (each,) for name, each in values.items()
     }
-    for name, patterns in groups.items():
+    for name, patterns in named.items():
         if not patterns or not all(
             isinstance(each, str) and each.strip() and each.isprintable() for each in (name, *patterns)
         ):
-            raise BadInput(f'[groups]: write {name or "Name"} = ["a pattern, such as stg.*", "and another"].')
-    if len(set(map(fold, groups))) < len(values):
-        raise BadInput("[groups]: two names must differ by more than case.")
-    return groups
+            raise BadInput(
+                f'[{title}]: write {name or "Name"} = ["a pattern, such as stg.*", "and another"].'
+            )
+    if len(set(map(fold, named))) < len(values):
+        raise BadInput(f"[{title}]: two names must differ by more than case.")
+    return named
 
 
 def _config(values: dict[str, Any]) -> Config:
@@ -171,7 +177,8 @@ def _config(values: dict[str, Any]) -> Config:
             )
     feeds = _sections(FeedSettings, values.get("feeds", {}), "feeds")
     aliases = _aliases(values.get("aliases", {}))
-    values.update(aliases=aliases, feeds=feeds, pictures=pictures, groups=_groups(values.get("groups", {})))
+    values.update(aliases=aliases, feeds=feeds, pictures=pictures)
+    values.update({title: _named_patterns(values.get(title, {}), title) for title in ("groups", "tags")})
     return Config(**values)
 
 

@@ -1,0 +1,1 @@
+"""The task that serves the questions to an AI assistant."""

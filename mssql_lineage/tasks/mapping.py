@@ -1,0 +1,1 @@
+"""The source-to-target workbook."""

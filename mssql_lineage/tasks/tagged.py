@@ -1,0 +1,1 @@
+"""Where tagged data has spread."""

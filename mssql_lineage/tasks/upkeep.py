@@ -1,0 +1,1 @@
+"""What is not used, and what to run in which order."""
