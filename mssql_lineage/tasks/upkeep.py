@@ -1,1 +1,87 @@
 """What is not used, and what to run in which order."""
+
+import sys
+
+from invoke.context import Context
+
+from mssql_lineage.api import Lineage
+from mssql_lineage.base.console import count, say, say_some
+from mssql_lineage.base.errors import one_of
+from mssql_lineage.questions.unused import KINDS
+from mssql_lineage.tasks.support import command
+from mssql_lineage.writers import answers
+from mssql_lineage.writers.tree import short_name
+from mssql_lineage.writers.upkeep import print_steps, print_unused, some, without_implied_columns
+
+_FORMAT = "table, csv or json."
+
+
+def _warn(heading: str, warnings: list[str]) -> None:
+    if warnings:
+        say(f"Warning: {heading}:")
+        say_some([f"  {each}" for each in warnings], "`feeds` lists every problem.")
+
+
+@command(kind=f"Only one of: {', '.join(KINDS)}.", format=_FORMAT)
+def unused(c: Context, kind: str = "", format: str = "table", as_of: str = "", store: str = "") -> None:
+    """List what nothing loaded reads or calls, and what feeds only such things. The surest come first.
+
+    Example: unused --kind table
+    """
+    one_of(format, answers.FORMATS, "format")
+    lineage = Lineage(store, as_of=as_of)
+    found, warnings, unmatched = lineage.survey(kind)
+    shown = without_implied_columns(found) if format == "table" else found
+    print_unused(shown, format)
+    sys.stdout.flush()
+    for pattern in unmatched:
+        say(f"Warning: nothing fits '{pattern}' in entry_points.")
+    if not found:
+        say("Nothing was found to be unused.")
+        return
+    if hidden := len(found) - len(shown):
+        say(f"Not shown: {count(hidden, 'column')} of what is listed. `--kind column` lists every column.")
+    say("Applications, reports and jobs that are not loaded may use any of these.")
+    if not lineage.config.entry_points:
+        say("Name what they use as entry_points in lineage.toml, and all that feeds it leaves this list.")
+    _warn("code that was not read may use any of them too", warnings)
+
+
+@command(
+    to="Only what is needed for this table, view or schema.",
+    after="Only this process, and what must run again after it.",
+    ignore="Leave out the tables and processes that fit this pattern. Can be repeated.",
+    format=_FORMAT,
+)
+def order(
+    c: Context,
+    to: str = "",
+    after: str = "",
+    ignore: list[str] | None = None,
+    format: str = "table",
+    as_of: str = "",
+    store: str = "",
+) -> None:
+    """List the processes in waves, each after those that write what it reads.
+
+    Example: order --to dw.Sale
+    """
+    one_of(format, answers.FORMATS, "format")
+    found = Lineage(store, as_of=as_of).schedule(to, after, ignore or ())
+    print_steps(found.steps, format)
+    sys.stdout.flush()
+    for pattern in found.unmatched:
+        say(f"Warning: no table or process fits --ignore '{pattern}'.")
+    if not found.steps:
+        say("No process that is loaded writes " + ("what was asked for." if to or after else "a table."))
+    if found.audit_tables:
+        say(f"Set aside as audit tables: {some(map(short_name, found.audit_tables), 8)}.")
+    say_some(
+        [
+            f"Cycle: {some(cycle.processes, 4)} need each other, "
+            f"through {some(map(short_name, cycle.tables), 8)}."
+            for cycle in found.cycles
+        ],
+        "`--format json` has them all.",
+    )
+    _warn("code that was not read may add to this order", found.warnings)

@@ -1,0 +1,171 @@
+"""The processes in waves: each needs only those of earlier waves, unless they are in a cycle."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from mssql_lineage.model.names import Name, fold
+from mssql_lineage.model.patterns import ends_with, fits, split, split_pattern
+from mssql_lineage.questions import unread
+from mssql_lineage.questions.graphs import components, reached, reverse
+from mssql_lineage.questions.inventory import Inventory
+from mssql_lineage.questions.needs import Dependencies, Needs
+from mssql_lineage.questions.work import Workload
+
+
+class Step(NamedTuple):
+    wave: int
+    process: str
+    needs: tuple[str, ...]
+    cycle: bool
+    #: The tables through which it needs others of its cycle.
+    cycle_tables: tuple[Name, ...]
+    writes: tuple[Name, ...]
+    #: The processes that run it.
+    called_by: tuple[str, ...]
+
+
+class Cycle(NamedTuple):
+    processes: list[str]
+    tables: list[Name]
+
+
+class Schedule(NamedTuple):
+    steps: list[Step]
+    cycles: list[Cycle]
+    #: The audit tables that were set aside, because they would have made a cycle.
+    audit_tables: list[Name]
+    #: Why a step or a need may be missing.
+    warnings: list[str]
+    #: The patterns to ignore that fit nothing.
+    unmatched: list[str]
+
+
+def _in_order(processes: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted(processes, key=lambda process: (fold(process), process)))
+
+
+def _fits_process(process: str, pattern: str) -> bool:
+    parts, own = split_pattern(pattern), split(process)
+    return (
+        fold(pattern) == fold(process)
+        or fits(fold(pattern), process)
+        or (len(own) >= len(parts) and all(map(fits, parts, own[-len(parts) :])))
+    )
+
+
+def _leave_out(workload: Workload, patterns: Sequence[str]) -> list[str]:
+    """Gives the patterns that fit nothing."""
+    steps, unmatched = workload.steps, []
+    tables = {table for work in steps.values() for table in (*work.reads, *work.writes)}
+    ignored: set[Name | str] = set()
+    for pattern in patterns:
+        parts = split_pattern(pattern)
+        found: list[Name | str] = [table for table in tables if ends_with(table, parts)]
+        found += [process for process in steps if _fits_process(process, pattern)]
+        unmatched += [] if found else [pattern]
+        ignored.update(found)
+    for process, work in list(steps.items()):
+        for columns in (work.reads, work.writes):
+            for table in [table for table in columns if table in ignored]:
+                del columns[table]
+        if process in ignored or not work.writes:
+            del steps[process]
+    return unmatched
+
+
+def _without_waits_for_callers(needs: Needs, workload: Workload) -> Needs:
+    """A procedure that fills a table, calls another on it, and reads the result is in no cycle."""
+    number, callers = components(needs), reverse(workload.calls)
+    found = dict(needs)
+    for process, others in needs.items():
+        if process in callers and (mutual := {other for other in others if number[other] == number[process]}):
+            mutual.intersection_update(reached(callers, [process]))
+            found[process] = {other: tables for other, tables in others.items() if other not in mutual}
+    return found
+
+
+def _waves(needs: Needs, workload: Workload) -> tuple[list[Step], list[Cycle]]:
+    number, callers = components(needs), reverse(workload.calls)
+    members: dict[int, list[str]] = defaultdict(list)
+    for process in _in_order(needs):
+        members[number[process]].append(process)
+    waves: dict[int, int] = {}
+    steps, cycles = [], []
+    for at, group in sorted(members.items(), reverse=True):
+        earlier = {number[other] for process in group for other in needs[process]} - {at}
+        waves[at] = 1 + max((waves[each] for each in earlier), default=0)
+        closing: set[Name] = set()
+        for process in group:
+            own = {table for other, by in needs[process].items() if number[other] == at for table in by}
+            closing |= own
+            steps.append(
+                Step(
+                    waves[at],
+                    process,
+                    _in_order(needs[process]),
+                    len(group) > 1,
+                    tuple(sorted(own)),
+                    tuple(sorted(workload.steps[process].writes)),
+                    _in_order(each for each in callers.get(process, ()) if isinstance(each, str)),
+                )
+            )
+        cycles += [Cycle(group, sorted(closing))] if closing else []
+    return sorted(steps, key=lambda step: (step.wave, fold(step.process))), sorted(cycles)
+
+
+def _started_by(doers: Iterable[str | Name], workload: Workload) -> list[str]:
+    """The steps that these are, call, or run as part of."""
+    starts = list(doers)
+    hosts = [host for doer in starts for host in workload.hosts.get(doer, ())]
+    found = (*hosts, *reached(workload.calls, starts))
+    return [each for each in found if isinstance(each, str) and each in workload.steps]
+
+
+def _needed_for(name: Name, inventory: Inventory, workload: Workload, found: Dependencies) -> list[str]:
+    table = name.whole_table
+    known = {*inventory.objects, *(each for work in workload.steps.values() for each in work.writes)}
+    held = [table] if name.table else [each for each in known if not each.column and name.holds(each)]
+    held = list(reached(inventory.synonyms, held))
+    doers = [workload.doer(each) for each in held]
+    called = [each for each in reached(workload.calls, doers) if isinstance(each, str)]
+    return [*found.writing(workload.behind(doers)), *(each for each in called if each in workload.steps)]
+
+
+def _failed(process: str, inventory: Inventory, workload: Workload) -> list[str]:
+    """A task's container, or its package, stands for all the tasks inside."""
+    inside = [each for each in (*workload.steps, *workload.calls) if str(each).startswith(f"{process} / ")]
+    names = (workload.doer(each.name) for each in inventory.owners(process, ""))
+    return _started_by([process, *inside, *names], workload)
+
+
+def _warnings(inventory: Inventory, listed: Collection[str], workload: Workload) -> list[str]:
+    """Unread code in these steps, and in what is no step, since it may be one."""
+    problems = [
+        f"in {feed.name}, {problem}"
+        for feed in sorted(inventory.feeds)
+        for problem in feed.problems
+        if not unread.is_blind(problem)
+        and (problem.process in listed or problem.process not in workload.steps)
+    ]
+    return [*unread.gaps(inventory.feeds), *problems]
+
+
+def schedule(inventory: Inventory, to: Name | None, after: str, ignore: Sequence[str]) -> Schedule:
+    workload = Workload(inventory)
+    unmatched = _leave_out(workload, ignore)
+    found = Dependencies(workload.steps, inventory)
+    wanted = set(found.needs)
+    if to:
+        wanted.intersection_update(reached(found.needs, _needed_for(to, inventory, workload, found)))
+    if after:
+        needed_by = reverse(found.needs)
+        wanted.intersection_update(reached(needed_by, _failed(after, inventory, workload)))
+    needs = {
+        process: {other: tables for other, tables in others.items() if other in wanted}
+        for process, others in _without_waits_for_callers(found.needs, workload).items()
+        if process in wanted
+    }
+    touched = {table for process in wanted for table in workload.steps[process].reads}
+    audit = sorted(found.set_aside & touched)
+    return Schedule(*_waves(needs, workload), audit, _warnings(inventory, wanted, workload), unmatched)
