@@ -11,6 +11,10 @@ class BadInput(LineageError):
     """A file, query or option cannot be understood."""
 
 
+class NoCode(BadInput):
+    """A file or folder holds no code."""
+
+
 class StoreError(LineageError):
     """The store cannot be opened, read or written."""
 

@@ -40,6 +40,24 @@ class Covered(NamedTuple):
     line: int
 
 
+#: The rule for a name that may be one of SQL Server's own. It is a defect only if it was defined before.
+UNDEFINED = "undefined"
+
+
+class Defect(NamedTuple):
+    """Code that SQL Server would refuse, given the definitions that were read."""
+
+    rule: str
+    #: What the code does not fit. It has no system if that is a temporary table or a query's result.
+    name: Name
+    message: str
+    process: str
+    file: str
+    line: int
+    #: Tells it from others of its rule and name, as a parameter does.
+    detail: str = ""
+
+
 @dataclass
 class Reading:
     """All that a reader found in one feed."""
@@ -58,6 +76,8 @@ class Reading:
     usages: list[Usage] = field(default_factory=list)
     #: For a mapping, the sheet and row of each flow in turn. Its objects and usages are those of its flows.
     rows: list[tuple[str, int]] = field(default_factory=list)
+    #: For a review. These are not stored.
+    defects: list[Defect] = field(default_factory=list)
 
     def include(self, other: "Reading") -> None:
         self.flows += other.flows
@@ -66,6 +86,7 @@ class Reading:
         self.objects += other.objects
         self.usages += other.usages
         self.rows += other.rows
+        self.defects += other.defects
         self.coverage += other.coverage
         self.remarks += other.remarks
         first, second = self.keeps, other.keeps
@@ -84,6 +105,7 @@ class Reading:
             declared=list(map(renamed, self.declared)),
             objects=list(map(of_object, self.objects)),
             usages=[each._replace(name=renamed(each.name)) for each in self.usages],
+            defects=[each._replace(name=renamed(each.name)) for each in self.defects],
             problems=[each._replace(columns=tuple(map(renamed, each.columns))) for each in self.problems],
         )
 
@@ -105,5 +127,6 @@ class Reading:
             objects=[each._replace(process=new(each.process)) for each in self.objects],
             usages=[each._replace(process=new(each.process)) for each in self.usages],
             problems=[each._replace(process=new(each.process)) for each in self.problems],
+            defects=[each._replace(process=new(each.process)) for each in self.defects],
             coverage=[each._replace(process=new(each.process)) for each in self.coverage],
         )

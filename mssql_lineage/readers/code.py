@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from zipfile import is_zipfile
 
-from mssql_lineage.base.errors import BadInput
+from mssql_lineage.base.errors import NoCode
 from mssql_lineage.model.reading import Reading
 from mssql_lineage.readers.code_folder import CodeFolder, ending
 from mssql_lineage.readers.options import ReadOptions
@@ -76,7 +76,7 @@ def prepare(path: Path, options: ReadOptions) -> Callable[[], Reading]:
             options.format, ".sql, .sqlproj, .dacpac, .dtsx or .ispac"
         )
         where = f": no {kinds} file, outside bin, obj and hidden folders" if path.is_dir() else " to read"
-        raise BadInput(" ".join([f"{path} holds no code{where}.", *folder.remarks]))
+        raise NoCode(" ".join([f"{path} holds no code{where}.", *folder.remarks]))
     if folder.referenced_scripts:
         options.shared.workspace.add(folder.referenced_scripts)
     ssis = Packages(found, folder, options)

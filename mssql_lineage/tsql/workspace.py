@@ -151,6 +151,13 @@ class Workspace:
             if each.name.whole_table.key in codebase.defined
             or each.name.whole_table.key in self.catalog.modules
         ]
+        reading.defects = [
+            each
+            for run in runs
+            for each in run.defects
+            # A migration fitted the tables of its own day.
+            if each.file not in codebase.migrations or each.process in codebase.processes
+        ]
         if codebase.migrations:
             reading.usages = [each for each in reading.usages if not self._is_outdated(each, codebase)]
         return reading
@@ -178,6 +185,7 @@ class Workspace:
             flows, _usages(runs), [each for run in runs for each in run.outcomes.items()]
         )
         reading.objects = objects.annotated(objects.made(runs, self._schema), self.catalog)
+        reading.defects = [each for run in runs for each in run.defects]
         return reading
 
     def session(self, *, follow_calls: bool = True) -> Session:

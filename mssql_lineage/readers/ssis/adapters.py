@@ -12,7 +12,7 @@ from mssql_lineage.readers.ssis.transforms import Outputs, in_place, of_error, p
 from mssql_lineage.readers.ssis.variables import CONSTANT
 from mssql_lineage.tsql.state.scope import column_of
 from mssql_lineage.tsql.state.values import NOTHING, OPAQUE, Relation, Sources, Value, either_relation, mixed
-from mssql_lineage.tsql.statements import targets
+from mssql_lineage.tsql.statements import insert_checks, targets
 from mssql_lineage.tsql.syntax.tokens import Unreadable
 
 #: The property that names the rows, for each AccessMode. The others keep stale values.
@@ -126,6 +126,8 @@ def destination(component: Component) -> Outputs:
         _note_column(component, target, name, Value(base=column), "write")
     if not assignments:
         component.task.fault("it maps no column")
+    else:
+        insert_checks.check_required(step, target, [name for name, _ in _mapped(component)])
     targets.write(step, target, assignments, component.arriving.relation)
     for home, value in assignments:
         if home and home.column:

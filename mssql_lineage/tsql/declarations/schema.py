@@ -15,6 +15,9 @@ from mssql_lineage.tsql.syntax.scripts import Script
 from mssql_lineage.tsql.syntax.splitter import MODULES, Simple
 from mssql_lineage.tsql.syntax.tokens import STRING, Code, Span
 
+#: A default may be added and dropped apart from its column, as a key is.
+_KINDS = KEYS | {"DEFAULT": "default"}
+
 
 class _Created(NamedTuple):
     table: Table
@@ -39,16 +42,20 @@ class _Key(NamedTuple):
 
 def _keys_in(span: Span) -> list[_Key]:
     return [
-        _Key(fold(each.name), KEYS[each.word], fold(span.code.parts[at][-1]))
+        _Key(fold(each.name), _KINDS[each.word], fold(span.code.parts[at][-1]))
         for each in constraints_of(span)
-        for at in (each.columns if each.word in KEYS else ())
+        for at in (each.columns if each.word in _KINDS else ())
     ]
 
 
 def _with_keys(table: Table, keys: list[_Key]) -> Table:
     def keyed(column: Column) -> Column:
         kinds = tuple(dict.fromkeys(key.kind for key in keys if key.column == fold(column.name)))
-        return column._replace(keys=kinds, nullable=False if "primary key" in kinds else column.nullable)
+        return column._replace(
+            keys=tuple(kind for kind in kinds if kind != "default"),
+            nullable=False if "primary key" in kinds else column.nullable,
+            has_default=column.has_default or "default" in kinds,
+        )
 
     return replace(table, columns=list(map(keyed, table.columns))) if keys else table
 

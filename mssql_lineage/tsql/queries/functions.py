@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
+from mssql_lineage.base.console import count
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.queries import expressions, queries
 from mssql_lineage.tsql.state import strings, usages
@@ -47,6 +48,14 @@ def with_arguments(value: Value, module: Module, arguments: Sequence[Value], *, 
     )
 
 
+def check_count(scope: Scope, module: Module | None, given: int) -> None:
+    """A function's call gives every argument, even one that has a default."""
+    if module and module.kind == "function" and not module.fault and given != len(module.parameters):
+        takes = count(len(module.parameters), "argument")
+        message = f"{module.name.schema}.{module.name.table} takes {takes}, and the call gives {given}."
+        scope.step.defect("argument-count", module.name, message)
+
+
 def method(node: exp.Expr, parts: Parts, scope: Scope) -> Value | None:
     """The value of a method's call, or None if this is not one."""
     owner, base, at = parts[:-1], None, position(node)
@@ -76,6 +85,7 @@ def _of_user(node: exp.Expr, parts: Parts, scope: Scope) -> Value:
     if name and fold(parts[-2]) != "$partition":
         usages.note_object(step, parts, scope.code, position(node), "call")
     arguments = [expressions.value(each, scope) for each in node.expressions]
+    check_count(scope, module, len(arguments))
     if module and (gives := step.catalog.results.get(module.name.key)):
         # Its result can depend on an argument by way of IF, which is not followed.
         result = with_arguments(gives.at(0), module, arguments)

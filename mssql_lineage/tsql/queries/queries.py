@@ -6,7 +6,7 @@ from functools import partial
 
 from sqlglot import exp
 
-from mssql_lineage.model.names import fold
+from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.queries import conditions, expressions, sources
 from mssql_lineage.tsql.state import usages
 from mssql_lineage.tsql.state.scope import Scope
@@ -135,6 +135,7 @@ def stacked(arms: Sequence[Relation], scope: Scope) -> Relation:
     rows, tables = joined(arm.rows for arm in arms), frozenset(t for arm in arms for t in arm.tables)
     if len({len(arm.columns) for arm in arms if arm.unknown_from is None}) > 1:
         scope.step.fault("its parts differ in their number of columns")
+        scope.step.defect("column-count", Name(""), "The parts of a query differ in their number of columns.")
         arms = [
             arm if len(arm.columns) == len(first.columns) else replace(arm, unknown_from=0) for arm in arms
         ]

@@ -102,6 +102,7 @@ def _of_user(parts: Parts, name: Name, arguments: list[Value], scope: Scope) -> 
     step = scope.step
     module, gives = step.catalog.modules.get(name.key), step.catalog.results.get(name.key)
     shown = step.catalog.relation(name)
+    functions.check_count(scope, module, len(arguments))
     if module and module.external:
         return Relation([(column.name, mixed(arguments)) for column in module.columns])
     if module is None and mixed(arguments).direct and fold(name.schema) not in ("sys", "cdc"):

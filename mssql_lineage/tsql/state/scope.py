@@ -73,6 +73,10 @@ def _missing(step: Step, relations: Sequence[Relation], column: str) -> Value:
         return NOTHING
     where = " or ".join(dict.fromkeys(map(_shown, relations)))
     step.fault(f"there is no column {column}" + (f" in {where}" if where else ""))
+    for relation in relations:
+        owner = (not relation.derived and relation.base) or Name("")
+        message = f"There is no column {column} in {where.replace('a subquery', 'the result of a query')}."
+        step.defect("missing-column", owner.with_column(column.strip()), message)
     return Value({table: "" for relation in relations for table in sorted(relation.tables)})
 
 
@@ -180,6 +184,9 @@ class Scope:
                 return found[0]
             if found:
                 self.step.fault(f"{column} is in more than one table of the query")
+                where = " and ".join(_shown(source.relation) for source in having)
+                name = (having[0].table or Name("")).with_column(column)
+                self.step.defect("ambiguous-column", name, f"{column} is ambiguous: it is in {where}.")
                 return Value({name.whole_table: "" for value in found for name in value.direct})
             if unlisted := [source for source in scope.sources if source.relation.unknown_from is not None]:
                 value = _unlisted(self.step, [source.relation for source in unlisted], column)

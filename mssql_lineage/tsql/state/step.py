@@ -8,6 +8,7 @@ from functools import cached_property
 from mssql_lineage.model.catalog import Usage, Use
 from mssql_lineage.model.flows import Evidence, Flow, Kind, combine
 from mssql_lineage.model.names import Name
+from mssql_lineage.model.reading import Defect
 from mssql_lineage.tsql.state.catalog import Catalog
 from mssql_lineage.tsql.state.frame import ExecStatement, Frame
 from mssql_lineage.tsql.state.outcome import Outcome, Place
@@ -42,6 +43,7 @@ class Run:
     #: The statements of called procedures that had no fault, given what the caller passed.
     resolved_by_caller: set[object] = field(default_factory=set)
     usages: dict[tuple[Name, Use, Place], Usage] = field(default_factory=dict)
+    defects: dict[Defect, None] = field(default_factory=dict)
     #: The rows that it sends to its client, and the procedures that it lets send theirs.
     result_sets: list[Relation] = field(default_factory=list)
     callees: list[Module] = field(default_factory=list)
@@ -110,6 +112,11 @@ class Step:
 
     def fault(self, cause: str) -> None:
         self.outcome.faults[cause] = None
+
+    def defect(self, rule: str, name: Name, message: str, detail: str = "") -> None:
+        """SQL Server would refuse this statement. Of one with a hole, that cannot be told."""
+        if self.notes_usages and not self.span.has_hole():
+            self.run.defects[Defect(rule, name, message, *self.outcome.place, detail)] = None
 
     def resolve(self, parts: Parts) -> Name:
         name = self.catalog.resolve(parts, self.frame.context)

@@ -2,10 +2,12 @@
 
 from mssql_lineage.model.catalog import Usage, Use
 from mssql_lineage.model.names import Name, fold
+from mssql_lineage.model.reading import UNDEFINED, Defect
 from mssql_lineage.tsql.state.outcome import Place
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import Mention, Value
 from mssql_lineage.tsql.syntax import lines
+from mssql_lineage.tsql.syntax.columns import BUILT_IN_TYPES
 from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Parts
 
 
@@ -35,6 +37,12 @@ def note(
         text = lines.text_of(holder, line, name.column or name.table)
         step.run.usages[name, use, place] = Usage(name, place.process, use, *place[1:], text, certain)
     return place
+
+
+def note_undefined(step: Step, name: Name, code: Code, at: int) -> None:
+    """For a type, or a procedure named as the system's are. It is no usage, but the user's may be gone."""
+    if step.notes_usages and name.table.lower() not in BUILT_IN_TYPES and name.schema.lower() != "sys":
+        step.run.defects[Defect(UNDEFINED, name, "", *_place(step, code, at))] = None
 
 
 def note_column(step: Step, column: Name, value: Value, code: Code, at: int) -> Value:

@@ -22,20 +22,23 @@ class Argument(NamedTuple):
     slot: Slot
     #: The caller's variable that takes the value back.
     output: str
+    #: Its parameter as the call writes it.
+    spelled: str = ""
 
 
 def read_argument(span: Span, scope: Scope) -> Argument:
-    name = fold(span.name()[0]) if span.peek(1) == "=" else ""
+    spelled = span.name()[0] if span.peek(1) == "=" else ""
+    name = fold(spelled)
     span.take("=")
     if span.peek()[:1] == "@":
         variable = fold(span.name()[0])
         slot = scope.step.frame.get(variable)
         value = slot if isinstance(slot, Temporary) else scope.variable(variable)
-        return Argument(name, value, variable if span.peek() in ("OUT", "OUTPUT") else "")
+        return Argument(name, value, variable if span.peek() in ("OUT", "OUTPUT") else "", spelled)
     if span.is_name() and span.end == span.at + 1:
         # A bare word is text.
-        return Argument(name, Value(texts=(Text(".".join(span.name())),)), "")
-    return Argument(name, expressions.of_span(span, scope) if span else NOTHING, "")
+        return Argument(name, Value(texts=(Text(".".join(span.name())),)), "", spelled)
+    return Argument(name, expressions.of_span(span, scope) if span else NOTHING, "", spelled)
 
 
 def bind(frame: Frame, parameters: list[Parameter], arguments: list[Argument]) -> dict[str, str]:

@@ -8,7 +8,7 @@ from mssql_lineage.tsql.state.frame import Frame
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import NOTHING, Relation, Text, Value
-from mssql_lineage.tsql.statements import dynamic, system_procedures, variables
+from mssql_lineage.tsql.statements import call_checks, dynamic, system_procedures, variables
 from mssql_lineage.tsql.statements.arguments import (
     Argument,
     bind,
@@ -85,6 +85,8 @@ def _note_call(parts: Parts, scope: Scope, at: int) -> None:
         if module and module.fault and (columns := unread.behind(module.span.mentions(), step)):
             step.outcome.unread[f"{'.'.join(parts)} could not be read, and uses a #table made here"] = None
             step.outcome.columns |= columns
+    else:
+        usages.note_undefined(step, step.resolve(parts), scope.code, at)
 
 
 def _call(parts: Parts, arguments: list[Argument], scope: Scope, found: list[Relation] | None) -> Value:
@@ -95,6 +97,8 @@ def _call(parts: Parts, arguments: list[Argument], scope: Scope, found: list[Rel
     module = step.catalog.modules.get(step.catalog.resolve(parts, step.frame.context).key) if parts else None
     if not module and is_system_procedure(parts):
         system_procedures.note_passed_sql(parts, arguments, scope)
+    if module and not module.fault:
+        call_checks.check_arguments(step, module, arguments)
     if not module or module.external or module.fault:
         call_unknown(parts, arguments, scope, found)
     elif step.run.follow_calls or found is not None:
@@ -121,7 +125,10 @@ def execute(span: Span, scope: Scope, found: list[Relation] | None) -> None:
         if not name or HOLE in "".join(name):
             note_unknown_text(scope.step)
         _note_call(name, scope, at)
+        earlier = len(found or ())
         returned = _call(name, arguments, scope, found)
+        if found and name:
+            call_checks.check_result_sets(scope.step, name, span.copy(), found[earlier:])
         if status:
             variables.assign(scope.step, status, returned)
 

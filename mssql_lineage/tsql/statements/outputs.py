@@ -17,7 +17,7 @@ from mssql_lineage.tsql.state.values import (
     mixed,
     side_by_side,
 )
-from mssql_lineage.tsql.statements import targets
+from mssql_lineage.tsql.statements import insert_checks, targets
 from mssql_lineage.tsql.syntax.constraints import take_list
 from mssql_lineage.tsql.syntax.tokens import STAR, Span
 
@@ -101,5 +101,6 @@ def give(
         into = into.copy()
         at, table = into.at, targets.take_target(into, scope)
         names = targets.take_columns(into, scope, table, at)
+        insert_checks.check_insert(step, table, names, result)
         targets.write(step, table.relation, targets.by_position(step, table, names, result), result)
     return returned

@@ -58,6 +58,8 @@ def _note_types(columns: Span, scope: Scope) -> None:
         name = step.catalog.resolve(item.name(), step.frame.context) if item.is_name() else None
         if name and name.key in step.catalog.alias_types:
             usages.note(step, name, scope.code, item.at - 1)
+        elif name:
+            usages.note_undefined(step, name, scope.code, item.at - 1)
 
 
 def _queue(span: Span, scope: Scope) -> None:

@@ -31,7 +31,7 @@ _PASSED_OVER = ("identity", "computed", "hidden")
 _DEEPEST_VIEW = 32
 
 
-def _base_columns(step: Step, name: Name, depth: int = 0) -> list[Name]:
+def base_columns(step: Step, name: Name, depth: int = 0) -> list[Name]:
     """A write to a view lands in the tables under it, unless a trigger takes it over."""
     key = name.whole_table.key
     step.run.depend_on(key)
@@ -44,7 +44,7 @@ def _base_columns(step: Step, name: Name, depth: int = 0) -> list[Name]:
         else Value(dict.fromkeys(view.tables, ""), base=view.base)
     )
     if value.base:
-        return _base_columns(step, value.base, depth + 1) if value.base.system else [name]
+        return base_columns(step, value.base, depth + 1) if value.base.system else [name]
     # A partitioned view has a plain copy of each member's column.
     members = sorted(each for each, how in value.direct.items() if each.system and not how)
     return members if len(members) > 1 else [name]
@@ -67,7 +67,7 @@ def table_of(step: Step, name: Name) -> Table | None:
     return step.catalog.tables.get(name.key) if name.system else temporaries.find(step, name.table).table
 
 
-def unlisted_columns(step: Step, target: Source, count: int | None) -> list[str] | None:
+def unlisted_columns(step: Step, target: Source, count: int | None, *, ever: bool = True) -> list[str] | None:
     """The columns that an INSERT with no list fills, or None if they are not known."""
     relation = target.relation
     if relation.unknown_from is not None:
@@ -78,7 +78,7 @@ def unlisted_columns(step: Step, target: Source, count: int | None) -> list[str]
         return relation.names
     shapes = [
         [column.name for column in columns if column.role not in passed]
-        for columns in (table.columns, *reversed(table.earlier))
+        for columns in (table.columns, *reversed(table.earlier if ever else []))
         for passed in (_PASSED_OVER, (*_PASSED_OVER, "generated"))
     ]
     return next((shape for shape in shapes if len(shape) == count), shapes[0])
@@ -165,10 +165,10 @@ def write(
     step.outcome.moves_data = True
     by_table: dict[Name, list[tuple[Name, Value]]] = defaultdict(list)
     for name, value in assignments:
-        for under in _base_columns(step, name) if name else ():
+        for under in base_columns(step, name) if name else ():
             by_table[under.whole_table].append((under, value))
     if not assignments and target.base:
-        by_table.update({under: [] for under in _base_columns(step, target.base)})
+        by_table.update({under: [] for under in base_columns(step, target.base)})
     steering = rows.all_rows(value for _, value in assignments)
     step.outcome.has_sources |= bool(by_table) and (
         bool(steering) or any(v.has_sources for _, v in assignments)

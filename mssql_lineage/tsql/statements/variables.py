@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from mssql_lineage.model.names import fold
+from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.queries import expressions, queries, sources
 from mssql_lineage.tsql.state import strings, temporaries, usages
 from mssql_lineage.tsql.state.frame import Temporary
@@ -49,6 +49,8 @@ def of_table_type(step: Step, parameter: Parameter) -> Temporary | None:
         return temporaries.empty(parameter.name, columns)
     if name.key in step.catalog.alias_types:
         usages.note(step, name, parameter.default.code, parameter.type_at, "define")
+    else:
+        usages.note_undefined(step, name, parameter.default.code, parameter.type_at)
     return temporaries.of_rows(parameter.name, OPAQUE) if parameter.read_only else None
 
 
@@ -120,7 +122,11 @@ def fetch(span: Span, scope: Scope) -> None:
     rows = cursor.relation if isinstance(cursor, Temporary) else OPAQUE
     sources.report_unknown_columns(step, rows)
     steering = rows.all_rows(rows.values)
-    for at, item in enumerate(span.items()):
+    items = list(span.items())
+    if rows.unknown_from is None and len(items) != len(rows.columns):
+        message = f"The cursor {named[-1]} gives {len(rows.columns)} columns, and FETCH takes {len(items)}."
+        step.defect("column-count", Name("", table=named[-1]), message)
+    for at, item in enumerate(items):
         assign(step, item.name()[0], rows.at(at).with_rows(steering))
 
 

@@ -20,4 +20,9 @@ def follow_view(module: Module, step: Step) -> None:
     rows = queries.of_span(module.query, Scope(step, module.span.code))
     if module.columns:
         sources.report_unknown_columns(step, rows)
+        if rows.unknown_from is None and len(rows.columns) != len(module.columns):
+            message = (
+                f"The view lists {len(module.columns)} columns, and its query gives {len(rows.columns)}."
+            )
+            step.defect("column-count", module.name, message)
     define_result(module, rows.renamed([column.name for column in module.columns]), step)

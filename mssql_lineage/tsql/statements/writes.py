@@ -10,7 +10,7 @@ from mssql_lineage.tsql.queries import conditions, expressions, queries, rowsets
 from mssql_lineage.tsql.state import temporaries, usages
 from mssql_lineage.tsql.state.scope import Scope, Source, column_of
 from mssql_lineage.tsql.state.values import Assignments, Relation, Sources, joined, mixed
-from mssql_lineage.tsql.statements import calls, outputs, targets
+from mssql_lineage.tsql.statements import calls, insert_checks, outputs, targets
 from mssql_lineage.tsql.statements.targets import take_columns, take_target
 from mssql_lineage.tsql.syntax import parsing
 from mssql_lineage.tsql.syntax.noise import skip_hints, skip_top
@@ -42,6 +42,7 @@ def _insert(span: Span, scope: Scope) -> Relation | None:
     output = outputs.take(span, ("SELECT", "VALUES", "DEFAULT", "EXEC", "EXECUTE"))
     if span.take("DEFAULT", "VALUES"):
         results = []
+        insert_checks.check_required(step, target.relation, ())
     elif span.take("VALUES"):
         results = [_take_values(span, scope)]
     elif span.peek() in ("EXEC", "EXECUTE"):
@@ -50,6 +51,7 @@ def _insert(span: Span, scope: Scope) -> Relation | None:
         results = [queries.of_span(span, scope)]
     written: Assignments = []
     for rows in results:
+        insert_checks.check_insert(step, target, names, rows)
         written += (assignments := targets.by_position(step, target, names, rows))
         targets.write(step, target.relation, assignments, rows)
     outputs.note_identity(step, target.relation)
@@ -158,9 +160,10 @@ def _when(span: Span, both: Scope, target: Source) -> tuple[Sources, Assignments
         return steering, _assignments(span, scope, target)
     if span.take("THEN", "INSERT"):
         names = take_columns(span, scope, target, span.at - 1)
-        return steering, targets.by_position(step, target, names, _take_values(span, scope)) if span.take(
-            "VALUES"
-        ) else []
+        if not span.take("VALUES"):
+            return steering, []
+        insert_checks.check_insert(step, target, names, rows := _take_values(span, scope))
+        return steering, targets.by_position(step, target, names, rows)
     if not span.take("THEN", "DELETE"):
         raise span.expected("UPDATE, INSERT or DELETE")
     return steering, []

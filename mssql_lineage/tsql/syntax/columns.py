@@ -1,12 +1,13 @@
 """Reads the columns of a table's definition: their types, and how an INSERT treats them."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.syntax.tokens import Span
 
-_TYPES = frozenset(
+BUILT_IN_TYPES = frozenset(
     """bigint binary bit char character date datetime datetime2 datetimeoffset dec decimal double float
     geography geometry hierarchyid image int integer json money national nchar ntext numeric nvarchar real
     rowversion smalldatetime smallint smallmoney sql_variant sysname text time timestamp tinyint
@@ -27,6 +28,12 @@ class Column(NamedTuple):
     data_type: str = ""
     nullable: bool | None = None
     keys: tuple[str, ...] = ()
+    has_default: bool = False
+
+    @property
+    def is_required(self) -> bool:
+        """Whether an INSERT must give it a value."""
+        return self.nullable is False and not (self.role or self.has_default)
 
 
 def take_type(span: Span) -> str:
@@ -34,7 +41,7 @@ def take_type(span: Span) -> str:
     if not span.is_name():
         return ""
     parts = span.name()
-    built_in = (len(parts) == 1 or fold(parts[0]) == "sys") and fold(parts[-1]) in _TYPES
+    built_in = (len(parts) == 1 or fold(parts[0]) == "sys") and fold(parts[-1]) in BUILT_IN_TYPES
     name = fold(parts[-1]) if built_in else ".".join(parts)
     while span.peek() in ("PRECISION", "VARYING", "CHAR", "CHARACTER"):
         name += f" {span.skip().lower()}"
@@ -51,7 +58,7 @@ def _nullable(options: Span, data_type: str) -> bool | None:
         if before not in ("DEFAULT", "SET"):
             return word == "NULL" and before != "NOT"
     base = re.split("[ (]", data_type)[0]
-    return base not in ("timestamp", "rowversion", "sysname") if base in _TYPES else None
+    return base not in ("timestamp", "rowversion", "sysname") if base in BUILT_IN_TYPES else None
 
 
 def is_column(item: Span) -> bool:
@@ -72,7 +79,9 @@ def columns_of(span: Span, file: str = "") -> list[Column]:
             role = "identity" if "IDENTITY" in words else "hidden"
         elif data_type in ("timestamp", "rowversion") or "GENERATED" in words:
             role = "generated"
-        columns.append(Column(name, role, None, file, line, data_type, _nullable(item, data_type)))
+        has_default = any(word == "DEFAULT" and before != "SET" for before, word in pairwise(words))
+        nullable = _nullable(item, data_type)
+        columns.append(Column(name, role, None, file, line, data_type, nullable, has_default=has_default))
     return columns
 
 

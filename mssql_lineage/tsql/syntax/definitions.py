@@ -48,6 +48,9 @@ class Parameter(NamedTuple):
     default: Span
     #: Only a table may be READONLY.
     read_only: bool = False
+    is_output: bool = False
+    #: `name` is folded.
+    spelled: str = ""
 
 
 @dataclass(eq=False)
@@ -111,11 +114,11 @@ def parameters_of(span: Span) -> list[Parameter]:
         name = item.name()[0]
         item.take("AS")
         at, kind = item.at, item.name() if item.is_name() else ()
-        read_only = "READONLY" in item.words
+        read_only, is_output = "READONLY" in item.words, not {"OUT", "OUTPUT"}.isdisjoint(item.words)
         item.until(("=",))
         item.take("=")
         default = Span(item.code, item.at, min(item.at + 1, item.end))
-        parameters.append(Parameter(fold(name), at, kind, default, read_only))
+        parameters.append(Parameter(fold(name), at, kind, default, read_only, is_output, name))
     return parameters
 
 

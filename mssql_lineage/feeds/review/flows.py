@@ -1,0 +1,52 @@
+"""Notes on the flows that a change adds, removes or rewords."""
+
+import re
+from collections.abc import Iterator
+
+from mssql_lineage.feeds.review.version import Change
+from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.review import ReviewFinding, short
+
+_TOKENS = re.compile(r"'[^']*'|--[^\n]*|/\*.*?\*/|[^\s\[\]\"]", re.S)
+
+
+def _wording(flow: Flow) -> set[str]:
+    """Its expressions without layout, case, quoting or comments."""
+    return {
+        "".join(t if t[0] == "'" else t.lower() for t in _TOKENS.findall(line) if t[:2] not in ("--", "/*"))
+        for line in flow.transformation.split("\n")
+    }
+
+
+def _link(flow: Flow) -> object:
+    """A flow that has only moved to another process is no change."""
+    return flow.source.key, flow.target.key, flow.kind
+
+
+def _note(rule: str, flow: Flow, words: str, line: int) -> ReviewFinding:
+    verb = "feeds" if flow.kind == "direct" else "steers"
+    message = words.format(
+        source=short(flow.source), verb=verb, target=short(flow.target), how=flow.transformation
+    )
+    return ReviewFinding.of(rule, message, flow.target, (flow.process, flow.evidence.file, line), flow.source)
+
+
+def findings(change: Change, errors: list[ReviewFinding]) -> Iterator[ReviewFinding]:
+    before, after = change.before.flows, change.after.flows
+    added = [flow for key, flow in after.items() if key not in before]
+    removed = [flow for key, flow in before.items() if key not in after]
+    came, went = {_link(flow) for flow in added}, {_link(flow): flow for flow in removed}
+    for flow in removed:
+        if _link(flow) not in came:
+            yield _note("flow-removed", flow, "{source} no longer {verb} {target}.", 0)
+    broken = {each.name.whole_table.key for each in errors}
+    for key, flow in after.items():
+        line = flow.evidence.line
+        # Where a column is missing, the reader puts its table in its place.
+        if flow.kind == "direct" and broken and (flow.source.key in broken or flow.target.key in broken):
+            continue
+        if not (old := before.get(key) or went.get(_link(flow))):
+            yield _note("flow-added", flow, "{source} now {verb} {target}.", line)
+        elif old.transformation != flow.transformation and _wording(old) != _wording(flow):
+            how = "by {how}" if flow.transformation else "unchanged"
+            yield _note("flow-reworded", flow, f"{{source}} now {{verb}} {{target}} {how}.", line)
