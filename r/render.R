@@ -26,6 +26,9 @@ with_ruler <- function(use) {
 plan_tasks <- function(flows, options, edition, ruler) {
   options <- read_options(options)
   lineage <- index_lineage(flows, options$groups)
+  lineage$nodes <- with_tags(lineage$nodes, options$tagged)
+  # A page has its own marks, and need not be drawn again when others change.
+  options$tagged <- NULL
   selected <- select_flows(lineage, options)
   colours <- assign_colours(lineage$places)
   left_out <- describe_exclusion(lineage, selected, options)
@@ -85,7 +88,7 @@ digest_of <- function(value) {
 
 read_options <- function(given) {
   text <- c("level", paste0("focus_", name_parts), "direction", "process", "format")
-  optional <- c("exclude", "fit", "groups", "focus_group")
+  optional <- c("exclude", "fit", "groups", "focus_group", "tag", "tagged")
   options <- lapply(given[text], as_utf8)
   options[optional] <- lapply(optional, function(name) c(as_utf8(given[[name]]), "")[1])
   levels <- unique(trimws(strsplit(options$level, ",", fixed = TRUE)[[1]]))
@@ -131,7 +134,7 @@ draw_task <- function(task, ruler) {
     json = charToRaw(json_text(task$level, scenes, paste0(files, ".png"))),
     pdf = pdf_bytes(scenes, files),
     drawio = charToRaw(drawio_text(scenes, files)),
-    mermaid = charToRaw(mermaid_text(scenes[[1]]$graph))
+    mermaid = charToRaw(mermaid_text(scenes[[1]]$graph, task$options))
   )
   write_whole(bytes, task$options$output_dir, task$file)
 }

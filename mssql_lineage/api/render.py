@@ -10,7 +10,9 @@ from mssql_lineage.config.settings import unknown
 from mssql_lineage.model.names import Name
 from mssql_lineage.questions import processes
 from mssql_lineage.questions.names import resolve
+from mssql_lineage.questions.tagged import survey
 from mssql_lineage.render.picture import LEVELS, SERVER_FOLDER, Picture
+from mssql_lineage.stores.base import Store
 
 
 class RenderMethods(LineageBase):
@@ -28,10 +30,13 @@ class RenderMethods(LineageBase):
         exclude: Sequence[str] = (),
         all_lines: bool = False,
         fit: str = "",
+        tag: str = "",
+        match: Sequence[str] = (),
     ) -> Picture:
         """Check the options of a picture, and find the focus and process that they name."""
         group = self.config.group_named(focus) if isinstance(focus, str) else ""
         with self._open() as store:
+            label, marks = self._marks(store, tag, match) if tag or match else ("", ())
             return Picture(
                 levels=(levels,) if isinstance(levels, str) else tuple(levels),
                 focus=resolve(store, str(focus), self.config.aliases) if focus and not group else None,
@@ -46,7 +51,21 @@ class RenderMethods(LineageBase):
                 fit=fit,
                 groups=tuple(self.config.groups.items()),
                 focus_group=group,
+                tag=label,
+                tagged=marks,
             )
+
+    def _marks(
+        self, store: Store, tag: str, match: Sequence[str]
+    ) -> tuple[str, tuple[tuple[Name, str], ...]]:
+        rows, idle = survey(store, self.config.tags, tag, match)
+        if not rows:
+            raise BadInput(f"Nothing to mark: no column or table that is loaded fits {', '.join(idle)}.")
+        states = {
+            (row.name, "may hold" if not row.certain else "copy" if row.copied else "derived") for row in rows
+        }
+        tags = list(dict.fromkeys(row.tag for row in rows))
+        return " or ".join(tags) if len(tags) <= 2 else "tagged data", tuple(sorted(states))
 
     def named_picture(self, name: str) -> Picture:
         """A picture of lineage.toml."""

@@ -28,3 +28,5 @@ MAX_SQL_TEXTS = 64
 
 #: Usages kept of the same INSERT of constant rows, in one script or procedure.
 MAX_SEED_INSERTS = 10
+#: Tables in one source-to-target workbook.
+MAX_SHEETS = 5_000

@@ -81,6 +81,8 @@ class PictureSettings:
     exclude: list[str] = field(default_factory=list)
     all_lines: bool = False
     fit: str = ""
+    tag: str = ""
+    match: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ ENGINES = ("auto", "server", "local")
 SERVER_FOLDER = "/var/opt/mssql/images"
 #: Cairo refuses a side over 32,767 px.
 MAX_SIDES = range(1000, 32_001)
+_SPACES = str.maketrans("\t\r\n", "   ")
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,9 @@ class Picture:
     #: Each group's name and patterns, and the one that is the focus.
     groups: tuple[tuple[str, tuple[str, ...]], ...] = ()
     focus_group: str = ""
+    #: What the legend calls the tagged data; and each name that has it, as "copy", "derived" or "may hold".
+    tag: str = ""
+    tagged: tuple[tuple[Name, str], ...] = ()
 
     def __post_init__(self) -> None:
         for level in self.levels:
@@ -74,4 +78,9 @@ class Picture:
             "fit": self.fit,
             "groups": "\n".join("\t".join((name, *patterns)) for name, patterns in self.groups),
             "focus_group": self.focus_group,
+            "tag": self.tag,
+            "tagged": "\n".join(
+                "\t".join(text.translate(_SPACES) for text in (state, str(name.whole_table), name.column))
+                for name, state in self.tagged
+            ),
         }

@@ -26,6 +26,8 @@ _PICTURE_FLAGS = {
     "exclude": "Leave out the names or processes that fit this pattern. Repeat it for each.",
     "all_lines": "Draw a hub's lines too, in place of notes.",
     "fit": "slide, for one page of 1920 x 1080.",
+    "tag": "Mark where the data with this tag has spread. '*' is every tag.",
+    "match": "Mark where the columns that fit this pattern have spread. Repeat it for each.",
     "server_folder": "The folder on the server that SQL Server writes to.",
 }
 
@@ -97,6 +99,8 @@ def render(
     exclude: list[str] | None = None,
     all_lines: bool = False,
     fit: str = "",
+    tag: str = "",
+    match: list[str] | None = None,
 ) -> None:
     """Draw the lineage.
 
@@ -119,8 +123,8 @@ def render(
             all_lines=all_lines,
             fit=fit.lower(),
         )
-        chosen = lineage.picture(focus=focus, process=process, **options)
-    elif any((all_levels, level, focus, depth, process, indirect, exclude, all_lines, fit)) or (
+        chosen = lineage.picture(focus=focus, process=process, tag=tag, match=match or (), **options)
+    elif any((all_levels, level, focus, depth, process, indirect, exclude, all_lines, fit, tag, match)) or (
         (direction, format, max_side) != ("both", "png", "4000")
     ):
         raise BadInput("--picture takes its options from lineage.toml. Change them there.")
@@ -147,6 +151,8 @@ def sql(
     exclude: list[str] | None = None,
     all_lines: bool = False,
     fit: str = "",
+    tag: str = "",
+    match: list[str] | None = None,
 ) -> None:
     """Print a T-SQL script that draws the lineage inside SQL Server.
 
@@ -166,4 +172,8 @@ def sql(
         all_lines=all_lines,
         fit=fit.lower(),
     )
-    print(script(_picture_for_script(store, focus, process, options), server_folder, database), end="")
+    if tag or match:
+        chosen = Lineage(store).picture(focus=focus, process=process, tag=tag, match=match or (), **options)
+    else:
+        chosen = _picture_for_script(store, focus, process, options)
+    print(script(chosen, server_folder, database), end="")

@@ -13,13 +13,13 @@ from mssql_lineage.model.reading import Covered
 from mssql_lineage.readers.mappings import cells
 
 
-def _name_cells(name: Name) -> list[str]:
+def name_cells(name: Name) -> list[str]:
     write = cells.write_name
     return [*map(write, name[:3]), write(name.table, name.schema), write(name.column)]
 
 
 def mapping_row(flow: Flow) -> list[str]:
-    row = [*_name_cells(flow.source), *_name_cells(flow.target), cells.write_name(flow.process)]
+    row = [*name_cells(flow.source), *name_cells(flow.target), cells.write_name(flow.process)]
     if flow.source.column or flow.target.column:
         row[4], row[9] = row[4] or cells.EVERY_COLUMN, row[9] or cells.EVERY_COLUMN
     return [*row, flow.kind, flow.transformation, flow.notes]

@@ -111,7 +111,8 @@ describe_units <- function(estate, members, group, depth) {
     note = by_depth(sprintf("%s, %s", counts[[2]], counts[[3]]), counts[[3]], character(n)),
     members = by_depth(held[[1]], held[[2]], held[[3]]), tables = held[[3]],
     key = replace(first$key, !keyed, NA), colour = replace(first$colour, !keyed, ink$line),
-    focus = tabulate(group[tables$distance == 0], n) > 0
+    focus = tabulate(group[tables$distance == 0], n) > 0,
+    tagged = strongest_tag(tables$table_tagged, group, n)
   )
 }
 

@@ -44,7 +44,7 @@ map_graph <- function(estate, groups, view, options) {
 # Each table once, and each pair once, whether it has lines or is a note. The server's own tables
 # say nothing of a warehouse's shape. Each box has the file and title of its page, or "".
 map_estate <- function(graph, page, page_title) {
-  fields <- c("name", name_parts[1:4], "group", "kind", "key", "colour", "focus")
+  fields <- c("name", name_parts[1:4], "group", "kind", "key", "colour", "focus", "tagged")
   boxes <- c(graph$boxes[fields], list(page = page, page_title = page_title))
   name <- boxes$name
   shown <- !duplicated(name) & !fold_ascii(boxes$schema) %in% c("sys", "information_schema")
@@ -97,7 +97,8 @@ map_boxes <- function(estate, group, first, main) {
     listed = lapply(members, function(i) boxes$table[utils::head(i[order_by(-degree[i])], main)]),
     also = ifelse(nzchar(boxes$page[at]), pointer, ""), page = boxes$page[at],
     key = boxes$key[keyed], colour = boxes$colour[keyed],
-    focus = tabulate(group[boxes$focus], n) > 0, inside = 0
+    focus = tabulate(group[boxes$focus], n) > 0, inside = 0,
+    tagged = strongest_tag(boxes$tagged, group, n)
   )
 }
 
@@ -133,7 +134,7 @@ with_contents <- function(map, contents) {
     box <- list(
       name = "Contents", title = "Contents", place = count_of(contents$pages, "page"),
       size = 0, kind = "group", listed = list(character()), also = "", page = contents$file,
-      key = NA, colour = ink$label, focus = FALSE, inside = 0
+      key = NA, colour = ink$label, focus = FALSE, inside = 0, tagged = 0
     )
     map$boxes <- bind_tables(list(map$boxes, box))
     map$path <- rbind(map$path, -length(map$boxes$name))

@@ -61,7 +61,7 @@ area_boxes <- function(graph, index, area) {
   table_of(
     name = index$name[first], title = index$name[first], page = index$file[first],
     place = count_of(tabulate(area[counted], n), nouns[1], nouns[2]), key = "", kind = "group",
-    colour = ink$line,
+    colour = ink$line, tagged = strongest_tag(boxes$tagged, area, n),
     focus = tabulate(area[boxes$focus], n) > 0, inside = 0
   )
 }
@@ -85,7 +85,8 @@ page_rows <- function(graph, pages, index) {
   number <- sequence(tabulate(index$area))
   rows <- list(
     box = index$area, name = index$title, title = paste0(number, ": ", holds), page = index$file,
-    focus = vapply(pages, function(page) any(page$boxes$focus & !page$boxes$stub), NA)
+    focus = vapply(pages, function(page) any(page$boxes$focus & !page$boxes$stub), NA),
+    tagged = vapply(pages, function(page) max(page$boxes$tagged[!page$boxes$stub], 0), 0)
   )
   take(rows, tabulate(index$area)[index$area] > 1)
 }

@@ -10,7 +10,7 @@ page_frame <- function(graph, ruler, options) {
   caption <- text_blocks(page_caption(graph, options), "caption", ruler, inner, 5)
   caption_top <- margin - 8 + text_styles$heading$leading
   top <- caption_top + caption$height + 26
-  entries <- legend_entries(graph)
+  entries <- legend_entries(graph, options)
   legend <- legend_marks(entries, ruler, inner, top + graph$height + 42)
   least <- legend$bottom + 16
   spare <- max(slide * options$max_height - least, 0)
@@ -63,8 +63,17 @@ legend_entry <- function(text, mark, colour, weight = 1.5) {
   table_of(text = text, mark = mark, colour = colour, weight = weight)
 }
 
-legend_entries <- function(graph) {
-  bind_tables(c(box_entries(graph), line_entries(graph)))
+legend_entries <- function(graph, options) {
+  bind_tables(c(box_entries(graph), tag_entries(graph, options), line_entries(graph)))
+}
+
+tag_entries <- function(graph, options) {
+  shown <- shown_tags(graph)
+  if (length(shown) > 0) {
+    list(legend_entry(tag_words(options)[shown], tag_states$state[shown], NA))
+  } else if (nzchar(options$tag)) {
+    list(legend_entry(paste("Nothing here is marked as", options$tag), "none", NA))
+  }
 }
 
 box_entries <- function(graph) {
@@ -114,7 +123,8 @@ line_entries <- function(graph) {
 legend_marks <- function(entries, ruler, width, top) {
   text <- text_blocks(entries$text, "small", ruler, 260, 1)
   is_line <- entries$mark %in% c("line", "dashed", "back")
-  symbol <- ifelse(is_line, 34, 20) * (entries$mark != "none")
+  tagged <- match(entries$mark, tag_states$state, 0)
+  symbol <- ifelse(is_line, 34, ifelse(tagged > 0, 9, 20)) * (entries$mark != "none")
   size <- symbol + 7 + text$width + 20
   line <- fill_lines(size, width + 20)
   x <- spacing$margin + stack_offsets(size, line)
@@ -134,7 +144,9 @@ legend_marks <- function(entries, ruler, width, top) {
     x = as.numeric(rbind(lines$x + 34 * back, lines$x + 34 * !back))
   )
   marks <- line_marks(points, lines$weight, lines$colour, lines$mark == "dashed", 0)
-  marks$rects <- take(rects, !is_line & symbol > 0)
+  marks$rects <- bind_tables(list(
+    take(rects, !is_line & symbol > 0 & tagged == 0), tag_dots(tagged, x + 12, y + 8)
+  ))
   marks$texts <- text_marks(text$lines, x + symbol + 7, y, "small")
   list(marks = marks, bottom = max(y) + 24)
 }

@@ -20,6 +20,10 @@ json_flag <- function(flag) {
   c("false", "true")[1 + flag]
 }
 
+json_tag <- function(tagged) {
+  json_string(c("", tag_states$state)[1 + tagged])
+}
+
 json_array <- function(items) {
   paste0("[", paste(items, collapse = ",\n"), "]")
 }
@@ -50,7 +54,7 @@ json_page <- function(scene, file) {
   rows[c("x", "width")] <- take(boxes[c("x", "width")], rows$box)
   row_text <- framed(
     rows,
-    name = json_string(rows$name), focus = json_flag(rows$focus),
+    name = json_string(rows$name), focus = json_flag(rows$focus), tagged = json_tag(rows$tagged),
     page = json_string(page_files(rows, ".png"))
   )
   labels <- label_boxes(graph)
@@ -65,7 +69,7 @@ json_page <- function(scene, file) {
       name = json_string(boxes$name), colour = json_string(boxes$colour),
       focus = json_flag(boxes$focus), inside = number_text(boxes$inside),
       stub = json_flag(is_stub(boxes)), page = json_string(page_files(boxes, ".png")),
-      kind = json_string(boxes$kind),
+      kind = json_string(boxes$kind), tagged = json_tag(boxes$tagged),
       also_from = json_arrays(
         json_string(as.character(unlist(boxes$also_from))),
         rep(seq_along(boxes$also_from), lengths(boxes$also_from)), length(boxes$name)

@@ -3,9 +3,10 @@
 # The default maxEdges and maxTextSize of Mermaid 10 and 11. A diagram cannot raise them itself.
 mermaid_limits <- list(edges = 500, characters = 50000)
 
-mermaid_text <- function(graph) {
+mermaid_text <- function(graph, options) {
   edges <- mermaid_edges(graph)
-  lines <- c(mermaid_nodes(graph), mermaid_left_out(graph), edges, mermaid_colours(graph))
+  notes <- c(mermaid_left_out(graph), mermaid_tag_key(graph, options))
+  lines <- c(mermaid_nodes(graph), notes, edges, mermaid_colours(graph))
   text <- paste0("flowchart LR\n", paste0("  ", lines, "\n", collapse = ""))
   # JavaScript counts UTF-16 units.
   size <- nchar(text) + sum(utf8ToInt(text) > 0xffff)
@@ -49,11 +50,23 @@ mermaid_words <- function(graph) {
   inside <- ifelse(boxes$inside > 0, paste(count_of(boxes$inside, "flow"), "within"), "")
   twice <- boxes$title %in% boxes$title[duplicated(boxes$title)]
   called <- ifelse(twice, boxes$name, boxes$title)
+  title <- signed_titles(boxes)
   lapply(seq_along(boxes$name), function(i) {
     hubs <- sprintf("also from %s", called[match(boxes$also_from[[i]], boxes$name)])
     notes <- c(kind[i], place[i], boxes$listed[[i]], inside[i], hubs)
-    c(boxes$title[i], notes[nzchar(notes)])
+    c(title[i], notes[nzchar(notes)])
   })
+}
+
+# A sign after a title stands for the mark of tagged data.
+signed_titles <- function(table) {
+  signs <- c("", paste0(" ", intToUtf8(tag_states$sign, TRUE)))
+  paste0(table$title, signs[1 + table$tagged])
+}
+
+mermaid_tag_key <- function(graph, options) {
+  words <- paste(intToUtf8(tag_states$sign, TRUE), tag_words(options))[shown_tags(graph)]
+  if (length(words) > 0) sprintf('tags>"%s"]', paste(mermaid_escape(words), collapse = "<br>"))
 }
 
 mermaid_left_out <- function(graph) {
@@ -71,7 +84,7 @@ mermaid_nodes <- function(graph) {
     join_groups(mermaid_escape(unlist(words)), rep(seq_len(n), lengths(words)), n, separator)
   }
   nodes <- as.list(sprintf('%s("%s")', id, label("<br>")))
-  columns <- sprintf('r%d["%s"]', seq_along(rows$box), mermaid_escape(rows$title))
+  columns <- sprintf('r%d["%s"]', seq_along(rows$box), mermaid_escape(signed_titles(rows)))
   held <- lapply(members_of(rows$box, n), function(i) columns[i])
   card <- lengths(held) > 0
   # Mermaid leaves room for only one line above a subgraph.

@@ -115,6 +115,10 @@ box_marks <- function(graph) {
         boxes$height,
         stroke = ifelse(boxes$focus, ink$focus, boxes$colour), dashed = stub,
         weight = ifelse(chip | stub, 1.25, look$weight)
+      ),
+      tag_dots(
+        boxes$tagged, boxes$x + boxes$width - (look$weight > 2), top + 10 - 2 * chip,
+        box = box
       )
     )),
     texts = bind_tables(list(
@@ -141,7 +145,8 @@ row_marks <- function(rows, cards) {
   top <- rows$y + spacing$row_pad
   list(
     rects = bind_tables(list(
-      band(rows$height, fill, radius = 6 * last), take(band(6, fill), last), band(1, ink$rule)
+      band(rows$height, fill, radius = 6 * last), take(band(6, fill), last), band(1, ink$rule),
+      tag_dots(as.numeric(rows$tagged), cards$x + cards$width, top + 8, box = rows$box, row = row)
     )),
     texts = text_marks(rows$lines, cards$x + spacing$pad, top, "row", box = rows$box, row = row)
   )

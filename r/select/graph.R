@@ -59,6 +59,7 @@ graph_boxes <- function(nodes, box, level, colours, options) {
     name = dotted_name(first[name_parts[seq_len(parts)]]), title = words[[1]], place = words[[2]],
     key = key, colour = colour,
     focus = tabulate(box[in_focus(nodes, options, parts)], max(box)) > 0,
+    tagged = strongest_tag(nodes$table_tagged, box, max(box)),
     table = first$table, group = if (parts > 3) first$group else character(max(box)),
     system = first$system, database = if (parts > 1) first$database else character(max(box)),
     schema = if (parts > 2) first$schema else character(max(box)), page = character(max(box))
@@ -67,7 +68,7 @@ graph_boxes <- function(nodes, box, level, colours, options) {
 
 graph_rows <- function(nodes, box, options) {
   list(
-    box = box, name = dotted_name(nodes[name_parts]), title = nodes$column,
+    box = box, name = dotted_name(nodes[name_parts]), title = nodes$column, tagged = nodes$tagged,
     focus = nzchar(options$focus_column) & in_focus(nodes, options)
   )
 }

@@ -66,11 +66,15 @@ process_boxes <- function(name, nodes, flows, colours, options) {
   key <- first[[colours$by]]
   colour <- colours$colour[match(key, colours$key)]
   touches <- in_focus(nodes, options)
+  # A flow out of a whole table may take any of its columns.
+  read <- pmax(nodes$tagged, !nzchar(nodes$column) & nodes$table_tagged > 0)
+  moved <- pmin(read[flows$from], nodes$table_tagged[flows$to]) * flows$direct
   table_of(
     name = name, title = short_process(name), place = "", kind = "process",
     key = replace(key, is.na(colour), "Only calls"),
     colour = replace(colour, is.na(colour), ink$line),
     focus = name %in% flows$process[touches[flows$from] | touches[flows$to]],
+    tagged = strongest_tag(moved, match(flows$process, name), length(name)),
     system = first$system, database = first$database, schema = first$schema, table = first$table,
     group = first$group, page = "", inside = 0
   )

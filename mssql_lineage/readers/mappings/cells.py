@@ -12,6 +12,10 @@ HEADERS = (*NAME_HEADERS, "process", "kind", "lineage_transformation", "lineage_
 
 #: As a column: the whole table.
 EVERY_COLUMN = "*"
+#: As a source table: the row lists a column that has no source, and is no flow.
+NO_SOURCE = "(no source)"
+#: The sheet that lists the others, in a source-to-target workbook.
+CONTENTS_HEADERS = ("Sheet", "Table", "Columns", "With No Source", "Description")
 #: As SSMS writes an empty cell.
 NULL = "NULL"
 #: These start a cell that held no text. Unicode keeps both characters for a program's own use.
@@ -68,7 +72,9 @@ def with_schema(cell: str, schema: str = "") -> tuple[str, str] | None:
 
 def write_name(part: str, schema: str = "") -> str:
     """Bracket a part of a name that would otherwise read back as something else."""
-    plain = part not in (NULL, EVERY_COLUMN) and not (_BRACKETED.fullmatch(part) or with_schema(part, schema))
+    plain = part not in (NULL, EVERY_COLUMN, NO_SOURCE) and not (
+        _BRACKETED.fullmatch(part) or with_schema(part, schema)
+    )
     return part if plain else "[" + part.replace("]", "]]") + "]"
 
 

@@ -15,7 +15,10 @@ def _simplify(header: str) -> str:
     return words.removeprefix("lineage").removesuffix("name")
 
 
-_KNOWN = {_simplify(header): header for header in HEADERS} | {"note": "lineage_notes"}
+_KNOWN = {_simplify(header): header for header in HEADERS} | {
+    "note": "lineage_notes",
+    "ruletransformation": "lineage_transformation",
+}
 _NEAR = re.compile(r"(source|src|from|target|tgt|trgt|dest|destination|to)(tab|tbl|col|field|object)\w{0,4}")
 
 

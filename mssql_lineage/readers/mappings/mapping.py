@@ -118,6 +118,11 @@ def _fit(row: list[str], width: int, needed: int) -> list[str]:
     return (row + [""] * width)[:width]
 
 
+def _check_no_source(row: list[str], at: dict[str, int]) -> None:
+    if "source.column_name" in at and _text(row[at["source.column_name"]]):
+        raise _BadRow(f"source.column_name is filled in, but its table is still {cells.NO_SOURCE}")
+
+
 def read_rows(
     rows: Iterator[Row], file: str, unit: str, options: ReadOptions, sheet: str = ""
 ) -> Reading | None:
@@ -137,8 +142,10 @@ def read_rows(
         try:
             if len(row) != width:
                 row = _fit(row, width, needed)
+            if row[title].strip() == cells.NO_SOURCE:
+                _check_no_source(row, at)
             # Files joined end to end repeat the header.
-            if row[title] != header[title] or headers.recognise(row, options.headers) != found:
+            elif row[title] != header[title] or headers.recognise(row, options.headers) != found:
                 add(read(row))
                 add_row((sheet, number))
         except _BadRow as fault:

@@ -111,6 +111,9 @@ def _read_sheets(
     for name, layout in layouts.items():
         rows = _rows(book.get_sheet_by_name(name), layout) if layout.filled else iter(())
         top, sheet = list(islice(rows, headers.HEADER_ROWS)), f"sheet '{name}'"
+        if top and tuple(top[0][1]) == cells.CONTENTS_HEADERS:
+            skipped[sheet] = top[:1]
+            continue
         try:
             reading = read_rows(chain(top, rows), file, f"{sheet}, row", options, name)
         except BadInput as fault:
