@@ -39,7 +39,7 @@ def test_each_column_has_its_row_and_the_workbook_loads_as_the_direct_flows(peop
     ]
     assert (key["Source Table"], key["Line"], key["Notes"]) == ("(no source)", 4, "")
     assert is_adult["Notes"] == "Decided by D.stg.Person.Born."
-    assert sheet(path, "stg.Person")[0]["Source Type"] == "int"
+    assert {row["Source Type"] for row in sheet(path, "stg.Person")} == {"int", "nvarchar(99)", "date"}
     assert read_back(path) == sorted(each[:6] for each in Lineage().flows() if each.kind == "direct")
     with ZipFile(path) as book:
         xml = book.read("xl/worksheets/sheet3.xml").decode()

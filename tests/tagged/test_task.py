@@ -37,3 +37,18 @@ def test_unread_code_that_mentions_a_reached_table_is_named(people, folder):
     people("load", "more.sql", "--system", "S", "--database", "D")
     for words in (["tagged"], ["mapping", "--target", "dw", "--output", "m.xlsx"]):
         assert "Contact: in more" in people(*words).err
+
+
+@pytest.mark.parametrize(
+    "form", ["CREATE TABLE dbo.Staff {} WITH {}", "CREATE TABLE dbo.Staff {}\nALTER TABLE dbo.Staff SET {}"]
+)
+def test_a_temporal_tables_history_holds_a_copy(people, folder, form):
+    columns = "(ID int REFERENCES dbo.Person, Pay money)"
+    (folder / "t.sql").write_text(
+        form.format(columns, "(SYSTEM_VERSIONING = ON (HISTORY_TABLE = [old].[Staff Log]))")
+    )
+    people("load", "t.sql", "--system", "S", "--database", "D")
+    rows = people("tagged", "--match", "Staff.Pay", "--format", "csv").out.splitlines()[2:]
+    assert rows == [
+        "S,D,old,Staff Log,Pay,Staff.Pay,S.D.dbo.Staff.Pay,S.D.dbo.Staff.Pay > S.D.old.Staff Log.Pay,yes,yes"
+    ]
