@@ -45,6 +45,7 @@ class Liveness:
         self.users: dict[Name, set[Name | str]] = defaultdict(set)
         self._returned: set[tuple[str, Name]] = set()
         self._outflows: dict[tuple[str, Name], list[Flow]] = defaultdict(list)
+        self._write_lines = {(each.file, each.line) for each in inventory.usages if each.use == "write"}
         self._objects()
         for flow in inventory.flows:
             self._flow(flow)
@@ -163,7 +164,9 @@ class Liveness:
         ):
             self._keep(Fact("runs", process), name, first.process, whole=whole)
         elif kinds != {"view"} and _places(usages) > len(_targets(flows, name)):
-            self._keep(Fact("matters", process), name, first.process)
+            # It is named more often than it flows, and not just in both branches of a MERGE.
+            beside_writes = all((each.file, each.line) in self._write_lines for each in usages)
+            self.keeps[Fact("matters", process)] += () if beside_writes and name.column else (name,)
 
 
 def _accounted(usages: Iterable[Usage], flows: list[Flow]) -> bool:

@@ -27,9 +27,14 @@ class _Writers:
         """Those that a reader needs. Two that merge into one table do not need each other."""
         if not (written := work.writes.get(table)):
             return self.filling or self.emptying
-        read = self.by_column if "" in work.reads[table] else work.reads[table]
-        others = () if "" in written else (column for column in (*read, "") if column not in written)
-        return [*self.not_reading, *(each for column in others for each in self.by_column.get(column, ()))]
+        return [*self.not_reading, *self.supplying(work.reads[table], written)]
+
+    def supplying(self, read: set[str], written: set[str]) -> list[str]:
+        """Those that write a column which a process reads, and does not write itself."""
+        columns = () if "" in written else (*(self.by_column if "" in read else read), "")
+        return [
+            each for column in columns if column not in written for each in self.by_column.get(column, ())
+        ]
 
 
 def _writers(steps: Mapping[str, Work]) -> dict[Name, _Writers]:
@@ -48,10 +53,9 @@ def _writers(steps: Mapping[str, Work]) -> dict[Name, _Writers]:
     return found
 
 
-def _audit_tables(
-    steps: Mapping[str, Work], writers: Mapping[Name, _Writers], inventory: Inventory
-) -> dict[Name, set[str]]:
+def audit_tables(steps: Mapping[str, Work], inventory: Inventory) -> dict[Name, set[str]]:
     """Tables that no data passes through, each with the processes that write it beside other tables."""
+    writers = _writers(steps)
     copied: dict[Name, set[str]] = defaultdict(set)
     onward: dict[Name, set[Name]] = defaultdict(set)
     for flow in inventory.flows:
@@ -75,18 +79,20 @@ def _audit_tables(
 
 
 class Dependencies:
-    def __init__(self, steps: Mapping[str, Work], inventory: Inventory) -> None:
+    def __init__(self, steps: Mapping[str, Work], audit: Mapping[Name, set[str]]) -> None:
         self.needs: Needs = {process: defaultdict(set) for process in steps}
         #: The audit tables that would have made a cycle.
         self.set_aside: set[Name] = set()
         self._writers = _writers(steps)
-        audit = _audit_tables(steps, self._writers, inventory)
-        # Thousands may share an audit table, so it is a node, and their pairs are not made.
-        own = {table: set(self._writers[table].filling) - beside for table, beside in audit.items()}
+        # Thousands may write an audit table beside their own, so those wait for `_untangle`.
+        alone = _writers({process: work for process, work in steps.items() if len(work.writes) == 1})
         for process, work in steps.items():
             for table in work.reads.keys() & self._writers.keys():
-                writers = own[table] if table in audit else self._writers[table].before(work, table)
-                self._add(process, writers, table)
+                if table not in audit:
+                    self._add(process, self._writers[table].before(work, table), table)
+                else:
+                    written = work.writes.get(table, set())
+                    self._add(process, alone[table].supplying(work.reads[table] or {""}, written), table)
             for table, columns in work.writes.items():
                 if columns and table not in audit:
                     self._add(process, self._writers[table].emptying, table)

@@ -5,11 +5,10 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from mssql_lineage.model.names import Name, fold
-from mssql_lineage.model.patterns import ends_with, fits, split, split_pattern
-from mssql_lineage.questions import unread
+from mssql_lineage.questions import step_choice, unread
 from mssql_lineage.questions.graphs import components, reached, reverse
 from mssql_lineage.questions.inventory import Inventory
-from mssql_lineage.questions.needs import Dependencies, Needs
+from mssql_lineage.questions.needs import Dependencies, Needs, audit_tables
 from mssql_lineage.questions.work import Workload
 
 
@@ -20,6 +19,7 @@ class Step(NamedTuple):
     cycle: bool
     #: The tables through which it needs others of its cycle.
     cycle_tables: tuple[Name, ...]
+    #: Audit tables come last.
     writes: tuple[Name, ...]
     #: The processes that run it.
     called_by: tuple[str, ...]
@@ -45,35 +45,6 @@ def _in_order(processes: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(processes, key=lambda process: (fold(process), process)))
 
 
-def _fits_process(process: str, pattern: str) -> bool:
-    parts, own = split_pattern(pattern), split(process)
-    return (
-        fold(pattern) == fold(process)
-        or fits(fold(pattern), process)
-        or (len(own) >= len(parts) and all(map(fits, parts, own[-len(parts) :])))
-    )
-
-
-def _leave_out(workload: Workload, patterns: Sequence[str]) -> list[str]:
-    """Gives the patterns that fit nothing."""
-    steps, unmatched = workload.steps, []
-    tables = {table for work in steps.values() for table in (*work.reads, *work.writes)}
-    ignored: set[Name | str] = set()
-    for pattern in patterns:
-        parts = split_pattern(pattern)
-        found: list[Name | str] = [table for table in tables if ends_with(table, parts)]
-        found += [process for process in steps if _fits_process(process, pattern)]
-        unmatched += [] if found else [pattern]
-        ignored.update(found)
-    for process, work in list(steps.items()):
-        for columns in (work.reads, work.writes):
-            for table in [table for table in columns if table in ignored]:
-                del columns[table]
-        if process in ignored or not work.writes:
-            del steps[process]
-    return unmatched
-
-
 def _without_waits_for_callers(needs: Needs, workload: Workload) -> Needs:
     """A procedure that fills a table, calls another on it, and reads the result is in no cycle."""
     number, callers = components(needs), reverse(workload.calls)
@@ -85,7 +56,7 @@ def _without_waits_for_callers(needs: Needs, workload: Workload) -> Needs:
     return found
 
 
-def _waves(needs: Needs, workload: Workload) -> tuple[list[Step], list[Cycle]]:
+def _waves(needs: Needs, workload: Workload, audit: Collection[Name]) -> tuple[list[Step], list[Cycle]]:
     number, callers = components(needs), reverse(workload.calls)
     members: dict[int, list[str]] = defaultdict(list)
     for process in _in_order(needs):
@@ -106,37 +77,12 @@ def _waves(needs: Needs, workload: Workload) -> tuple[list[Step], list[Cycle]]:
                     _in_order(needs[process]),
                     len(group) > 1,
                     tuple(sorted(own)),
-                    tuple(sorted(workload.steps[process].writes)),
+                    tuple(sorted(workload.steps[process].writes, key=lambda table: (table in audit, table))),
                     _in_order(each for each in callers.get(process, ()) if isinstance(each, str)),
                 )
             )
         cycles += [Cycle(group, sorted(closing))] if closing else []
     return sorted(steps, key=lambda step: (step.wave, fold(step.process))), sorted(cycles)
-
-
-def _started_by(doers: Iterable[str | Name], workload: Workload) -> list[str]:
-    """The steps that these are, call, or run as part of."""
-    starts = list(doers)
-    hosts = [host for doer in starts for host in workload.hosts.get(doer, ())]
-    found = (*hosts, *reached(workload.calls, starts))
-    return [each for each in found if isinstance(each, str) and each in workload.steps]
-
-
-def _needed_for(name: Name, inventory: Inventory, workload: Workload, found: Dependencies) -> list[str]:
-    table = name.whole_table
-    known = {*inventory.objects, *(each for work in workload.steps.values() for each in work.writes)}
-    held = [table] if name.table else [each for each in known if not each.column and name.holds(each)]
-    held = list(reached(inventory.synonyms, held))
-    doers = [workload.doer(each) for each in held]
-    called = [each for each in reached(workload.calls, doers) if isinstance(each, str)]
-    return [*found.writing(workload.behind(doers)), *(each for each in called if each in workload.steps)]
-
-
-def _failed(process: str, inventory: Inventory, workload: Workload) -> list[str]:
-    """A task's container, or its package, stands for all the tasks inside."""
-    inside = [each for each in (*workload.steps, *workload.calls) if str(each).startswith(f"{process} / ")]
-    names = (workload.doer(each.name) for each in inventory.owners(process, ""))
-    return _started_by([process, *inside, *names], workload)
 
 
 def _warnings(inventory: Inventory, listed: Collection[str], workload: Workload) -> list[str]:
@@ -153,19 +99,24 @@ def _warnings(inventory: Inventory, listed: Collection[str], workload: Workload)
 
 def schedule(inventory: Inventory, to: Name | None, after: str, ignore: Sequence[str]) -> Schedule:
     workload = Workload(inventory)
-    unmatched = _leave_out(workload, ignore)
-    found = Dependencies(workload.steps, inventory)
+    unmatched = step_choice.leave_out(workload, ignore)
+    audit = audit_tables(workload.steps, inventory)
+    step_choice.leave_out_drivers(workload, audit)
+    found = Dependencies(workload.steps, audit)
     wanted = set(found.needs)
     if to:
-        wanted.intersection_update(reached(found.needs, _needed_for(to, inventory, workload, found)))
+        wanted.intersection_update(
+            reached(found.needs, step_choice.needed_for(to, inventory, workload, found))
+        )
     if after:
         needed_by = reverse(found.needs)
-        wanted.intersection_update(reached(needed_by, _failed(after, inventory, workload)))
+        wanted.intersection_update(reached(needed_by, step_choice.failed(after, inventory, workload)))
     needs = {
         process: {other: tables for other, tables in others.items() if other in wanted}
         for process, others in _without_waits_for_callers(found.needs, workload).items()
         if process in wanted
     }
     touched = {table for process in wanted for table in workload.steps[process].reads}
-    audit = sorted(found.set_aside & touched)
-    return Schedule(*_waves(needs, workload), audit, _warnings(inventory, wanted, workload), unmatched)
+    steps, cycles = _waves(needs, workload, audit)
+    warnings = _warnings(inventory, wanted, workload)
+    return Schedule(steps, cycles, sorted(found.set_aside & touched), warnings, unmatched)

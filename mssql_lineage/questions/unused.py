@@ -16,7 +16,7 @@ from mssql_lineage.questions.unread_users import unread_users
 
 KINDS = (*ROLES, *PARTS)
 #: The surest first.
-Finding = Literal["never named", "never read", "never called", "feeds unused"]
+Finding = Literal["never used", "never read", "never called", "feeds unused"]
 _OUTSIDE = {
     "data": "An application or report that is not loaded might still read it.",
     "code": "An application or job that is not loaded might still call it.",
@@ -74,7 +74,8 @@ class _Judge:
         self.writers: dict[Name, list[Usage]] = defaultdict(list)
         self._written: dict[str, set[Name]] = defaultdict(set)
         self._filled = {flow.target for flow in inventory.flows}
-        self._calling: set[str] = set()
+        #: The processes that may do more than write their tables.
+        self._doing_more = {fold(problem.process) for feed in inventory.feeds for problem in feed.problems}
         self._known: set[Name] = set(entries)
         ran = set()
         for usage in inventory.every_usage():
@@ -83,7 +84,7 @@ class _Judge:
                     self.writers[name].append(usage)
                 self._written[fold(usage.process)].add(usage.name.whole_table)
             elif usage.use == "call" and inventory.kind(usage.name) not in ("function", "sequence"):
-                self._calling.add(fold(usage.process))
+                self._doing_more.add(fold(usage.process))
             if usage.last_run:
                 ran.add(fold(usage.process))
                 self._known.update([usage.name] if usage.use == "call" else ())
@@ -102,11 +103,11 @@ class _Judge:
         written = self._written.get(process, set())
         used = [table for table in written if table in self.live]
         if not callers:
-            effect = f", but it writes {_some(used)}, in use" if used else ""
+            effect = f", but it writes what is in use: {_some(used)}" if used else ""
             return "never called", f"Nothing loaded calls it{effect}."
         if each.name not in self.live:
             return "feeds unused", f"Used only by {_some(callers)}, of no known use."
-        if written and Fact("matters", process) not in self.live and process not in self._calling:
+        if written and Fact("matters", process) not in self.live and process not in self._doing_more:
             return "feeds unused", f"It is called, but writes only {_some(written)}, of no known use."
         return None
 
@@ -119,6 +120,7 @@ class _Judge:
             return self._code(each)
         if name in self.live:
             return None
+        # A table's own keys and constraints are its process.
         own = fold(".".join(table[2:4]))
         users = [
             user
@@ -126,6 +128,8 @@ class _Judge:
             if user != name and not (isinstance(user, str) and fold(user) == own)
         ]
         if users:
+            within = {user.whole_table for user in users if isinstance(user, Name) and user.column}
+            users = [user for user in users if user not in within]
             verb = "Feeds only" if all(isinstance(user, Name) for user in users) else "Used only by"
             return "feeds unused", f"{verb} {_some(users)}, of no known use."
         if writers := {usage.process or usage.file for usage in self.writers.get(name, ())}:
@@ -135,8 +139,8 @@ class _Judge:
             return "never read", "Nothing loaded reads it."
         if name.column and table in self.writers:
             # It may have a default, or be filled by a load whose columns are not known.
-            return "never named", "Nothing loaded names it."
-        return "never named", f"Nothing loaded {'reads or writes' if role == 'data' else 'uses'} it."
+            return "never used", "Nothing loaded reads it, or writes it by name."
+        return "never used", f"Nothing loaded {'reads or writes' if role == 'data' else 'uses'} it."
 
 
 def _warnings(inventory: Inventory) -> list[str]:

@@ -75,9 +75,10 @@ class Workload:
                     self._triggers[usage.name].add(doer)
         for flow in inventory.flows:
             target, direct = flow.target.whole_table, flow.kind == "direct"
-            for doer in self._doers(flow.process, flow.evidence.file) if flow.process else [target]:
+            for doer in self._doers(flow.process, flow.evidence.file):
                 work = self._own[doer]
                 _add(work.reads, flow.source, whole=direct)
+                # A view's flows end at the view, which stores nothing.
                 if doer != target:
                     _add(work.writes, flow.target, whole=direct)
                     work.derives.add(target)

@@ -7,6 +7,7 @@ from invoke.context import Context
 from mssql_lineage.api import Lineage
 from mssql_lineage.base.console import count, say, say_some
 from mssql_lineage.base.errors import one_of
+from mssql_lineage.model.names import Name
 from mssql_lineage.questions.unused import KINDS
 from mssql_lineage.tasks.support import command
 from mssql_lineage.writers import answers
@@ -14,6 +15,11 @@ from mssql_lineage.writers.tree import short_name
 from mssql_lineage.writers.upkeep import print_steps, print_unused, some, without_implied_columns
 
 _FORMAT = "table, csv or json."
+
+
+def _tables(names: list[Name]) -> str:
+    apart = len({name[:2] for name in names}) > 1
+    return some((str(name) if apart else short_name(name) for name in names), 8)
 
 
 def _warn(heading: str, warnings: list[str]) -> None:
@@ -32,7 +38,7 @@ def unused(c: Context, kind: str = "", format: str = "table", as_of: str = "", s
     lineage = Lineage(store, as_of=as_of)
     found, warnings, unmatched = lineage.survey(kind)
     shown = without_implied_columns(found) if format == "table" else found
-    print_unused(shown, format)
+    print_unused(shown, format, every_column=bool(kind))
     sys.stdout.flush()
     for pattern in unmatched:
         say(f"Warning: nothing fits '{pattern}' in entry_points.")
@@ -75,11 +81,10 @@ def order(
     if not found.steps:
         say("No process that is loaded writes " + ("what was asked for." if to or after else "a table."))
     if found.audit_tables:
-        say(f"Set aside as audit tables: {some(map(short_name, found.audit_tables), 8)}.")
+        say(f"Set aside as audit tables: {_tables(found.audit_tables)}.")
     say_some(
         [
-            f"Cycle: {some(cycle.processes, 4)} need each other, "
-            f"through {some(map(short_name, cycle.tables), 8)}."
+            f"Cycle: {some(cycle.processes, 4)} need each other, through {_tables(cycle.tables)}."
             for cycle in found.cycles
         ],
         "`--format json` has them all.",

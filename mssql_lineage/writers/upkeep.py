@@ -1,7 +1,9 @@
 """Prints what is unused, and the order of processes."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
+from mssql_lineage.base.console import count
 from mssql_lineage.model.names import Name
 from mssql_lineage.questions.order import Step
 from mssql_lineage.questions.unused import Unused
@@ -9,6 +11,8 @@ from mssql_lineage.writers import answers
 from mssql_lineage.writers.native import Json
 from mssql_lineage.writers.tree import short_name, short_place
 
+#: More columns of one table than this, with one finding, share a row.
+_MOST_COLUMNS = 5
 _UNUSED_FIELDS = (
     "kind",
     "data_type",
@@ -40,18 +44,35 @@ def some(items: Iterable[str], most: int) -> str:
 
 
 def without_implied_columns(found: Sequence[Unused]) -> list[Unused]:
-    """A listed table speaks for its columns, but for those that feed nothing while it feeds something."""
-    tables = {each.name: each.finding for each in found if not each.name.column}
-    return [
-        each
-        for each in found
-        if not each.name.column
-        or each.name.whole_table not in tables
-        or tables[each.name.whole_table] == "feeds unused" != each.finding
-    ]
+    """A listed table speaks for its columns."""
+    tables = {each.name for each in found if not each.name.column}
+    return [each for each in found if not (each.name.column and each.name.whole_table in tables)]
 
 
-def print_unused(found: Sequence[Unused], format: str) -> None:
+def _unused_rows(found: Sequence[Unused], every_column: bool) -> Iterator[Sequence[object]]:
+    groups: dict[tuple[object, ...], list[Unused]] = defaultdict(list)
+    for each in found:
+        groups[each.name.whole_table, each.kind, each.finding, bool(each.unread)].append(each)
+    several = len({each.name.system for each in found}) > 1
+    for group in groups.values():
+        folded = len(group) > _MOST_COLUMNS and not every_column
+        for each in group[:1] if folded else group:
+            name = each.name if several else each.name._replace(system="")
+            sentences = (
+                f"{some((column.name.column for column in group), 3)}." if folded else each.evidence,
+                each.last_run and f"Last seen written on {each.last_run[:10]}.",
+                each.unread and f"Unread code might use it: {each.unread}.",
+            )
+            yield (
+                each.finding + ("?" if each.unread else ""),
+                count(len(group), each.kind) if folded else each.kind,
+                name.whole_table if folded else name,
+                short_place(each.file, each.line),
+                " ".join(filter(None, sentences)),
+            )
+
+
+def print_unused(found: Sequence[Unused], format: str, *, every_column: bool) -> None:
     if format != "table":
         rows = (
             (*each.name, *(getattr(each, field) for field in _UNUSED_FIELDS), "; ".join(each.tags))
@@ -59,22 +80,7 @@ def print_unused(found: Sequence[Unused], format: str) -> None:
         )
         answers.print_answer(format, (*Name._fields, *_UNUSED_FIELDS, "tags"), rows, map(unused_json, found))
         return
-    several = len({each.name.system for each in found}) > 1
-    answers.print_table(
-        ("finding", "kind", "name", "place", "reason"),
-        (
-            (
-                each.finding + ("?" if each.unread else ""),
-                each.kind,
-                each.name if several else each.name._replace(system=""),
-                short_place(each.file, each.line),
-                each.evidence
-                + (f" Last seen written on {each.last_run[:10]}." if each.last_run else "")
-                + (f" Unread code might use it: {each.unread}." if each.unread else ""),
-            )
-            for each in found
-        ),
-    )
+    answers.print_table(("finding", "kind", "name", "place", "reason"), _unused_rows(found, every_column))
 
 
 def print_steps(steps: Sequence[Step], format: str) -> None:
