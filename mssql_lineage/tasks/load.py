@@ -27,7 +27,7 @@ def _faults(loaded: Loaded) -> list[str]:
     return lines
 
 
-def _variables(written: list[str]) -> dict[str, str]:
+def parse_variables(written: list[str]) -> dict[str, str]:
     variables = {}
     for text in written:
         if not (found := re.fullmatch(r"\s*([\w-]+)\s*=(.*)", text)):
@@ -90,7 +90,7 @@ def load(
         process=process,
         system=system,
         database=database,
-        variables=_variables(variable or []),
+        variables=parse_variables(variable or []),
         coverage=coverage,
         dry_run=dry_run,
         force=force,

@@ -7,7 +7,7 @@ from mssql_lineage.api import Lineage
 from mssql_lineage.base.console import say
 from mssql_lineage.base.errors import BadInput, one_of
 from mssql_lineage.model.review import SEVERITIES
-from mssql_lineage.tasks.load import _variables
+from mssql_lineage.tasks.load import parse_variables
 from mssql_lineage.tasks.support import command
 from mssql_lineage.writers.review import FORMATS, print_review
 from mssql_lineage.writers.review_markdown import summary
@@ -48,7 +48,7 @@ def review(
         base=base,
         system=system,
         database=database,
-        variables=_variables(variable or []),
+        variables=parse_variables(variable or []),
         input_format=input_format,
     )
     print_review(found, format)

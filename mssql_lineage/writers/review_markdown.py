@@ -48,8 +48,13 @@ def _arrow(finding: ReviewFinding) -> tuple[str, str, str] | None:
         return start, _FLOW_ARROWS.get(finding.rule, f"-->|{finding.rule}|"), end
     if finding.severity == "note" or not any(finding.name):
         return None
+    is_script = finding.file.endswith(finding.process)
     line = "==>" if finding.severity == "error" else "-->"
-    return short(finding.name), f"{line}|{finding.rule}|", finding.process or finding.file
+    return (
+        short(finding.name),
+        f"{line}|{finding.rule}|",
+        finding.file.rpartition("/")[2] if is_script else finding.process,
+    )
 
 
 def _picture(findings: list[ReviewFinding]) -> Iterator[str]:
@@ -58,6 +63,12 @@ def _picture(findings: list[ReviewFinding]) -> Iterator[str]:
     arrows = list(dict.fromkeys([each for each in drawn if each[1] != "note"] or drawn))
     if not arrows:
         return
+    # Each name gets its first arrow before any gets a second, so that one does not fill the picture.
+    seen, turns = Counter[str](), {}
+    for each in arrows:
+        seen[each[0][0]] += 1
+        turns[each] = seen[each[0][0]]
+    arrows.sort(key=turns.__getitem__)
     nodes: dict[str, str] = {}
     lines, styles = [], dict[str, str]()
     for (start, line, end), severity in arrows[:_MOST_ARROWS]:

@@ -1,5 +1,6 @@
 import csv
 import json
+from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
@@ -73,3 +74,13 @@ def test_fail_on_moves_the_exit_code(review, repo):
     assert codes() == [0, 2, 2, 2]
     repo.write({"é p.sql": "CREATE PROC p AS SELECT 1 FROM dbo.Unknown"})
     assert codes() == [0, 0, 2, 2]
+
+
+def test_the_manual_shows_what_is_printed(repo, run):
+    root = Path(__file__).parents[2]
+    repo.commit({f"bakery/{each.name}": each.read_bytes() for each in (root / "examples/bakery").iterdir()})
+    repo.edit("bakery/Shop.sql", ",\n    Voided bit NOT NULL", "")
+    repo.edit("bakery/Shop.sql", "nvarchar(60)", "nvarchar(100)")
+    code, out, err = run("review", "bakery", "--base", "HEAD")
+    assert code == 2
+    assert f"--base HEAD\n{out}{err}```" in (root / "docs/ask/review.md").read_text(encoding="utf-8")

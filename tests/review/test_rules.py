@@ -150,6 +150,13 @@ def test_a_rename_with_its_callers_gives_nothing(repo):
     assert repo.review().findings == []
 
 
+def test_a_long_expression_in_a_new_layout_is_the_same(repo):
+    code = f"{T}{U}\nINSERT dbo.U SELECT a, {' + '.join(['b'] * 200)} FROM dbo.T"
+    repo.commit({"all.sql": code})
+    repo.write({"all.sql": code.replace(" + ", "+")})
+    assert repo.review().findings == []
+
+
 def test_flows_are_notes(repo):
     code = T + U + "\nGO\nCREATE PROC p AS INSERT dbo.U SELECT {} FROM dbo.T"
     repo.commit({"all.sql": code.format("a, b")})

@@ -4,18 +4,31 @@ import re
 from collections.abc import Iterator
 
 from mssql_lineage.feeds.review.version import Change
-from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.flows import STEP, Flow
 from mssql_lineage.model.review import ReviewFinding, short
 
 _TOKENS = re.compile(r"'[^']*'|--[^\n]*|/\*.*?\*/|[^\s\[\]\"]", re.S)
 
 
-def _wording(flow: Flow) -> set[str]:
-    """Its expressions without layout, case, quoting or comments."""
-    return {
+def _wording(flow: Flow) -> list[str]:
+    """Each step of each expression, without layout, case, quoting or comments."""
+    lines = {
         "".join(t if t[0] == "'" else t.lower() for t in _TOKENS.findall(line) if t[:2] not in ("--", "/*"))
         for line in flow.transformation.split("\n")
     }
+    return [step for line in sorted(lines) for step in line.split(STEP.strip())]
+
+
+def _is_reworded(old: Flow, new: Flow) -> bool:
+    """A long expression is cut short, and where depends on its layout."""
+
+    def same(first: str, second: str) -> bool:
+        shorter, longer = sorted((first, second), key=len)
+        is_cut = first.endswith("…") or second.endswith("…")
+        return first == second or (is_cut and longer.lower().startswith(shorter.rstrip("…").lower()))
+
+    before, after = _wording(old), _wording(new)
+    return len(before) != len(after) or not all(map(same, before, after))
 
 
 def _link(flow: Flow) -> object:
@@ -43,10 +56,10 @@ def findings(change: Change, errors: list[ReviewFinding]) -> Iterator[ReviewFind
     for key, flow in after.items():
         line = flow.evidence.line
         # Where a column is missing, the reader puts its table in its place.
-        if flow.kind == "direct" and broken and (flow.source.key in broken or flow.target.key in broken):
+        if flow.source.key in broken or (flow.kind == "direct" and flow.target.key in broken):
             continue
         if not (old := before.get(key) or went.get(_link(flow))):
             yield _note("flow-added", flow, "{source} now {verb} {target}.", line)
-        elif old.transformation != flow.transformation and _wording(old) != _wording(flow):
+        elif old.transformation != flow.transformation and _is_reworded(old, flow):
             how = "by {how}" if flow.transformation else "unchanged"
             yield _note("flow-reworded", flow, f"{{source}} now {{verb}} {{target}} {how}.", line)
