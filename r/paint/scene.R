@@ -132,7 +132,7 @@ box_marks <- function(graph) {
 
 aside_marks <- function(boxes, top) {
   box <- which(nzchar(boxes$aside))
-  right <- (boxes$x + boxes$width - spacing$pad)[box]
+  right <- (boxes$x + boxes$width - spacing$pad - 4 * (boxes$tagged > 0))[box]
   text_marks(as.list(boxes$aside[box]), right, top[box], "small", anchor = 1, box = box)
 }
 
