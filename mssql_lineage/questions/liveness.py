@@ -1,7 +1,6 @@
 """What keeps what in use: the graph that `unused` marks from its roots."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from mssql_lineage.model.catalog import Usage
@@ -28,8 +27,8 @@ PARTS = ("column",)
 class Fact(NamedTuple):
     """A node other than a name, which stands for "this is in use"."""
 
-    #: Every column of a table is in use; a process runs; or something that it makes is in use.
-    that: Literal["all of", "runs", "matters"]
+    #: Every column of a table is in use; a process runs; or it, or one it calls, writes what is in use.
+    that: Literal["all of", "runs", "serves"]
     subject: Name | str
 
 
@@ -46,6 +45,7 @@ class Liveness:
         self._returned: set[tuple[str, Name]] = set()
         self._outflows: dict[tuple[str, Name], list[Flow]] = defaultdict(list)
         self._write_lines = {(each.file, each.line) for each in inventory.usages if each.use == "write"}
+        self._last_writes: dict[tuple[str, Name], int] = defaultdict(int)
         self._objects()
         for flow in inventory.flows:
             self._flow(flow)
@@ -66,7 +66,6 @@ class Liveness:
                 if inventory.kind(table) == "procedure":
                     process = fold(inventory.objects[table].process)
                     self._returned.update((process, source.name) for source in each.sources)
-                    keeps[Fact("runs", process)].append(Fact("matters", process))
                 continue
             keeps[Fact("all of", name)] += [
                 name,
@@ -96,19 +95,19 @@ class Liveness:
         self._write(process, target.whole_table)
 
     def _write(self, process: str, table: Name) -> None:
-        self.keeps[table].append(Fact("matters", process))
+        self.keeps[table].append(Fact("serves", process))
         if table not in self._inventory.objects:
             # Whatever reads a table that is not loaded is not loaded either.
             self.roots.append(table)
 
     def _process(self, process: str, file: str) -> None:
-        runs, matters = Fact("runs", fold(process)), Fact("matters", fold(process))
+        runs = Fact("runs", fold(process))
         owners = self._inventory.owners(process, file)
-        self.keeps[matters].append(runs)
+        self.keeps[Fact("serves", fold(process))].append(runs)
         if not owners:
-            self.roots.append(matters)
+            self.roots.append(runs)
         for owner in owners:
-            self.keeps[owner.name].append(runs if owner.kind in ("procedure", "view") else matters)
+            self.keeps[owner.name].append(runs)
             if ROLES.get(owner.kind) == "code":
                 self.keeps[runs].append(owner.name)
 
@@ -126,14 +125,18 @@ class Liveness:
             name, process = usage.name, fold(usage.process)
             if usage.use == "write":
                 self._write(process, name.whole_table)
+                if not name.column:
+                    self._last_writes[process, name] = max(self._last_writes[process, name], usage.line)
                 if inventory.kind(name.whole_table) != "table":
                     self._keep(Fact("runs", process), name, usage.process)
             elif usage.use in ("read", "filter"):
                 reads[process, name].append(usage)
             elif usage.use == "call":
                 self._keep(Fact("runs", process), name, usage.process, whole=True)
-                if callee := name in inventory.objects and inventory.objects[name].process:
-                    self.keeps[Fact("matters", fold(callee))].append(Fact("matters", process))
+                if inventory.kind(name) == "procedure":
+                    self.keeps[Fact("serves", fold(inventory.objects[name].process))].append(
+                        Fact("serves", process)
+                    )
             elif self._needs_what_it_defines(usage):
                 self._keep(Fact("runs", process), name, usage.process)
         for (process, name), usages in reads.items():
@@ -154,30 +157,28 @@ class Liveness:
         flows, first = self._outflows.get((process, name), []), usages[0]
         whole = not name.column and not all(each.certain for each in usages)
         kinds = {owner.kind for owner in self._inventory.owners(first.process, first.file)}
+        steers = any(flow.kind == "indirect" for flow in flows)
         if (
             whole
             or not flows
             or self._role(name) != "data"
             or "function" in kinds
             or (process, name) in self._returned
-            or not _accounted(usages, flows)
+            or not (steers or all(each.use == "read" for each in usages))
+            or not (kinds == {"view"} or self._only_in_writes(process, usages, flows))
         ):
             self._keep(Fact("runs", process), name, first.process, whole=whole)
-        elif kinds != {"view"} and _places(usages) > len(_targets(flows, name)):
-            # It is named more often than it flows, and not just in both branches of a MERGE.
-            beside_writes = all((each.file, each.line) in self._write_lines for each in usages)
-            self.keeps[Fact("matters", process)] += () if beside_writes and name.column else (name,)
 
-
-def _accounted(usages: Iterable[Usage], flows: list[Flow]) -> bool:
-    steers = any(flow.kind == "indirect" for flow in flows)
-    # A variable's value may go anywhere.
-    return all(steers if each.use == "filter" else "@" not in each.text for each in usages)
-
-
-def _places(usages: Iterable[Usage]) -> int:
-    return len({(each.file, each.line, each.use) for each in usages})
-
-
-def _targets(flows: Iterable[Flow], source: Name) -> set[Name]:
-    return {flow.target if source.column else flow.target.whole_table for flow in flows}
+    def _only_in_writes(self, process: str, usages: list[Usage], flows: list[Flow]) -> bool:
+        """A value that is written by a later statement was in a variable or #table, and may go anywhere."""
+        tables = {flow.target.whole_table for flow in flows}
+        last_write = max(self._last_writes.get((process, table), 0) for table in tables)
+        if any(each.line < last_write or "@" in each.text or "#" in each.text for each in usages):
+            return False
+        places = {(each.file, each.line, each.use) for each in usages}
+        if not usages[0].name.column:
+            return len(places) <= len(tables)
+        # Both branches of a MERGE name a column, for one flow.
+        return len(places) <= len({flow.target for flow in flows}) or all(
+            place[:2] in self._write_lines for place in places
+        )

@@ -107,7 +107,7 @@ class _Judge:
             return "never called", f"Nothing loaded calls it{effect}."
         if each.name not in self.live:
             return "feeds unused", f"Used only by {_some(callers)}, of no known use."
-        if written and Fact("matters", process) not in self.live and process not in self._doing_more:
+        if written and not (used or process in self._doing_more or each.name in self._inventory.columns):
             return "feeds unused", f"It is called, but writes only {_some(written)}, of no known use."
         return None
 

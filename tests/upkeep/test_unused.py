@@ -58,6 +58,8 @@ def test_each_finding_with_the_surest_first(code):
         ["CREATE PROC p @n int OUT AS SELECT @n = b FROM t; INSERT o VALUES (@n)"],
         ["CREATE PROC p AS INSERT o SELECT b FROM t\nIF 1 IN (SELECT b FROM t)\nINSERT t (a) VALUES (1)"],
         ["INSERT o SELECT b FROM t;\nSELECT b FROM t"],
+        ["CREATE PROC p @n int OUT AS SET @n = (\nSELECT MAX(b) FROM t)\nINSERT o VALUES (@n)"],
+        ["CREATE PROC p AS SELECT b\nINTO #x FROM t\nINSERT o SELECT b FROM #x\nSELECT 1 FROM #x"],
         ["CREATE PROC p AS EXEC ('SELECT b FROM t')"],
         ["CREATE PROC p AS INSERT Elsewhere.dbo.x (b) SELECT b FROM t"],
         ["CREATE PROC p AS UPDATE t SET a = 1 WHERE b = 2"],
