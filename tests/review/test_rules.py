@@ -117,6 +117,9 @@ def test_new_code_is_held_to_the_definitions(repo):
     repo.commit({"t.sql": T})
     repo.write({"p.sql": "CREATE PROC p AS\nSELECT a,\nbb FROM dbo.T\nSELECT 1 FROM dbo.TT, Far.dbo.X"})
     assert repo.faults() == ["missing-column p.sql:3", "undefined-object p.sql:4"]
+    repo.commit({})
+    repo.write({"q.sql": "SELECT 1 FROM dbo.AlsoMadeElsewhere"})
+    assert repo.faults() == []
 
 
 FAULTY = "CREATE PROC dbo.Old AS\nSELECT nope FROM dbo.T\nINSERT dbo.T VALUES (1)\nINSERT dbo.T SELECT FROM ,"
@@ -179,6 +182,14 @@ def test_a_migration_breaks_modules_and_not_older_migrations(repo):
     repo.commit({"V1__make.sql": first})
     repo.write({"V2__drop.sql": "EXEC sp_rename 'dbo.T.b', 'c', 'COLUMN'\nDROP TABLE dbo.U"})
     assert repo.faults() == ["missing-column V1__make.sql:7", "missing-object V1__make.sql:8"]
+
+
+def test_a_migration_that_renames_a_procedure(repo):
+    repo.commit({"V1__make.sql": "CREATE PROC dbo.Old AS RETURN\nGO\nCREATE PROC p AS EXEC dbo.Old"})
+    repo.write({"V2__rename.sql": "EXEC sp_rename 'dbo.Old', 'New'"})
+    assert repo.faults() == ["missing-object V1__make.sql:3"]
+    repo.write({"V3__follow.sql": "ALTER PROC p AS EXEC dbo.New"})
+    assert repo.faults() == []
 
 
 @pytest.mark.parametrize(

@@ -144,6 +144,8 @@ class References:
         schemas = {
             key[:3] for key, each in after.objects.items() if each.kind in ("table", "view", "procedure")
         }
+        # Where code already names tables that are made elsewhere, one more is no news.
+        schemas -= {name[:3] for _, name in before.uses if name not in before.objects}
         known = after.objects.keys() | before.objects.keys() | {name for _, name in before.uses}
         for usage in after.reading.usages:
             key = usage.name.key

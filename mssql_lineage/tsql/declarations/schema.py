@@ -168,7 +168,10 @@ class Schema:
             self._keys[name.key] = list(self._keys[key])
             self.gone = (self.gone | {key} if script.migration else self.gone) - {name.key}
             return [name.key]
-        if kind in ("", "column") and len(parts) > 1:
+        if kind in ("", "object") and script.migration and (module := self.catalog.modules.pop(key, None)):
+            module.name = module.name._replace(table=texts[1])
+            self.define_module(module, script)
+        elif kind in ("", "column") and len(parts) > 1:
             change = _Change(script, fold(parts[-1]), Column(texts[1]))
             key = self.catalog.full_name(parts[:-1], context).key
             self._changes[key].append(change)
