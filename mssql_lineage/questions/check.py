@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
@@ -11,6 +11,7 @@ from mssql_lineage.base.console import count
 from mssql_lineage.model.catalog import CatalogObject, Usage
 from mssql_lineage.model.flows import Flow
 from mssql_lineage.model.names import Name, fold
+from mssql_lineage.questions.graphs import components
 from mssql_lineage.questions.unread import only_flows
 from mssql_lineage.stores.base import NEVER, Feed
 
@@ -77,45 +78,21 @@ def lookalikes(flows: Sequence[Flow]) -> Iterator[Finding]:
             yield Finding("lookalike", f"{_listed(names)} may be one table. {cure} if so.", names)
 
 
-def _strong_components(
-    onward: Mapping[Name, list[Name]], back: Mapping[Name, list[Name]]
-) -> Iterator[list[Name]]:
-    """The strongly connected parts of a graph, by Kosaraju's two searches."""
-    finished, seen = [], set()
-    path: list[tuple[Name | None, Iterator[Name]]] = [(None, iter(onward))]
-    while path:
-        name = next((each for each in path[-1][1] if each not in seen), None)
-        if name is None:
-            finished.append(path.pop()[0])
-        else:
-            seen.add(name)
-            path.append((name, iter(onward.get(name, ()))))
-    for start in filter(None, reversed(finished)):
-        if start in seen:
-            seen.remove(start)
-            component = [start]
-            for member in component:
-                found = seen.intersection(back.get(member, ()))
-                seen -= found
-                component += found
-            yield component
-
-
 def cycles(flows: Sequence[Flow]) -> Iterator[Finding]:
     """Values that come back to where they were by a stated flow, as when a row has its two sides swapped.
 
     Code does so on purpose, as with a backup that is restored. A column updated from itself is no cycle.
     """
-    onward, back, stated = defaultdict(list), defaultdict(list), defaultdict(list)
+    onward, stated = defaultdict(list), defaultdict(list)
     for flow in flows:
         if flow.kind == "direct":
             onward[flow.source].append(flow.target)
-            back[flow.target].append(flow.source)
             if not flow.evidence.seen:
                 stated[flow.source].append(flow.target)
-    for names in sorted(
-        sorted(component) for component in _strong_components(onward, back) if len(component) > 1
-    ):
+    by_component = defaultdict(list)
+    for name, number in components(onward).items():
+        by_component[number].append(name)
+    for names in sorted(sorted(names) for names in by_component.values() if len(names) > 1):
         members = set(names)
         if any(members.intersection(stated[name]) - {name} for name in names):
             yield Finding("cycle", f"Values go round {_listed(names)}.", names)
