@@ -79,11 +79,17 @@ class QueryMethods(LineageBase):
             )
 
     def tree(
-        self, name: str | Name, direction: Direction, depth: int | None = None, *, indirect: bool = False
+        self,
+        name: str | Name,
+        direction: Direction,
+        depth: int | None = None,
+        *,
+        indirect: bool = False,
+        uncertain: bool = True,
     ) -> Tree:
         """What `origin` (up) or `impact` (down) finds, as the lines of a tree."""
         one_of(direction, ("up", "down"), "direction")
-        return self._tree(name, direction, depth, indirect)
+        return self._tree(name, direction, depth, indirect, uncertain=uncertain)
 
     def explain(self, name: str | Name, depth: int | None = None, *, indirect: bool = False) -> Tree:
         """How a column is made, back to its first sources."""
@@ -96,11 +102,12 @@ class QueryMethods(LineageBase):
         depth: int | None,
         indirect: bool,
         explains: bool = False,
+        uncertain: bool = True,
     ) -> Tree:
         _check_depth(depth)
         with self._open() as store:
             start = resolve(store, str(name), self.config.aliases)
-            return tree.tree(store, start, direction, depth, indirect, explains=explains)
+            return tree.tree(store, start, direction, depth, indirect, explains=explains, uncertain=uncertain)
 
     def unread(self, name: str | Name, rows: Iterable[Reached | Branch | Usage] = ()) -> list[Unread]:
         """The code that was not understood, and that may use this name or one in its answer."""

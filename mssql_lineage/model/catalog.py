@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from mssql_lineage.model.flows import Flow, Kind
+from mssql_lineage.model.flows import Evidence, Flow, Kind
 from mssql_lineage.model.names import Name
 
 #: `filter` is also a join, grouping or ordering. `define` is a constraint, index, key or the like.
@@ -33,6 +33,12 @@ class ResultSource(NamedTuple):
     name: Name
     kind: Kind
     transformation: str
+    uncertain: bool = False
+
+    def flow(self, column: Name, process: str = "", file: str = "", line: int = 0) -> Flow:
+        """As if the column were stored."""
+        evidence = Evidence("code" if process else "", file, line, uncertain=self.uncertain)
+        return Flow(self.name, column, process, self.kind, self.transformation, "", evidence)
 
 
 class CatalogObject(NamedTuple):
@@ -82,7 +88,7 @@ def usages_of_flow(flow: Flow, file: str, line: int) -> tuple[Usage, Usage]:
             file,
             line,
             text,
-            bool(source.column) or not direct,
+            (bool(source.column) or not direct) and not flow.evidence.uncertain,
             ran,
         ),
         Usage(target, flow.process, "write", file, line, text, bool(target.column) or not direct, ran),

@@ -7,6 +7,8 @@ from mssql_lineage.model.names import Name, fold
 Kind = Literal["direct", "indirect"]
 #: Between the expressions that a value goes through in turn.
 STEP = " → "
+#: The notes of a flow from a temporal table to its history table.
+VERSIONING = "System versioning"
 Direction = Literal["up", "down"]
 
 
@@ -28,6 +30,8 @@ class Evidence(NamedTuple):
     via_process: str = ""
     via_file: str = ""
     via_line: int = 0
+    #: The code allows this flow and others in its place, and nothing tells which is meant.
+    uncertain: bool = False
 
     def merged(self, other: "Evidence") -> "Evidence":
         seen = {self.seen, other.seen} - {""}
@@ -40,6 +44,7 @@ class Evidence(NamedTuple):
             via_process=place.via_process,
             via_file=place.via_file,
             via_line=place.via_line,
+            uncertain=self.uncertain and other.uncertain,
         )
 
 
@@ -59,6 +64,11 @@ class Flow(NamedTuple):
         return (self.source, self.target) if direction == "down" else (self.target, self.source)
 
     @property
+    def surely_moves(self) -> bool:
+        """Whether it is direct, and not uncertain."""
+        return self.kind == "direct" and not self.evidence.uncertain
+
+    @property
     def key(self) -> tuple[Name, Name, str, Kind]:
         """Equal for two statements of one flow."""
         return self.source.key, self.target.key, fold(self.process), self.kind
@@ -66,6 +76,9 @@ class Flow(NamedTuple):
 
 def combine(first: Flow, again: Flow) -> Flow:
     """One flow for two statements of it, with the transformations and notes of both."""
+    if first.evidence.uncertain != again.evidence.uncertain:
+        # What is certain says all. The names keep their first spelling.
+        return Flow(*first[:4], *again[4:]) if first.evidence.uncertain else first
 
     def both(known: str, other: str) -> str:
         return known if f"\n{other}\n" in f"\n{known}\n" else "\n".join(filter(None, (known, other)))

@@ -19,7 +19,7 @@ def _upstream(store: Store, names: Collection[Name]) -> dict[Name, set[Name]]:
         tables = {name.whole_table for name in frontier} - fetched
         fetched |= tables
         for flow, *_ in store.touching(tables, "up") if tables else ():
-            if flow.kind == "direct":
+            if flow.surely_moves:
                 sources[flow.target].add(flow.source)
         steps = [(each, name) for name in frontier for each in sources[name] | sources[name.whole_table]]
         frontier = list({source for source, _ in steps if source not in feeds})

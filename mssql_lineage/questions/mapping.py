@@ -75,10 +75,10 @@ def _listed(names: Iterable[Name]) -> str:
 
 
 def _remarks(own: list[Flow], of_table: list[Flow], is_in_doubt: bool) -> Iterator[str]:
-    if own:
-        yield f"Decided by {_listed(flow.source for flow in own)}."
-    if whole := [flow.source for flow in of_table if flow.kind == "direct"]:
-        yield f"May come from {_listed(whole)}."
+    if deciding := [flow.source for flow in own if flow.kind == "indirect"]:
+        yield f"Decided by {_listed(deciding)}."
+    if possible := [flow.source for flow in (*own, *of_table) if flow.kind == "direct"]:
+        yield f"May come from {_listed(possible)}."
     if is_in_doubt:
         yield "Code that was not understood may write it."
 
@@ -101,7 +101,7 @@ def mapping(store: Store, target: Name) -> list[MappedTable]:
     into: dict[Name, list[Flow]] = defaultdict(list)
     for flow in distinct_flows(records):
         into[flow.target].append(flow)
-    sources = {each.flow.source for each in records if each.flow.kind == "direct"}
+    sources = {each.flow.source for each in records if each.flow.surely_moves}
     known, firsts = _definitions(store, [*tables, *sources]), first_sources(store, sources)
     columns: dict[Name, set[Name]] = defaultdict(set)
     for name in (*known, *into, *(each.flow.source for each in store.touching(tables, "down"))):
@@ -114,14 +114,17 @@ def mapping(store: Store, target: Name) -> list[MappedTable]:
     def rows(name: Name) -> Iterator[MappedColumn]:
         own, table = defined(name), name.whole_table
         row = MappedColumn(name, own.data_type, own.description if name.column else "")
-        flows = [flow for flow in into[name] if flow.kind == "direct"]
+        flows = [flow for flow in into[name] if flow.surely_moves]
         for flow in flows:
             file, line = places[flow[:4]]
             source_type, first = defined(flow.source).data_type, firsts[flow.source]
             yield row._replace(flow=flow, source_type=source_type, first_sources=first, file=file, line=line)
+        unsure = [flow for flow in into[name] if flow.kind == "direct" and flow.evidence.uncertain]
         if name.column and not flows:
             remark = " ".join(_remarks(into[name], into[table], table in doubted))
             yield row._replace(file=own.file, line=own.line, remark=remark)
+        elif unsure:
+            yield row._replace(file=own.file, line=own.line, remark=" ".join(_remarks(unsure, [], False)))
 
     mapped = []
     for table in tables:

@@ -1,4 +1,4 @@
-"""Where tagged data has spread, along direct flows."""
+"""Where tagged data has spread, along direct flows that are not uncertain."""
 
 import re
 from collections import defaultdict
@@ -63,11 +63,11 @@ class _Estate:
                 names.add(each.name)
             for tag in each.tags:
                 self.classified[tag].add(each.name)
-            flows += [Flow(name, each.name, "", kind, text) for name, kind, text in each.sources]
+            flows += [source.flow(each.name) for source in each.sources]
         flows += _into_history(store, names)
         for flow in flows:
-            names.update(flow[:2])
-            if flow.kind == "direct":
+            names.update(() if flow.evidence.uncertain else flow[:2])
+            if flow.surely_moves:
                 self.leaving[flow.source.whole_table][flow.source.column].append(flow)
         self._columns: dict[Name, list[Name]] = defaultdict(list)
         self._by_last_part: dict[str, list[Name]] = defaultdict(list)

@@ -1,10 +1,10 @@
 """Impact and origin: everything downstream or upstream of a name."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from mssql_lineage.model.flows import Direction, Kind
+from mssql_lineage.model.flows import Direction, Flow, Kind
 from mssql_lineage.model.names import Name
 from mssql_lineage.stores.base import Record, Store
 
@@ -22,15 +22,34 @@ class Reached(NamedTuple):
     whole_table: bool
     #: Every flow by which the walk arrives here, on any path.
     flows: list[Record]
+    #: Every path to the name has an uncertain flow.
+    uncertain: bool = False
 
 
 class _Step(NamedTuple):
     depth: int
+    uncertain: bool
     indirect: bool
     whole_table: bool
     previous: Name
     #: The flow's own near end: `previous`, or its table, or one of its columns.
     near: Name
+
+
+def _any(flow: Flow) -> bool:
+    return True
+
+
+def _is_direct(flow: Flow) -> bool:
+    return flow.kind == "direct"
+
+
+def _is_certain(flow: Flow) -> bool:
+    return not flow.evidence.uncertain
+
+
+def _surely_moves(flow: Flow) -> bool:
+    return flow.surely_moves
 
 
 def _nearest_first(rows: list[Reached]) -> list[Reached]:
@@ -65,9 +84,9 @@ class Walk:
             yield from columns.get(column, ())
 
     def _search(
-        self, starts: list[Name], depth: int | None, direct_only: bool = False
+        self, starts: list[Name], depth: int | None, follows: Callable[[Flow], bool] = _any
     ) -> tuple[dict[Name, _Step], dict[Name, set[Record]]]:
-        steps = {name: _Step(0, False, False, name, name) for name in starts}
+        steps = {name: _Step(0, False, False, False, name, name) for name in starts}
         arrivals: dict[Name, set[Record]] = defaultdict(set)
         frontier, level = starts, 0
         while frontier and level != depth:
@@ -77,14 +96,15 @@ class Walk:
             for name in frontier:
                 before = steps[name]
                 for record in self._from(name):
-                    indirect = before.indirect or record.flow.kind == "indirect"
-                    if indirect and direct_only:
+                    if not follows(record.flow):
                         continue
                     near, far = record.flow.ends(self._direction)
                     arrivals[far].add(record)
                     if far not in steps:
                         whole = before.whole_table or not (near.column and far.column)
-                        step = _Step(level, indirect, whole, name, near)
+                        indirect = before.indirect or record.flow.kind == "indirect"
+                        uncertain = before.uncertain or record.flow.evidence.uncertain
+                        step = _Step(level, uncertain, indirect, whole, name, near)
                         found[far] = min(step, found.get(far, step))
             steps.update(found)
             frontier = list(found)
@@ -105,7 +125,7 @@ class Walk:
     def beyond(self, first: Mapping[Name, Reached]) -> list[Reached]:
         """These rows, and one for each name that the walk reaches from them."""
         rows = list(first.values())
-        direct = self._search([row.name for row in rows if row.kind == "direct"], None, direct_only=True)[0]
+        direct = self._search([row.name for row in rows if row.kind == "direct"], None, _is_direct)[0]
         for row in self._rows(list(first), None):
             lead = first.get(row.path[0]) or first[row.path[0].whole_table]
             rows.append(
@@ -114,14 +134,20 @@ class Walk:
                     kind="direct" if row.name in direct else "indirect",
                     path=lead.path[:-1] + row.path,
                     processes=list(dict.fromkeys(lead.processes + row.processes)),
+                    uncertain=lead.uncertain or row.uncertain,
                     whole_table=lead.whole_table or row.whole_table,
                 )
             )
         return _nearest_first(rows)
 
     def _rows(self, starts: list[Name], depth: int | None, direct_only: bool = False) -> Iterable[Reached]:
-        steps, arrivals = self._search(starts, depth, direct_only)
-        direct = steps if direct_only else self._search(starts, depth, direct_only=True)[0]
+        steps, arrivals = self._search(starts, depth, _surely_moves if direct_only else _any)
+        direct = steps if direct_only else self._search(starts, depth, _surely_moves)[0]
+        certain, maybe_direct = steps, direct
+        if any(step.uncertain for step in steps.values()):
+            certain, maybe_direct = (
+                self._search(starts, depth, each)[0] for each in (_is_certain, _is_direct)
+            )
         rows: dict[Name, Reached] = {}
         for name, step in steps.items():
             if not step.depth:
@@ -132,6 +158,8 @@ class Walk:
                 path, processes = before.path, list(dict.fromkeys(before.processes + last))
             else:
                 path, processes = [step.previous if step.previous.column else step.near], last
-            kind: Kind = "direct" if name in direct else "indirect"
-            rows[name] = Reached(name, step.depth, kind, [*path, name], processes, step.whole_table, flows)
+            kind: Kind = "direct" if name in (direct if name in certain else maybe_direct) else "indirect"
+            rows[name] = Reached(
+                name, step.depth, kind, [*path, name], processes, step.whole_table, flows, name not in certain
+            )
         return rows.values()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from mssql_lineage.model.catalog import CatalogObject
-from mssql_lineage.model.flows import STEP, Direction, Evidence, Flow, Kind
+from mssql_lineage.model.flows import STEP, Direction, Kind
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.questions.catalog import Catalog
 from mssql_lineage.questions.trace import Walk
@@ -32,6 +32,8 @@ class Branch(NamedTuple):
     alternative: bool = False
     #: What lies beyond it is on other lines.
     repeated: bool = False
+    #: Its flow is one of several that the code may mean.
+    uncertain: bool = False
 
 
 class Tree(NamedTuple):
@@ -59,6 +61,7 @@ class _Builder:
         self.results: dict[Name, list[Record]] = {}
         #: Where no value moves into a column, as with a CASE that gives constants, show what decides it.
         self.shows_deciders = False
+        self.shows_uncertain = True
         self.hidden: set[object] = set()
         self._listed: set[object] = set()
         self._input_sets: set[frozenset[Name | None]] = set()
@@ -72,14 +75,16 @@ class _Builder:
         )
         via = "" if is_in_text else evidence.via_process
         place = (evidence.via_file, evidence.via_line) if via else self.catalog.place_of(record)
-        return Branch(
-            0, "flow", flow.ends(self._direction)[1], flow.kind, transformation, flow.process, via, *place
-        )
+        far = flow.ends(self._direction)[1]
+        branch = Branch(0, "flow", far, flow.kind, transformation, flow.process, via, *place)
+        return branch._replace(uncertain=evidence.uncertain)
 
     def _flows(self, name: Name) -> list[Record]:
         """Those of one step that are to be shown, each once however many feeds state it."""
+        found = self.results.get(name) or self.walk.leaving(name)
         records = sorted(
-            self.results.get(name) or self.walk.leaving(name), key=lambda each: not each.flow.evidence.file
+            (each for each in found if self.shows_uncertain or not each.flow.evidence.uncertain),
+            key=lambda each: (each.flow.evidence.uncertain, not each.flow.evidence.file),
         )
         distinct = {record.flow[:4]: record for record in reversed(records)}
         shown = {key for key, record in distinct.items() if self._indirect or record.flow.kind == "direct"}
@@ -103,8 +108,9 @@ class _Builder:
             if len(inputs) == 1:
                 yield first, []
                 continue
+            first = first._replace(uncertain=False)
             if len({each.transformation for each in inputs}) == 1:
-                steps = [Branch(0, "input", each.name) for each in inputs]
+                steps = [Branch(0, "input", each.name, uncertain=each.uncertain) for each in inputs]
                 yield first._replace(role="expression", name=None), steps
                 continue
             expression = first._replace(
@@ -113,7 +119,13 @@ class _Builder:
             yield (
                 expression,
                 [
-                    Branch(0, "input", each.name, transformation=each.transformation.rpartition(STEP)[0])
+                    Branch(
+                        0,
+                        "input",
+                        each.name,
+                        transformation=each.transformation.rpartition(STEP)[0],
+                        uncertain=each.uncertain,
+                    )
                     for each in inputs
                 ],
             )
@@ -169,10 +181,7 @@ def _order(branch: Branch) -> tuple[object, ...]:
 
 
 def _result_flows(column: CatalogObject, process: str) -> list[Record]:
-    evidence = Evidence("code", column.file, column.line)
-    flows = (
-        Flow(name, column.name, process, kind, text, "", evidence) for name, kind, text in column.sources
-    )
+    flows = (each.flow(column.name, process, column.file, column.line) for each in column.sources)
     return [Record(flow, "", NEVER, None) for flow in flows]
 
 
@@ -184,9 +193,10 @@ def tree(
     indirect: bool,
     *,
     explains: bool = False,
+    uncertain: bool = True,
 ) -> Tree:
     builder = _Builder(store, direction, depth, indirect)
-    builder.shows_deciders = explains
+    builder.shows_deciders, builder.shows_uncertain = explains, uncertain
     known = {each.name: each for each in builder.catalog.within(name.whole_table)} if name.table else {}
     if direction == "up" and (owner := known.get(name.whole_table)):
         builder.results = {

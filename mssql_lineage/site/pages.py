@@ -49,9 +49,8 @@ def row_of(record: Record, health: Health) -> Row:
     code = health.public(evidence.file) + (f", line {evidence.line}" if evidence.line else "")
     ends = table_link(flow.source), table_link(flow.target), process_link(flow.process)
     day = day_of(record.until or record.since)
-    return Row(
-        *ends, flow.kind, flow.transformation, flow.notes, record.feed, day, code, evidence.last_run[:10]
-    )
+    notes = "; ".join(filter(None, ("uncertain" if evidence.uncertain else "", flow.notes)))
+    return Row(*ends, flow.kind, flow.transformation, notes, record.feed, day, code, evidence.last_run[:10])
 
 
 def day_of(time: datetime) -> str:

@@ -47,13 +47,18 @@ def read_evidence_or_row(text: str) -> tuple[Evidence, str]:
     return (_NO_EVIDENCE, text) if text.startswith(_ROW_START) else (read_evidence(text), "")
 
 
+def _source_json(source: ResultSource) -> dict[str, Any]:
+    """Without what is false, so that a row of an earlier release stays the same."""
+    return {key: value for key, value in source._asdict().items() if value is not False}
+
+
 def write_details(each: CatalogObject) -> str:
     """What no question searches by."""
     return json.dumps(
         {
             "nullable": each.nullable,
             "keys": each.keys,
-            "sources": [source._asdict() for source in each.sources],
+            "sources": list(map(_source_json, each.sources)),
         }
     )
 
@@ -63,7 +68,8 @@ def read_object(name: Name, row: Sequence[Any]) -> CatalogObject:
     process, kind, data_type, description, tags, details, file, line = row
     more = json.loads(details)
     sources = tuple(
-        ResultSource(Name(*each["name"]), each["kind"], each["transformation"]) for each in more["sources"]
+        ResultSource(Name(*each["name"]), each["kind"], each["transformation"], "uncertain" in each)
+        for each in more["sources"]
     )
     return CatalogObject(
         name,

@@ -23,7 +23,7 @@ from mssql_lineage.writers.native import branch_json, write_array
 _TRACE = {
     "name": "A column or table, such as Staging.F0411.RPDIVJ; or a schema, database or system.",
     "depth": "Stop after this many steps.",
-    "direct": "Follow only the flows in which a value moves, and no join or filter.",
+    "direct": "Follow only the flows in which a value surely moves: no join, filter or uncertain flow.",
     "format": "tree, table, csv or json. Default: tree on a terminal, else table.",
     "indirect": "In a tree, also follow joins, filters and conditions. The other formats always do.",
 }
@@ -86,7 +86,7 @@ def _trace(
     steps, name = whole_number(depth, "--depth"), _meant(lineage, typed)
     listed: Sequence[Reached | Branch]
     if format == "tree":
-        tree = lineage.tree(name, direction, steps, indirect=indirect)
+        tree = lineage.tree(name, direction, steps, indirect=indirect, uncertain=not direct)
         _print_tree(tree._replace(indirect=0) if direct else tree)
         listed, direct = tree.branches, direct or bool(tree.indirect)
     else:

@@ -59,12 +59,25 @@ def _texts(row: Reached) -> list[str]:
 def _csv_row(row: Reached) -> list[object]:
     path = " > ".join(map(str, row.path))
     whole = "yes" if row.whole_table else "no"
-    return [row.depth, *row.name, row.kind, whole, "; ".join(row.processes), path, *_texts(row)]
+    transformation, notes, ways = _texts(row)
+    notes = "; ".join(filter(None, ("uncertain" if row.uncertain else "", notes)))
+    return [
+        row.depth,
+        *row.name,
+        row.kind,
+        whole,
+        "; ".join(row.processes),
+        path,
+        transformation,
+        notes,
+        ways,
+    ]
 
 
 def _table_row(row: Reached) -> list[object]:
     name = str(row.name) if row.name.column else f"{row.name} (any column)"
-    kind = f"{row.kind}, through a whole table" if row.whole_table and row.name.column else row.kind
+    kind = f"{row.kind}, uncertain" if row.uncertain else row.kind
+    kind += ", through a whole table" if row.whole_table and row.name.column else ""
     previous = row.path[-2]
     return [row.depth, name, kind, previous._replace(system=""), " > ".join(row.processes), *_texts(row)]
 

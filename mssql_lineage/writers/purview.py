@@ -17,7 +17,7 @@ def write_purview(flows: Sequence[Flow], out: BinaryIO) -> None:
     for flow in flows:
         columns = flow.source.column, flow.target.column
         # A column named * would read back as its whole table.
-        if flow.kind == "direct" and all(columns) and "*" not in columns:
+        if flow.surely_moves and all(columns) and "*" not in columns:
             tables[flow.source.whole_table, flow.target.whole_table][columns] = None
         else:
             left_out += 1

@@ -48,11 +48,10 @@ def _words(branch: Branch, tree: Tree, parent: Name) -> str:
     text = branch.transformation.replace("\n", "; ")
     if branch.name is None:
         return (text or "made") + (" (inputs as above)" if branch.repeated else "" if text else " from")
-    if branch.name == parent and branch.role == "flow" and branch.kind == "direct":
+    if branch.name == parent and branch.role == "flow" and branch.kind == "direct" and not branch.uncertain:
         return f"updated from itself: {text}"
-    return _naming(branch, short_name(branch.name, parent), text, tree) + (
-        " (see above)" if branch.repeated else ""
-    )
+    words = _naming(branch, short_name(branch.name, parent), text, tree)
+    return ("(uncertain) " if branch.uncertain else "") + words + (" (see above)" if branch.repeated else "")
 
 
 def _naming(branch: Branch, name: str, text: str, tree: Tree) -> str:

@@ -28,9 +28,8 @@ def read_kind(node: Node) -> Kind:
 def read_evidence(node: Node) -> Evidence:
     if not node:
         return Evidence()
-    return Evidence._make(
-        node[key].number() if key in ("line", "via_line") else node[key].text() for key in Evidence._fields
-    )
+    readers = {int: Node.number, str: Node.text, bool: Node.flag}
+    return Evidence._make(readers[type(empty)](node[key]) for key, empty in Evidence()._asdict().items())
 
 
 def read(records: list[Node], options: ReadOptions) -> Reading:

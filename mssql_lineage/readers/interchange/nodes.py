@@ -9,7 +9,14 @@ from mssql_lineage.base.errors import BadInput
 from mssql_lineage.base.limits import MAX_JSON_NESTING, MAX_NAME
 from mssql_lineage.model.reading import Problem
 
-_TYPES = {dict: "an object", list: "an array", str: "text", int: "a whole number", float: "a number"}
+_TYPES = {
+    dict: "an object",
+    list: "an array",
+    str: "text",
+    int: "a whole number",
+    float: "a number",
+    bool: "true or false",
+}
 _NOT_TEXT = re.compile("[\ud800-\udfff]")
 _START = re.compile(r"[^\s\ufeff]")
 
@@ -39,7 +46,7 @@ class Node:
             return self.value
         if self.value is None:
             return wanted()
-        raise self.fault(f"expected {_TYPES[wanted]}, found {_TYPES.get(type(self.value), 'true or false')}")
+        raise self.fault(f"expected {_TYPES[wanted]}, found {_TYPES[type(self.value)]}")
 
     def __bool__(self) -> bool:
         return self.value is not None
@@ -60,6 +67,9 @@ class Node:
 
     def number(self) -> int:
         return int(self._as(int))
+
+    def flag(self) -> bool:
+        return bool(self._as(bool))
 
     def text(self) -> str:
         text: str = self._as(str)

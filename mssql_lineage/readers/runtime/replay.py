@@ -29,6 +29,7 @@ def _as_stored(last: Mapping[Flow, tuple[Ran, str]]) -> Iterator[Flow]:
         text = bare(ran.text)
         text = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
         evidence = Evidence("run", "", 0, _stamp(ran.time), verb, ran.query_hash, text, ran.session)
+        evidence = evidence._replace(uncertain=flow.evidence.uncertain)
         yield flow._replace(transformation=bare(flow.transformation), evidence=evidence)
 
 

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from mssql_lineage.model.catalog import CatalogObject, ResultSource
-from mssql_lineage.model.names import Name, fold
+from mssql_lineage.model.flows import Kind
+from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.declarations.gather import Codebase
 from mssql_lineage.tsql.declarations.schema import Schema
+from mssql_lineage.tsql.state import uncertainty
 from mssql_lineage.tsql.state.catalog import Catalog
 from mssql_lineage.tsql.state.step import Run
-from mssql_lineage.tsql.state.values import Mention, Relation, Value, mixed
+from mssql_lineage.tsql.state.values import Mention, Relation, Sources, Value, mixed
 from mssql_lineage.tsql.syntax.columns import Column
 from mssql_lineage.tsql.syntax.definitions import Module
 from mssql_lineage.tsql.syntax.tokens import HOLE
@@ -71,6 +73,13 @@ def _result_sets(module: Module, runs: Mapping[Module, Run]) -> Iterator[Relatio
             reached += [callee for callee in dict.fromkeys(run.callees) if callee not in reached]
 
 
+def _result_sources(sources: Sources, kind: Kind) -> Iterator[ResultSource]:
+    for each, how in sources.items():
+        name, uncertain = uncertainty.plain(each), uncertainty.is_marked(each)
+        if not (uncertain and name in sources):
+            yield ResultSource(name, kind, how, uncertain)
+
+
 def _result_columns(
     owner: CatalogObject, results: Iterable[Relation], catalog: Catalog
 ) -> Iterator[CatalogObject]:
@@ -82,14 +91,8 @@ def _result_columns(
             columns.setdefault(fold(name), []).append((name, value))
     for (name, first), *others in columns.values():
         value = mixed([first, *(other for _, other in others)])._replace(base=first.base)
-        sources = (
-            *(ResultSource(Name(*each), "direct", how) for each, how in value.direct.items()),
-            *(
-                ResultSource(Name(*each), "indirect", how)
-                for each, how in value.steering.items()
-                if each not in value.direct
-            ),
-        )
+        steering = {each: how for each, how in value.steering.items() if each not in value.direct}
+        sources = (*_result_sources(value.direct, "direct"), *_result_sources(steering, "indirect"))
         yield _of_query(owner, name, value, catalog)._replace(sources=sources)
 
 

@@ -9,6 +9,7 @@ from mssql_lineage.model.catalog import Usage, Use
 from mssql_lineage.model.flows import Evidence, Flow, Kind, combine
 from mssql_lineage.model.names import Name
 from mssql_lineage.model.reading import Defect
+from mssql_lineage.tsql.state import uncertainty
 from mssql_lineage.tsql.state.catalog import Catalog
 from mssql_lineage.tsql.state.frame import ExecStatement, Frame
 from mssql_lineage.tsql.state.outcome import Outcome, Place
@@ -24,7 +25,8 @@ _LONGEST = 1000
 
 def with_both(known: Flow, again: Flow) -> Flow:
     """Generated code may state one flow thousands of times, so only its first expressions are kept."""
-    return combine(known, again) if again.transformation and len(known.transformation) < _LONGEST else known
+    adds_text = again.transformation and len(known.transformation) < _LONGEST
+    return combine(known, again) if adds_text or known.evidence.uncertain else known
 
 
 @dataclass
@@ -146,10 +148,14 @@ class Step:
 
     def emit(self, sources: Sources, target: Name, kind: Kind) -> None:
         process, flows = self.outcome.place.process, self.run.flows
-        for source, how in sources.items():
+        for given, how in sources.items():
+            source = uncertainty.plain(given)
             # A source with no system is a function's parameter. A column copied to itself has not moved.
             if source.system and (source != target or (how and source.column)):
-                flow = Flow(Name(*source), target, process, kind, how, "", self._evidence(source, target))
+                evidence = self._evidence(given, target)
+                if uncertainty.is_marked(given):
+                    evidence = evidence._replace(uncertain=True)
+                flow = Flow(source, target, process, kind, how, "", evidence)
                 key = (flow.source, target, process, kind)
                 known = flows.get(key)
                 flows[key] = with_both(known, flow) if known else flow

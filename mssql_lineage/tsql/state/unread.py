@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.patterns import exactly, split
+from mssql_lineage.tsql.state import uncertainty
 from mssql_lineage.tsql.state.frame import Temporary
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import Text, mixed
@@ -54,7 +55,7 @@ def behind(words: Iterable[str], step: Step) -> set[Name]:
         rows = slot.relation if isinstance(slot, Temporary) else step.catalog.global_temporaries.get(key)
         value = mixed([*rows.values, rows.unlisted]).with_rows(rows.rows) if rows else slot
         if value and not isinstance(value, Temporary):
-            found.update(Name(*name) for name in value.labelled("") if name.system)
+            found.update(uncertainty.plain(name) for name in value.labelled("") if name.system)
     return found
 
 

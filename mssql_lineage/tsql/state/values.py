@@ -10,6 +10,7 @@ from typing import NamedTuple
 from mssql_lineage.base.limits import MAX_SQL_TEXTS
 from mssql_lineage.model.flows import STEP
 from mssql_lineage.model.names import Name, fold
+from mssql_lineage.tsql.state import uncertainty
 from mssql_lineage.tsql.state.outcome import Place
 from mssql_lineage.tsql.syntax.tokens import HOLE
 
@@ -64,6 +65,10 @@ class Value(NamedTuple):
 
     def as_steering(self) -> "Value":
         return Value(steering=self.labelled(""))
+
+    def as_uncertain(self) -> "Value":
+        direct, steering, rows = map(uncertainty.all_marked, (self.direct, self.steering, self.rows))
+        return Value(direct, steering, rows)
 
     def with_rows(self, rows: Sources) -> "Value":
         return self._replace(rows={**rows, **self.rows}) if rows else self
@@ -158,7 +163,7 @@ def one_column(values: Sequence[Value], choice: int) -> Value:
 
 def table_level(value: Value) -> Value:
     """For a value whose place is not known: its tables, in place of its columns."""
-    return Value(dict.fromkeys((name.whole_table for name in value.direct), ""), value.steering, value.rows)
+    return Value(dict.fromkeys(map(uncertainty.whole_table, value.direct), ""), value.steering, value.rows)
 
 
 @dataclass(frozen=True)
