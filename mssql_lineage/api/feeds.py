@@ -38,13 +38,15 @@ class FeedMethods(LineageBase):
         coverage: str | Path = "",
         dry_run: bool = False,
         force: bool = False,
+        encoding: str = "",
     ) -> Loaded:
         """Load a file or folder, replacing what its feed said before. lineage.toml gives the defaults."""
-        path, settings = Path(path), FeedSettings(str(path))
+        path, settings = Path(path), FeedSettings(str(path), max_loss=self.config.max_loss)
         for name, known in self.config.feeds.items():
             if known.path and (fold(name) == fold(feed) if feed else same_file(known.path, path)):
                 feed, settings = name, replace(known, path=str(path))
         flags: dict[str, Any] = {"format": format, "process": process, "system": system, "database": database}
+        flags["encoding"] = encoding
         settings = replace(settings, **{flag: text for flag, text in flags.items() if text})
         settings = replace(settings, variables={**settings.variables, **(variables or {})})
         if coverage and (Path(coverage).suffix.lower() != ".csv" or same_file(str(coverage), path)):
@@ -59,7 +61,7 @@ class FeedMethods(LineageBase):
             # A dry run must not leave a new store behind.
             has_no_store = dry_run and not is_server(self._location) and not Path(self._location).exists()
             with open_store(":memory:", create=True) if has_no_store else self._open(create=True) as store:
-                return loader.load(store, reading, path, feed, force, dry_run)
+                return loader.load(store, reading, path, feed, force, dry_run, settings.max_loss)
 
     def refresh(self, *, feed: str = "", force: bool = False) -> Refreshed:
         """Load the feeds of lineage.toml: all, or one. A failure is returned, not raised."""

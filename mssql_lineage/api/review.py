@@ -20,9 +20,10 @@ class ReviewMethods(CatalogMethods):
         database: str = "",
         variables: Mapping[str, str] | None = None,
         input_format: str = "",
+        encoding: str = "",
     ) -> Review:
         """Compare the working tree with a git revision. It reads lineage.toml's feeds too, and no store."""
-        flags = {"system": system, "database": database, "format": input_format}
+        flags = {"system": system, "database": database, "format": input_format, "encoding": encoding}
         feeds, reviewed = chosen(self.config.feeds, str(path), flags, variables or {})
         versions = Versions(feeds, reviewed, self.config.aliases)
         with without_cycle_collection():

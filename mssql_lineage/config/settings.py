@@ -4,14 +4,14 @@ import os
 import re
 import tomllib
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar, get_origin
 from urllib.parse import quote
 
 from mssql_lineage.base.errors import BadInput
-from mssql_lineage.base.files import read_text
+from mssql_lineage.base.files import codec_of, read_text
 from mssql_lineage.config.aliases import Aliases
 from mssql_lineage.model.names import fold
 from mssql_lineage.server.connection_string import braced
@@ -48,8 +48,13 @@ class FeedSettings:
     headers: dict[str, str] = field(default_factory=dict)
     variables: dict[str, str] = field(default_factory=dict)
     expire_days: int = 400
+    encoding: str = ""
+    #: The share of its flows that one load may lose.
+    max_loss: float = 1
 
     def __post_init__(self) -> None:
+        if self.encoding:
+            codec_of(self.encoding)
         if sum(map(bool, (self.path, self.query, self.query_file, self.server))) != 1:
             raise BadInput("give one of path, query, query_file and server.")
         if self.read and not self.server:
@@ -90,6 +95,8 @@ class Config:
     store: str = DEFAULT_STORE
     #: A feed not loaded for this many days is stale.
     max_age_days: int = 7
+    #: For each feed that has none of its own.
+    max_loss: float = 1
     aliases: Aliases = field(default_factory=lambda: Aliases({}))
     feeds: dict[str, FeedSettings] = field(default_factory=dict)
     pictures: dict[str, PictureSettings] = field(default_factory=dict)
@@ -111,6 +118,15 @@ def unknown(what: str, given: str, allowed: Collection[str]) -> BadInput:
     return BadInput(f"Unknown {what} '{given}'. " + (f"Did you mean '{near[0]}'?" if near else choices))
 
 
+def _share(key: str, value: Any) -> float:
+    """A bare 20 is 20% too. A bare 1 could be either, and is refused."""
+    found = re.fullmatch(r"(\d+(?:\.\d+)?) ?(%?)", str(value))
+    if not found or float(found[1]) > 100 or str(value) == "1":
+        raise BadInput(f'{key} must be a share from "0%" to "100%", as "20%" or 0.2.')
+    number = float(found[1])
+    return number / 100 if found[2] or number > 1 else number
+
+
 def _check(values: Any, types: Mapping[str, Any]) -> None:
     if not isinstance(values, dict):
         raise BadInput("it must be a table of keys.")
@@ -118,7 +134,9 @@ def _check(values: Any, types: Mapping[str, Any]) -> None:
         if key not in types:
             raise unknown("key", key, types)
         wanted = get_origin(types[key]) or types[key]
-        if type(value) is not wanted:
+        if wanted is float:
+            values[key] = _share(key, value)
+        elif type(value) is not wanted:
             raise BadInput(f"{key} must be {_TYPES[wanted]}.")
         if wanted is int and not 0 < value < 10**6:
             raise BadInput(f"{key} must be from 1 to 999,999.")
@@ -178,6 +196,9 @@ def _config(values: dict[str, Any]) -> Config:
                 f"[pictures.{name}]: it names a folder. Use letters, digits, - and _, and not 'site'."
             )
     feeds = _sections(FeedSettings, values.get("feeds", {}), "feeds")
+    own = {name.strip() for name, each in values.get("feeds", {}).items() if "max_loss" in each}
+    for name in feeds.keys() - own:
+        feeds[name] = replace(feeds[name], max_loss=values.get("max_loss", 1))
     aliases = _aliases(values.get("aliases", {}))
     values.update(aliases=aliases, feeds=feeds, pictures=pictures)
     values.update({title: _named_patterns(values.get(title, {}), title) for title in ("groups", "tags")})

@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 from mssql_lineage.base.errors import BadInput
 from mssql_lineage.base.limits import MAX_NAME
+from mssql_lineage.feeds.damaged import with_damage_held
 from mssql_lineage.feeds.kept import with_kept
+from mssql_lineage.feeds.losses import checked_loss, refuse_emptying
 from mssql_lineage.feeds.namesakes import named_as_stored, told_apart
 from mssql_lineage.model.names import fold
 from mssql_lineage.model.reading import Covered, Problem, Reading
@@ -56,16 +58,6 @@ def _own_name(path: Path, origin: str, feeds: list[Feed]) -> str:
     return next(name for n in count(2) if fold(name := f"{longer} ({n})") not in taken)
 
 
-def _refuse_emptying(before: Feed, reading: Reading, source: Path | str) -> None:
-    if before.flows and not reading.flows:
-        lost = f"no flows, so loading it would empty the feed '{before.name}' of its {before.flows:,}"
-    elif before.objects + before.usages and not (reading.flows or reading.objects or reading.usages):
-        lost = f"nothing, so loading it would empty the feed '{before.name}'"
-    else:
-        return
-    raise BadInput(f"{source} gives {lost}. Add --force to do that.")
-
-
 def load(
     store: Store,
     reading: Reading,
@@ -73,6 +65,7 @@ def load(
     feed: str = "",
     force: bool = False,
     dry_run: bool = False,
+    max_loss: float = 1,
 ) -> Loaded:
     """Replace a feed with a reading of `source`: a path, or words that describe a query or server."""
     if len(feed) > MAX_NAME:
@@ -87,11 +80,12 @@ def load(
             flows=[flow if flow.process else flow._replace(process=name) for flow in reading.flows],
             usages=[each if each.process else each._replace(process=name) for each in reading.usages],
         )
-        reading = with_kept(named_as_stored(reading, name, store), store, name)
-        reading = told_apart(reading, name, store, writer, now)
         before = next((known for known in feeds if fold(known.name) == fold(name)), None)
+        reading = with_damage_held(named_as_stored(reading, name, store), before, store, force)
+        reading = with_kept(reading, store, name)
+        reading = told_apart(reading, name, store, writer, now)
         if before and not force:
-            _refuse_emptying(before, reading, source)
+            refuse_emptying(before, reading, source)
         remarks = list(reading.remarks)
         if isinstance(source, Path) and not (before and before.flows + before.objects):
             remarks += [
@@ -100,6 +94,8 @@ def load(
                 if fold(twin) != fold(name)
             ]
         change = writer.replace(name, origin, reading, now)
+        if before:
+            remarks += checked_loss(before, change, source, 1 if force else max_loss)
         if dry_run:
             raise _DryRun
     return Loaded(

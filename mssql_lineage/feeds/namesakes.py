@@ -27,8 +27,9 @@ def _restate(store: Store, writer: Writer, feed: Feed, renamed: dict[str, str], 
 
 def named_as_stored(reading: Reading, feed: str, store: Store) -> Reading:
     """With each module under the process that its feed has for it, so that its earlier flows can be kept."""
-    if not (keeps := reading.keeps):
+    if not (reading.keeps or reading.files):
         return reading
+    keeps = reading.keeps or (lambda flow: False)
     stored = [each for each in store.objects(Selection(column="", feed=feed)) if each.process]
     own = [each for each in reading.objects if each.process]
     processes = {each.name.key: each.process for each in (*own, *stored)}
@@ -39,7 +40,7 @@ def named_as_stored(reading: Reading, feed: str, store: Store) -> Reading:
     def keeps_renamed(flow: Flow) -> bool:
         return keeps(flow) or keeps(flow._replace(process=as_read.get(fold(flow.process), flow.process)))
 
-    return replace(reading.with_processes(_renaming(own, processes)), keeps=keeps_renamed)
+    return replace(reading.with_processes(_renaming(own, processes)), keeps=reading.keeps and keeps_renamed)
 
 
 def told_apart(reading: Reading, feed: str, store: Store, writer: Writer, now: datetime) -> Reading:

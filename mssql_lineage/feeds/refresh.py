@@ -45,7 +45,7 @@ def _read_query(name: str, feed: FeedSettings, options: ReadOptions) -> Reading:
 def _prepare(name: str, feed: FeedSettings, shared: Shared) -> Callable[[], Reading]:
     fillers = (feed.process.strip(), feed.system.strip(), feed.database.strip())
     options = ReadOptions(
-        feed.format.lower(), *fillers, feed.headers, feed.variables, feed.expire_days, shared
+        feed.format.lower(), *fillers, feed.headers, feed.variables, feed.expire_days, shared, feed.encoding
     )
     if feed.path:
         return registry.prepare(Path(feed.path).expanduser(), options)
@@ -87,6 +87,7 @@ class Readings:
         if isinstance(finish, Exception):
             raise finish
         reading = finish()
+        reading.failed_feeds = lacking
         reading.remarks += [
             f"Read without the definitions of the feed '{each}', which failed." for each in lacking
         ]
@@ -104,7 +105,9 @@ def refresh(store: Store, feeds: Mapping[str, FeedSettings], readings: Readings,
     result = Refreshed([], {})
     for name, feed in feeds.items():
         try:
-            result.loaded.append(loader.load(store, readings.read(name), _source(feed), name, force))
+            result.loaded.append(
+                loader.load(store, readings.read(name), _source(feed), name, force, max_loss=feed.max_loss)
+            )
         except (LineageError, OSError) as error:
             result.failed[name] = cause = in_words(error)
             try:

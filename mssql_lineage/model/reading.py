@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from mssql_lineage.model.catalog import CatalogObject, Usage
+from mssql_lineage.model.code_files import CodeFiles
 from mssql_lineage.model.flows import Flow
 from mssql_lineage.model.names import Name, fold
 
@@ -78,6 +79,10 @@ class Reading:
     rows: list[tuple[str, int]] = field(default_factory=list)
     #: For a review. These are not stored.
     defects: list[Defect] = field(default_factory=list)
+    #: For a folder or file of code, what is damaged in it.
+    files: CodeFiles | None = field(default=None, compare=False)
+    #: The feeds whose definitions it was read without.
+    failed_feeds: list[str] = field(default_factory=list)
 
     def include(self, other: "Reading") -> None:
         self.flows += other.flows
@@ -89,6 +94,7 @@ class Reading:
         self.defects += other.defects
         self.coverage += other.coverage
         self.remarks += other.remarks
+        self.files = self.files or other.files
         first, second = self.keeps, other.keeps
         self.keeps = (lambda flow: first(flow) or second(flow)) if first and second else first or second
 

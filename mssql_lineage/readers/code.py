@@ -5,7 +5,7 @@ from pathlib import Path
 from zipfile import is_zipfile
 
 from mssql_lineage.base.errors import NoCode
-from mssql_lineage.model.reading import Reading
+from mssql_lineage.model.reading import Problem, Reading
 from mssql_lineage.readers.code_folder import CodeFolder, ending
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.readers.sql import dacpac, plain_scripts, projects
@@ -49,7 +49,7 @@ def _only_ssis(path: Path, options: ReadOptions) -> bool:
 
 def gather(path: Path, options: ReadOptions) -> tuple[list[Script], CodeFolder]:
     """The scripts in the order in which they count, and the folder, which knows what went wrong."""
-    folder = CodeFolder(path if path.is_dir() else path.parent)
+    folder = CodeFolder(path if path.is_dir() else path.parent, options.encoding)
     if _only_ssis(path, options):
         return [], folder
     return _of_folder(folder, options) if path.is_dir() else _of_file(path, folder, options), folder
@@ -79,12 +79,21 @@ def prepare(path: Path, options: ReadOptions) -> Callable[[], Reading]:
         raise NoCode(" ".join([f"{path} holds no code{where}.", *folder.remarks]))
     if folder.referenced_scripts:
         options.shared.workspace.add(folder.referenced_scripts)
+    folder.note_unfinished()
+    folder.state.others = options.shared.code_files
+    folder.state.others.append(folder.state)
     ssis = Packages(found, folder, options)
     of_scripts = prepared(scripts + ssis.scripts, folder.notes(), options)
 
     def finish() -> Reading:
         reading = of_scripts()
         reading.include(ssis.read())
+        named = {each.file for each in reading.problems}
+        reading.problems += [
+            Problem(file, "", f"it ends inside {inside}, so it seems cut short.")
+            for file, inside in folder.state.unfinished.items()
+            if file not in named
+        ]
         return reading
 
     return finish

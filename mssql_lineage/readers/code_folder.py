@@ -8,10 +8,13 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from mssql_lineage.base.errors import BadInput
-from mssql_lineage.base.files import read_text
+from mssql_lineage.base.files import Decoded, assumed_encoding, decoded, read_bytes
+from mssql_lineage.model.code_files import CodeFiles, is_under
+from mssql_lineage.model.code_files import holders as holders
 from mssql_lineage.model.flows import Flow
 from mssql_lineage.model.names import fold
 from mssql_lineage.model.reading import Problem, Reading
+from mssql_lineage.readers.damage import ends_inside, not_a_script
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.tsql.syntax.scripts import DEFAULT_SYSTEM, Script
 
@@ -26,12 +29,6 @@ def natural(name: str) -> tuple[list[str | int], str]:
     return [int(piece) if at % 2 else piece for at, piece in enumerate(pieces)], name
 
 
-def holders(file: str) -> list[str]:
-    """The file and each folder above it. The loaded folder is the empty path."""
-    parts = PurePosixPath(file).parts
-    return ["/".join(parts[:size]) for size in range(len(parts) + 1)]
-
-
 def joined(base: str, written: str) -> str:
     """A path as Windows or Linux writes it, taken from a folder."""
     path = written.strip().replace("\\", "/")
@@ -43,32 +40,38 @@ def system_of(options: ReadOptions) -> str:
 
 
 class CodeFolder:
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, encoding: str = "") -> None:
+        self.root, self.encoding = root, encoding
+        self.state = CodeFiles()
         self.remarks: list[str] = []
         self.problems: dict[Problem, None] = {}
         #: The files that were asked for, readable or not.
         self.used: set[str] = set()
         #: Code that is not part of this feed, and only gives its definitions.
         self.referenced_scripts: list[Script] = []
-        self._unread: set[str] = set()
-        self._texts: dict[str, str] = {}
+        #: Folded paths that keep their earlier flows, besides any that they give now.
+        self.kept: set[str] = set()
+        self._texts: dict[str, Decoded] = {}
         self._listings: dict[str, dict[str, str]] = {}
 
     def for_trial(self) -> "CodeFolder":
         """The same files, for a reading whose problems do not count."""
-        other = CodeFolder(self.root)
+        other = CodeFolder(self.root, self.encoding)
         other._texts, other._listings = self._texts, self._listings
         return other
 
     def note_unread(self, file: str, problem: Problem) -> None:
-        """Note that a file, or all in a folder, cannot be read. Its earlier flows stay."""
-        self._unread.add(fold(file))
+        """Note that a file, or all in a folder, cannot be read. It stays as the feed last had it."""
+        self.kept.add(fold(file))
+        self.state.damaged.add(fold(file))
         self.problems[problem] = None
 
     @contextmanager
     def errors_as_problems(self, file: str, holding: str | None = None) -> Iterator[None]:
-        """A fault in the block is a problem of this file, and does not fail the load."""
+        """A fault in the block is a problem of this file, and does not fail the load.
+
+        The file stays as the feed last had it. `holding` names another file or folder that does so instead.
+        """
         try:
             yield
         except (BadInput, OSError) as error:
@@ -82,26 +85,41 @@ class CodeFolder:
             self.remarks.append(f"Not read, as {why}: {len(files):,} ({some}).")
 
     def notes(self) -> Reading:
-        unread = self._unread
+        unread = self.kept
 
         def keeps(flow: Flow) -> bool:
-            return not unread.isdisjoint(holders(fold(flow.evidence.file)))
+            return is_under(flow.evidence.file, unread)
 
-        return Reading(problems=list(self.problems), remarks=self.remarks, keeps=keeps if unread else None)
+        remarks = self.remarks + assumed_encoding(
+            [file for file, each in self._texts.items() if each.assumed]
+        )
+        return Reading(
+            [], list(self.problems), keeps=keeps if unread else None, remarks=remarks, files=self.state
+        )
 
     def read(self, file: str) -> str:
         self.used.add(file)
         if file not in self._texts:
             if not (self.root / file).is_file():
                 raise BadInput(f"{self.root / file} is not a file.")
-            self._texts[file] = read_text(self.root / file)
-        return self._texts[file]
+            self._texts[file] = decoded(read_bytes(self.root / file), str(self.root / file), self.encoding)
+        return self._texts[file].text
+
+    def script(self, file: str) -> str:
+        if why := not_a_script(text := self.read(file)):
+            raise BadInput(f"{self.root / file} {why}.")
+        return text
 
     def text(self, file: str) -> str:
-        """Empty, with a problem, if the file cannot be read."""
+        """That of a script. Empty, with a problem, if it cannot be read."""
         with self.errors_as_problems(file):
-            return self.read(file)
+            self.state.texts[file] = text = self.script(file)
+            return text
         return ""
+
+    def note_unfinished(self) -> None:
+        found = {file: ends_inside(text) for file, text in self.state.texts.items()}
+        self.state.unfinished = {file: inside for file, inside in found.items() if inside}
 
     def spelled(self, file: str) -> str | None:
         """The path as the disk spells it. Windows wrote it, so its case may be wrong."""

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from mssql_lineage.config.aliases import Aliases
+from mssql_lineage.model.code_files import CodeFiles
 
 if TYPE_CHECKING:
     from mssql_lineage.tsql.workspace import Workspace
@@ -16,6 +17,7 @@ class Shared:
     """What the feeds of one refresh have in common."""
 
     aliases: Aliases = field(default_factory=lambda: Aliases({}))
+    code_files: list[CodeFiles] = field(default_factory=list)
 
     @cached_property
     def workspace(self) -> "Workspace":
@@ -39,3 +41,5 @@ class ReadOptions:
     #: A flow seen at run time ends when it has not run for this many days.
     expire_days: int = 400
     shared: Shared = field(default_factory=Shared)
+    #: That of scripts and CSV files which are not Unicode.
+    encoding: str = ""

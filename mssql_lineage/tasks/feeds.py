@@ -10,7 +10,7 @@ from mssql_lineage.base.resources import resource
 from mssql_lineage.config.settings import CONFIG_FILE
 from mssql_lineage.feeds.refresh import Refreshed
 from mssql_lineage.stores.base import NEVER
-from mssql_lineage.tasks.load import report
+from mssql_lineage.tasks.load import report, saying_what_changed
 from mssql_lineage.tasks.support import command, whole_number
 from mssql_lineage.writers import answers
 from mssql_lineage.writers.native import feed_json
@@ -34,12 +34,16 @@ def report_refresh(refreshed: Refreshed, store: str) -> None:
         say(f"The feed '{name}' failed, and keeps its last good flows: {cause}")
 
 
-@command(feed="Load only this feed.", force="Load a feed even if that empties it.")
+@command(
+    feed="Load only this feed.",
+    force="Load a feed that is emptied, is over max_loss, or seems cut short.",
+)
 def refresh(c: Context, feed: str = "", force: bool = False, store: str = "") -> None:
     """Load every feed of lineage.toml. One that fails does not stop the others."""
     lineage = Lineage(store)
-    refreshed = lineage.refresh(feed=feed, force=force)
-    report_refresh(refreshed, lineage.location)
+    with saying_what_changed(lineage):
+        refreshed = lineage.refresh(feed=feed, force=force)
+        report_refresh(refreshed, lineage.location)
     if refreshed.failed:
         raise Exit(code=1)
 

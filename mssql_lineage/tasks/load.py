@@ -2,16 +2,21 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 
 from invoke.context import Context
+from invoke.exceptions import Exit
 
 from mssql_lineage.api import Lineage
-from mssql_lineage.base.console import count, say, say_some
-from mssql_lineage.base.errors import BadInput
+from mssql_lineage.base.console import count, printable, say, say_some
+from mssql_lineage.base.errors import BadInput, LineageError
 from mssql_lineage.feeds.loader import Loaded
 from mssql_lineage.model.reading import Problem
-from mssql_lineage.tasks.support import command
+from mssql_lineage.stores import is_server
+from mssql_lineage.tasks.support import INTERRUPTED, command
 
 
 def _faults(loaded: Loaded) -> list[str]:
@@ -34,6 +39,26 @@ def parse_variables(written: list[str]) -> dict[str, str]:
             raise BadInput("Write --variable NAME=VALUE, with the name as it is inside $( ).")
         variables[found[1]] = found[2].strip()
     return variables
+
+
+@contextmanager
+def saying_what_changed(lineage: Lineage) -> Iterator[None]:
+    """After Ctrl-C the store is asked, as the key may come just after a feed was written."""
+    start = datetime.now(UTC)
+    try:
+        yield
+    except KeyboardInterrupt:
+        try:
+            feeds = lineage.feeds() if is_server(lineage.location) or Path(lineage.location).exists() else []
+        except LineageError:
+            raise Exit("Interrupted. `feeds` shows when each feed was last loaded.", INTERRUPTED) from None
+        if loaded := ", ".join(f"'{feed.name}'" for feed in feeds if feed.loaded >= start):
+            message = f"Interrupted after loading {loaded}. The other feeds have the flows that they had."
+        elif any(feed.failure for feed in feeds):
+            message = "Interrupted. Nothing was changed in any feed's lineage."
+        else:
+            message = "Interrupted. Nothing was changed in the store."
+        raise Exit(printable(message), INTERRUPTED) from None
 
 
 def report(loaded: Loaded, store: str, dry_run: bool = False) -> None:
@@ -59,10 +84,11 @@ def report(loaded: Loaded, store: str, dry_run: bool = False) -> None:
     process="The process of flows that name none. Default: the feed's name.",
     system="The system of names that have none.",
     database="The database of names that have none.",
+    encoding="That of scripts and CSV files which are not Unicode. Default: windows-1252.",
     variable="NAME=VALUE: a SQLCMD variable of the code. Repeat it for each.",
     coverage="A .csv file to list each statement that moves data in, with how much of it was understood.",
     dry_run="Read and compare, but change nothing.",
-    force="Load even if that empties the feed.",
+    force="Load even if that empties the feed or is over max_loss, or a script seems cut short.",
 )
 def load(
     c: Context,
@@ -77,22 +103,25 @@ def load(
     dry_run: bool = False,
     force: bool = False,
     store: str = "",
+    encoding: str = "",
 ) -> None:
     """Load a file or folder, replacing what its feed said before.
 
     Example: load mappings.csv
     """
     lineage = Lineage(store)
-    loaded = lineage.load(
-        Path(path),
-        feed=feed,
-        format=format,
-        process=process,
-        system=system,
-        database=database,
-        variables=parse_variables(variable or []),
-        coverage=coverage,
-        dry_run=dry_run,
-        force=force,
-    )
-    report(loaded, lineage.location, dry_run)
+    with saying_what_changed(lineage):
+        loaded = lineage.load(
+            Path(path),
+            feed=feed,
+            format=format,
+            process=process,
+            system=system,
+            database=database,
+            encoding=encoding,
+            variables=parse_variables(variable or []),
+            coverage=coverage,
+            dry_run=dry_run,
+            force=force,
+        )
+        report(loaded, lineage.location, dry_run)

@@ -22,6 +22,7 @@ from mssql_lineage.writers.review_markdown import summary
     system="The system of names that have none.",
     database="The database of names that have none.",
     variable="NAME=VALUE: a SQLCMD variable of the code. Repeat it for each.",
+    encoding="That of scripts and CSV files which are not Unicode. Default: windows-1252.",
     input_format="The code's format, where it is not recognised, as for `load --format`.",
 )
 def review(
@@ -34,6 +35,7 @@ def review(
     database: str = "",
     variable: list[str] | None = None,
     input_format: str = "",
+    encoding: str = "",
 ) -> None:
     """Say what the working tree breaks, against a git revision. It needs no store.
 
@@ -50,6 +52,7 @@ def review(
         database=database,
         variables=parse_variables(variable or []),
         input_format=input_format,
+        encoding=encoding,
     )
     print_review(found, format)
     for line in (*found.remarks, f"Against {base}: {summary(found)}."):

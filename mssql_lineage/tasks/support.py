@@ -22,6 +22,8 @@ from mssql_lineage.config.settings import DEFAULT_STORE, store_location
 from mssql_lineage.stores import shown
 
 COMMAND = "mssql-lineage"
+#: The exit code after Ctrl-C, as shells have it.
+INTERRUPTED = 130
 _STORE_HELP = "A file path or mssql:// URL. Default: LINEAGE_STORE, else lineage.toml, else lineage.db."
 _AS_OF_HELP = "Use the lineage as it was then: 2026-01-31 for the end of that day, or a time. In UTC."
 
@@ -86,6 +88,8 @@ def command(optional_word: str = "", /, **flags: str) -> Callable[[Callable[...,
                 # The reader, such as `head`, has seen enough. Python would complain again as it exits.
                 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
                 raise Exit(code=1) from error
+            except KeyboardInterrupt:
+                raise Exit("Interrupted.", INTERRUPTED) from None
             except (LineageError, OSError) as error:
                 raise Exit(printable(in_words(error)), code=1) from error
 

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.usefixtures("folder")
 
 
 def empty(*names):
-    write({f"dw/{name}": "" for name in names})
+    write({f"dw/{name}": "PRINT 1" for name in names})
 
 
 def causes(path):
@@ -37,7 +37,7 @@ def test_a_folder_is_read_in_natural_order_without_hidden_files_or_a_builds_outp
 
 @pytest.mark.skipif(os.name == "nt", reason="Links need rights on Windows.")
 def test_a_link_is_read_once_and_a_broken_one_is_a_problem():
-    write({"dw/a.sql": "", "other/b.sql": ""})
+    write({"dw/a.sql": "SELECT 1", "other/b.sql": "SELECT 1"})
     for link, target in {"loop": ".", "up": "..", "out": "../other", "c.sql": "a.sql", "d.sql": "no"}.items():
         Path("dw", link).symlink_to(target)
     assert files_of("dw") == ["a.sql", "d.sql", "out/b.sql"]
@@ -69,7 +69,7 @@ def test_a_folder_without_code_is_refused():
     ],
 )
 def test_the_database_is_the_given_one_else_the_only_one_in_use_else_the_folder(text, given, database):
-    write({"dw/a.sql": "", "dw/b.sql": text})
+    write({"dw/a.sql": "PRINT 1", "dw/b.sql": text})
     scripts, folder = gather("dw", database=given)
     assert scripts[0].database == database
     assert [f"is put in '{database}'" in remark for remark in folder.remarks] == [True] * (not given)
@@ -77,7 +77,7 @@ def test_the_database_is_the_given_one_else_the_only_one_in_use_else_the_folder(
 
 def test_an_included_file_is_read_where_its_variables_and_database_are_set():
     main = 'USE One\n:setvar Dir parts\n:R ".\\$(Dir)\\My Load.sql" -- note\nUSE Two\n--:r no.sql\n'
-    write({"dw/z.sql": main, "dw/Parts/my load.sql": ":r $(Dir)\\b.sql", "dw/Parts/b.sql": ""})
+    write({"dw/z.sql": main, "dw/Parts/my load.sql": ":r $(Dir)\\b.sql", "dw/Parts/b.sql": "PRINT 1"})
     assert databases_of("dw") == {"z.sql": "dw", "Parts/my load.sql": "One", "Parts/b.sql": "One"}
     assert causes("dw") == []
 
@@ -96,7 +96,7 @@ def test_a_file_of_settings_acts_on_the_script_that_includes_it():
 
 
 def test_an_include_that_cannot_be_followed_is_a_problem_at_its_line():
-    write({"dw/a.sql": ":r a.sql\n:r no.sql\n:r ..\\b.sql\n:r C:\\b.sql", "b.sql": ""})
+    write({"dw/a.sql": ":r a.sql\n:r no.sql\n:r ..\\b.sql\n:r C:\\b.sql", "b.sql": "PRINT 1"})
     assert files_of("dw") == ["a.sql"]
     assert [cause.split(". ")[0] for cause in causes("dw")] == [
         "a.sql, line 2: no.sql is missing.",
@@ -109,7 +109,7 @@ def test_includes_stop_at_their_limits():
     write({f"deep/f{n}.sql": f":r f{n + 1}.sql\n" * 2 for n in range(MAX_SQL_NESTING + 5)})
     assert "nested deeper than the limit" in causes("deep/f0.sql")[0]
     often = "".join(f":setvar N {n}\n:r b.sql\n" for n in range(MAX_INCLUSIONS + 1))
-    write({"wide/a.sql": often, "wide/b.sql": ""})
+    write({"wide/a.sql": often, "wide/b.sql": "PRINT 1"})
     assert causes("wide") == ["a.sql, line 2002: b.sql is included more often than the limit of 1,000."]
 
 
@@ -131,7 +131,14 @@ def test_migrations_are_read_in_their_order_and_never_undone(applied, skipped):
 
 
 def test_the_format_overrules_what_names_suggest():
-    write({"a/V1__a.sql": "", "a/U1__a.sql": "", "b/create.sql": "", "b/3rdParty.sql": ""})
+    write(
+        {
+            "a/V1__a.sql": "PRINT 1",
+            "a/U1__a.sql": "PRINT 1",
+            "b/create.sql": "PRINT 1",
+            "b/3rdParty.sql": "PRINT 1",
+        }
+    )
     assert [script.migration for script in gather("a", format="tsql")[0]] == [False, False]
     assert [script.migration for script in gather("b")[0]] == [False, False]
     assert [script.migration for script in gather("b", format="migrations")[0]] == [True, True]

@@ -22,7 +22,7 @@ def test_a_classic_project_gives_what_it_lists_in_the_order_of_a_deployment(path
         <Build Include="Views\*.sql" Exclude="Views\old.sql" /><PreDeploy Include="pre.sql" />
         <Build Include="gone.sql" /><Build Include="Clr.cs" /><None Include="notes.sql" />"""
     names = ("Tables/a (x)", "Views/v", "Views/old", "pre", "seed", "notes", "bin/copy")
-    write({f"p/{name}.sql": "" for name in names} | {"p/post.sql": ":r .\\seed.sql"})
+    write({f"p/{name}.sql": "PRINT 1" for name in names} | {"p/post.sql": ":r .\\seed.sql"})
     write({"p/My-DW.sqlproj": classic(items).encode("utf-16")})
     scripts, folder = gather(path)
     assert [s.file for s in scripts] == ["pre.sql", "Tables/a (x).sql", "Views/v.sql", "post.sql", "seed.sql"]
@@ -33,7 +33,7 @@ def test_a_classic_project_gives_what_it_lists_in_the_order_of_a_deployment(path
 
 def test_an_sdk_project_builds_all_that_it_does_not_take_out():
     items = '<Build Remove="old\\**" /><None Include="n.sql" /><PostDeploy Include="a.sql" />'
-    write({f"p/{name}.sql": "" for name in ("t/x", "old/y/x", "n", "b", "obj/x")})
+    write({f"p/{name}.sql": "PRINT 1" for name in ("t/x", "old/y/x", "n", "b", "obj/x")})
     write({"p/P.sqlproj": sdk(items), "p/a.sql": ":r b.sql"})
     assert files_of("p") == ["t/x.sql", "a.sql", "b.sql"]
     assert set(databases_of("p", database="Given").values()) == {"Given"}
@@ -41,7 +41,7 @@ def test_an_sdk_project_builds_all_that_it_does_not_take_out():
 
 def test_a_given_variable_beats_the_projects_default():
     items = "".join(reference(n, "SqlCmdVariable", DefaultValue="x", Value="$(SqlCmdVar__1)") for n in "AB")
-    write({"P.sqlproj": sdk(items), "a.sql": ""})
+    write({"P.sqlproj": sdk(items), "a.sql": "PRINT 1"})
     assert gather(".", variables={"b": "y"})[0][0].variables == {"databasename": "P", "a": "x", "b": "y"}
 
 
@@ -55,7 +55,7 @@ def test_a_given_variable_beats_the_projects_default():
 )
 def test_a_referenced_project_is_where_the_reference_leads(values, given, database):
     write({"dw/DW.sqlproj": sdk(reference("..\\s\\Stage.sqlproj", **values)), "s/Stage.sqlproj": sdk()})
-    write({"dw/a.sql": "", "s/b.sql": "", "loose/c.sql": ""})
+    write({"dw/a.sql": "PRINT 1", "s/b.sql": "PRINT 1", "loose/c.sql": "PRINT 1"})
     found = databases_of(".", variables=given, database="Other")
     assert found == {"dw/a.sql": "DW", "s/b.sql": database, "loose/c.sql": "Other"}
     (own,), folder = gather("dw", variables=given)
@@ -65,7 +65,7 @@ def test_a_referenced_project_is_where_the_reference_leads(values, given, databa
 
 def test_a_reference_to_the_same_database_is_deployed_into_it_even_in_a_circle():
     write({"a/A.sqlproj": sdk(reference("../b/B.sqlproj")), "b/B.sqlproj": sdk(reference("../a/A.sqlproj"))})
-    write({"a/a.sql": "", "b/b.sql": ""})
+    write({"a/a.sql": "PRINT 1", "b/b.sql": "PRINT 1"})
     found = sorted((script.file, script.database) for script in gather(".")[0])
     assert found == [("a/a.sql", "A"), ("a/a.sql", "B"), ("b/b.sql", "A"), ("b/b.sql", "B")]
 
@@ -73,7 +73,7 @@ def test_a_reference_to_the_same_database_is_deployed_into_it_even_in_a_circle()
 def test_a_referenced_dacpac_lends_its_definitions_and_a_missing_one_is_named():
     names = ("Shop", "Gone", "master")
     items = "".join(reference(f"{n}.dacpac", "ArtifactReference", DatabaseSqlCmdVariable=n) for n in names)
-    write({"P.sqlproj": sdk(items), "a.sql": ""})
+    write({"P.sqlproj": sdk(items), "a.sql": "PRINT 1"})
     dacpac("Shop.dacpac")
     folder = gather(".")[1]
     assert {script.database for script in folder.referenced_scripts} == {"Shop"}
@@ -91,7 +91,7 @@ def test_a_bad_project_is_refused(text, cause):
 
 
 def test_a_bad_project_in_a_folder_costs_only_itself():
-    write({"a/A.sqlproj": "<<<<<<< HEAD", "a/a.sql": "", "b/B.sqlproj": sdk(), "b/b.sql": ""})
+    write({"a/A.sqlproj": "<<<<<<< HEAD", "a/a.sql": "PRINT 1", "b/B.sqlproj": sdk(), "b/b.sql": "PRINT 1"})
     scripts, folder = gather(".")
     assert ([s.file for s in scripts], [p.file for p in folder.problems]) == (["b/b.sql"], ["a/A.sqlproj"])
 

@@ -175,6 +175,21 @@ def test_a_missing_connection_is_a_problem_and_stands_for_its_system(run, folder
     assert "far,(default),dbo,src,a" in run("export").out
 
 
+@pytest.mark.parametrize("damage", [None, "", "<Error><Code>AccessDenied</Code></Error>"])
+@pytest.mark.parametrize("file", ["Load.dtsx", "Far away.conmgr", "Project.params"])
+def test_a_damaged_or_missing_file_of_a_project_changes_no_flow(run, folder, project, file, damage):
+    listed = '<Packages><Package Name="Load.dtsx"/></Packages><ConnectionManagers>'
+    listed += '<ConnectionManager Name="Far away.conmgr"/></ConnectionManagers>'
+    (etl := folder / "etl").mkdir()
+    for name, text in (project | {"Etl.dtproj": f"<Project>{listed}</Project>"}).items():
+        (etl / name).write_text(text)
+    run("load", "etl")
+    before = run("export").out
+    (etl / file).unlink() if damage is None else (etl / file).write_text(damage)
+    assert file in run("load", "etl").err
+    assert run("export").out == before
+
+
 def test_missing_project_parameters_are_named_as_the_cause(run, folder, project):
     for name in ("Load.dtsx", "Far away.conmgr"):
         (folder / name).write_text(project[name])

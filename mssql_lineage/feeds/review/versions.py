@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 from mssql_lineage.base.console import count
 from mssql_lineage.base.errors import BadInput, LineageError, NoCode, in_words
+from mssql_lineage.base.files import ASSUMED
 from mssql_lineage.config.aliases import Aliases
 from mssql_lineage.config.settings import FeedSettings
 from mssql_lineage.feeds.refresh import Readings
@@ -50,6 +51,7 @@ def chosen(
             system=flags["system"] or feeds[name].system,
             database=flags["database"] or feeds[name].database,
             format=flags["format"] or feeds[name].format,
+            encoding=flags["encoding"] or feeds[name].encoding,
             variables={**feeds[name].variables, **variables},
         )
     return feeds, names
@@ -122,6 +124,7 @@ class Versions:
                 if name in self._homes and (isinstance(error, NoCode) or not _path(feed).exists()):
                     absent.add(name)
                 continue
+            self.remarks += [each for each in reading.remarks if ASSUMED in each and each not in self.remarks]
             path = self._homes.get(name) or (_path(feed).as_posix() if feed.path else feed.query_file)
             is_folder = bool(feed.path) and _path(feed).is_dir()
             version.reading.include(located(reading, name, path, is_folder=is_folder, is_code=_is_code(feed)))

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from mssql_lineage.base.errors import BadInput
-from mssql_lineage.base.files import read_text
+from mssql_lineage.base.files import assumed_encoding, decoded, read_bytes
 from mssql_lineage.base.limits import MAX_FILE_BYTES
 from mssql_lineage.model.reading import Reading
 from mssql_lineage.readers.mappings import headers
@@ -46,9 +46,10 @@ def _rows(text: str, separator: str, file: str) -> Iterator[Row]:
 def read(path: Path, options: ReadOptions) -> Reading:
     # A transformation may be a whole query.
     csv.field_size_limit(MAX_FILE_BYTES)
-    text = read_text(path)
+    text, assumed = decoded(read_bytes(path), str(path), options.encoding)
     reading = read_rows(_rows(text, _separator(text, options), str(path)), str(path), "line", options)
     if reading is None:
         raise no_header(str(path))
     refuse_bad_rows(reading.problems)
+    reading.remarks += assumed_encoding([str(path)] if assumed else [])
     return reading

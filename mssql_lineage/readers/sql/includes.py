@@ -99,7 +99,10 @@ class Run:
         return self.folder.named(paths[0], file, f"line {line}")
 
     def _follow(self, own: Script, written: str, line: int, above: tuple[str, ...]) -> list[Script]:
-        if not (file := self._included(own.file, written, line)) or file in above:
+        if not ((file := self._included(own.file, written, line)) and self.folder.text(file)):
+            # It may have set their variables or database.
+            self.folder.state.dependent.update(map(fold, above))
+        if not file or file in above:
             return []
         if len(above) > MAX_SQL_NESTING:
             cause = f"includes are nested deeper than the limit of {MAX_SQL_NESTING}."
@@ -107,7 +110,8 @@ class Run:
             cause = f"{file} is included more often than the limit of {MAX_INCLUSIONS:,}."
         else:
             return self.scripts(file, above)
-        self.folder.note_unread(file, Problem(own.file, f"line {line}", cause))
+        self.folder.kept.add(fold(file))
+        self.folder.problems[Problem(own.file, f"line {line}", cause)] = None
         return []
 
     def scripts(self, file: str, above: tuple[str, ...] = ()) -> list[Script]:

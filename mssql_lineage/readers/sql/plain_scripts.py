@@ -56,7 +56,9 @@ def _as_migration(script: Script) -> Script:
 
 def of_file(folder: CodeFolder, file: str, options: ReadOptions) -> list[Script]:
     # With only one file, one that cannot be read fails the load.
-    folder.read(file)
+    if not folder.read(file).strip():
+        return [Script(file, "", system_of(options), options.database)]
+    folder.script(file)
     scripts = _scripts(folder, [file], options)
     scripts = [
         script._replace(process=options.process or ("" if script.file == file else script.file))

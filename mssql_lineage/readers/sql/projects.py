@@ -1,13 +1,12 @@
 """Turns SSDT projects into scripts, with each project and each of its references in the right database."""
 
 import posixpath
-from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from mssql_lineage.base.errors import BadInput
 from mssql_lineage.model.names import fold
 from mssql_lineage.readers.code_folder import CodeFolder, ending, holders, system_of
+from mssql_lineage.readers.damage import ends_inside
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.readers.sql import dacpac
 from mssql_lineage.readers.sql.includes import Run, Seen, folded, once_each
@@ -43,6 +42,7 @@ def _build(folder: CodeFolder, project: Project, place: Place, variables: dict[s
         for path in project.items[kind].values():
             if (file := folder.named(path, project.file)) and file not in seen:
                 found[kind] += Run(folder, *place, variables, seen, home).scripts(file)
+    folder.state.listed.update(seen)
     return once_each([script for scripts in found.values() for script in scripts])
 
 
@@ -61,6 +61,11 @@ class _Solution:
                 )
         self._done: set[tuple[str, Place]] = set()
 
+    def deployed(self) -> list[str]:
+        """The scripts that run before and after a deployment."""
+        items = (each.items[kind] for each in self.projects.values() for kind in ("PreDeploy", "PostDeploy"))
+        return [self.folder.spelled(path) or path for each in items for path in each.values()]
+
     def _variables(self, project: Project) -> dict[str, str]:
         variables = dict(project.variables)
         for reference in project.references:
@@ -74,15 +79,19 @@ class _Solution:
         variables.pop("", None)
         return variables | self.given
 
-    def _add_reference(self, reference: Reference, place: Place) -> None:
+    def _add_reference(self, reference: Reference, place: Place, home: str) -> None:
         """A reference from outside the load gives its definitions, if it is on this machine."""
         folder, name = self.folder, PurePosixPath(reference.file)
         if ending(name.name) not in (".sqlproj", ".dacpac") or fold(name.stem) in ("master", "msdb"):
             return
-        with suppress(BadInput, OSError):
+        file = None
+        with folder.errors_as_problems(reference.file):
             if file := folder.spelled(reference.file):
                 folder.used.add(file)
-                other, file = CodeFolder((folder.root / file).parent), posixpath.basename(file)
+                other, file = (
+                    CodeFolder((folder.root / file).parent, folder.encoding),
+                    posixpath.basename(file),
+                )
                 if ending(file) == ".dacpac":
                     scripts = dacpac.scripts(other, file, self.options, place.database)
                 else:
@@ -90,6 +99,8 @@ class _Solution:
                     scripts = _build(other, project, place, self._variables(project))
                 folder.referenced_scripts += [script._replace(system=place.system) for script in scripts]
                 return
+        if file:
+            folder.state.dependent.add(fold(home))
         folder.remarks.append(
             f"The reference {reference.file} is missing or unreadable, so its tables are not known."
         )
@@ -111,7 +122,7 @@ class _Solution:
                 # A reference to the same database is deployed into this one too.
                 scripts += self.scripts(self.projects[key], there)
             else:
-                self._add_reference(reference, there)
+                self._add_reference(reference, there, posixpath.dirname(project.file))
         return scripts + _build(self.folder, project, place, variables)
 
 
@@ -128,5 +139,8 @@ def scripts(folder: CodeFolder, projects: list[Project], options: ReadOptions) -
         )
     homes = {posixpath.dirname(project.file) for project in projects}
     left = [f for f in folder.files(".sql") if f not in folder.used and not homes.isdisjoint(holders(f))]
+    if folder.state.damaged or any(ends_inside(folder.state.texts.get(f, "")) for f in solution.deployed()):
+        # A damaged script may be the one that included them.
+        folder.kept.update(map(fold, left))
     folder.note_skipped(left, ".sql files that their project neither builds nor deploys")
     return [script._replace(process=options.process or script.file) for script in found]

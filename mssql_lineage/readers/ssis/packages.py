@@ -3,6 +3,7 @@
 import posixpath
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from mssql_lineage.base.errors import BadInput
 from mssql_lineage.base.files import decode, read_text
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.reading import Problem
-from mssql_lineage.readers.code_folder import CodeFolder, ending
+from mssql_lineage.readers.code_folder import CodeFolder, ending, joined
 from mssql_lineage.readers.ssis.documents import parse, properties
 
 #: The package format of SQL Server 2012.
@@ -23,6 +24,7 @@ _OLDEST_FORMAT = 6
 
 #: The system of packages. Their database is their folder or .ispac.
 _SYSTEM = "SSIS"
+_ROOTS = {".conmgr": "ConnectionManager", ".params": "Parameters", ".dtproj": "Project"}
 _Files = dict[str, Callable[[], str]]
 
 
@@ -39,15 +41,42 @@ class Package(NamedTuple):
     project: Project
 
 
+def _listed(folder: CodeFolder, file: str, root: Element) -> list[str]:
+    """The connections that a .dtproj lists. Each of its files that is missing is a problem."""
+    paths = (".//Packages/Package", ".//ConnectionManagers/ConnectionManager")
+    names = [each.get("Name", "") for path in paths for each in root.iterfind(path)]
+    names += [each.text or "" for each in root.iterfind(".//DtsPackage/FullPath")]
+    listed = [joined(posixpath.dirname(file), name) for name in names if name]
+    for path in listed:
+        folder.named(path, file)
+    return [path for path in listed if ending(path) == ".conmgr"]
+
+
+def _uses_parameters(files: _Files) -> bool:
+    with suppress(BadInput, OSError):
+        return any("$Project::" in read() for read in files.values())
+    return True
+
+
 def _project(folder: CodeFolder, files: _Files) -> Project:
     project = Project([], [])
+    needed = [file for file in files if ending(file) in (".conmgr", ".params")]
     for file, read in files.items():
-        if ending(file) in (".conmgr", ".params"):
-            # Without it, the packages beside it may lose flows.
-            with folder.errors_as_problems(file, posixpath.dirname(file)):
+        if tag := _ROOTS.get(ending(file)):
+            with folder.errors_as_problems(file):
                 root = parse(read(), str(folder.root / file))
+                if root.tag not in (tag, "EncryptedData"):
+                    raise BadInput(f"{folder.root / file} is XML, but not what SSIS writes in such a file.")
                 project.connections.extend([root] if root.tag == "ConnectionManager" else [])
                 project.parameters.extend(root.iterfind("Parameter"))
+                needed += _listed(folder, file, root)
+    endings = {ending(file): file for file in files}
+    if ".dtproj" in endings and ".params" not in endings and _uses_parameters(files):
+        needed.append(joined(posixpath.dirname(endings[".dtproj"]), "Project.params"))
+        folder.named(needed[-1], endings[".dtproj"])
+    if any(fold(file) in folder.state.damaged for file in needed):
+        # Without it, the packages beside it would give other flows.
+        folder.state.damaged.update(fold(file) for file in files if ending(file) == ".dtsx")
     return project
 
 
@@ -96,12 +125,17 @@ def of_archive(folder: CodeFolder, file: str) -> list[Package]:
 def of_file(folder: CodeFolder, file: str) -> list[Package]:
     """One package, with the connections and parameters that lie beside it."""
     beside = {each.name: partial(read_text, each) for each in sorted(folder.root.iterdir()) if each.is_file()}
-    return _package(folder, file, folder.read(file), _project(folder, dict(beside)))
+    return _package(
+        folder,
+        file,
+        folder.read(file),
+        _project(folder, {name: read for name, read in beside.items() if ending(name) != ".dtproj"}),
+    )
 
 
 def of_folder(folder: CodeFolder) -> list[Package]:
     homes: dict[str, _Files] = {}
-    for kind in (".dtsx", ".conmgr", ".params"):
+    for kind in (".dtsx", *_ROOTS):
         for file in folder.files(kind):
             homes.setdefault(posixpath.dirname(file), {})[file] = partial(read_text, folder.root / file)
     packages = [package for files in homes.values() for package in _of_files(folder, files)]
