@@ -82,6 +82,13 @@ def _as_before(reading: Reading, held: set[str], earlier: Reading) -> Reading:
     )
 
 
+def _garbled(reading: Reading, earlier: list[CatalogObject]) -> set[str]:
+    """Files that were not understood, and that define nothing now, where they did before."""
+    faulty = {each.file for each in reading.problems} - {each.file for each in reading.objects}
+    defined = {each.name.key for each in reading.objects} if faulty else set()
+    return {fold(each.file) for each in earlier if each.file in faulty and each.name.key not in defined}
+
+
 def _size(objects: list[CatalogObject]) -> tuple[int, int]:
     return len(objects), sum(bool(each.description) for each in objects)
 
@@ -98,7 +105,7 @@ def with_damage_held(reading: Reading, feed: Feed | None, store: Store, force: b
         return reading
     usages = list(store.usages(own))
     cut = {} if force else cut_short(files, [*objects, *usages], [*reading.objects, *reading.usages])
-    places = files.damaged | set(map(fold, cut))
+    places = files.damaged | set(map(fold, cut)) | (set() if force else _garbled(reading, objects))
     if not (lost or places or files.dependent):
         return reading
     is_damaged = cache(lambda file: is_under(file, places))

@@ -102,6 +102,11 @@ def test_a_table_may_lose_its_last_column_and_key(before):
     assert Lineage().load("dw").problems == []
 
 
+@pytest.mark.parametrize("file", ["a.sql", "p.sql"])
+def test_a_definition_replaced_by_other_words_changes_nothing(before, file):
+    assert_held(file, "Your session has expired, please sign in again.\n" * 9, before)
+
+
 def test_a_project_cut_short_changes_nothing(before):
     assert_held("DW.sqlproj", "<Project><ItemGr", before)
 
