@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from mssql_lineage.model.catalog import CatalogObject, Usage
-from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.flows import VERSIONING, Flow
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.questions.catalog import Catalog
 from mssql_lineage.questions.graphs import reached
@@ -28,11 +28,16 @@ class Inventory:
         #: Those of code. A feed that has only flows has `stated` ones.
         self.usages = list(store.usages())
         self.stated = list(catalog.shown_by(records))
-        self.flows = [record.flow for record in records]
+        #: A copy to a history table is no use of a column, and no step to run, so it is not among these.
+        self.flows = [record.flow for record in records if record.flow.notes != VERSIONING]
         self.synonyms: dict[Name, list[Name]] = defaultdict(list)
         #: Each history table, with its system-versioned table.
-        self.versioned: dict[Name, Name] = {}
-        self._read_definitions()
+        self.versioned = {
+            flow.target.whole_table: flow.source.whole_table
+            for flow, *_ in records
+            if flow.notes == VERSIONING
+        }
+        self._read_synonyms()
         if self.synonyms:
             self.usages += [
                 each._replace(name=name) for each in self.usages for name in self._targets(each.name)
@@ -51,20 +56,11 @@ class Inventory:
         modules = [each for each in found if each.process]
         return [each for each in found if each.file == file] or modules or found
 
-    def _read_definitions(self) -> None:
-        defined: dict[tuple[Name, Name], set[Name]] = defaultdict(set)
+    def _read_synonyms(self) -> None:
         for usage in self.usages:
             for owner in self.owners(usage.process, usage.file) if usage.use == "define" else ():
                 if owner.kind == "synonym":
                     self.synonyms[owner.name].append(usage.name)
-                elif owner.kind == "table" and usage.name.column and usage.name.whole_table != owner.name:
-                    defined[owner.name, usage.name.whole_table].add(usage.name)
-        # A foreign key names only a key. Versioning names every column, of a table that can have no key.
-        for (table, other), columns in defined.items():
-            if columns == set(self.columns.get(other, ())) and not any(
-                self.objects[column].keys for column in columns
-            ):
-                self.versioned[other] = table
 
     def _targets(self, name: Name) -> list[Name]:
         table = name.whole_table

@@ -1,6 +1,5 @@
 """Where tagged data has spread, along direct flows that are not uncertain."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -8,12 +7,11 @@ from typing import NamedTuple
 from mssql_lineage.base.errors import BadInput, UnknownName
 from mssql_lineage.model.flows import Flow
 from mssql_lineage.model.names import Name, fold
-from mssql_lineage.model.patterns import ends_with, fits, split, split_pattern
+from mssql_lineage.model.patterns import ends_with, fits, split_pattern
 from mssql_lineage.questions.copies import is_copy
-from mssql_lineage.stores.base import Selection, Store
+from mssql_lineage.stores.base import Store
 
 _WITH_DATA = ("table", "view", "file", "column")
-_HISTORY = re.compile(r"HISTORY_TABLE\s*=\s*((?:\[[^\]]*\]|[\w.])+)", re.IGNORECASE)
 NO_TAGS = (
     "Nothing is tagged: give --match '*Email*', add [tags] to lineage.toml, "
     "or load code with sensitivity classifications."
@@ -39,17 +37,6 @@ class Spread(NamedTuple):
     idle: list[str]
 
 
-def _into_history(store: Store, names: Iterable[Name]) -> list[Flow]:
-    """No statement moves a temporal table's rows into its history, yet that keeps each value."""
-    histories = {}
-    for usage in store.usages(Selection(column="")):
-        named = usage.use == "define" and _HISTORY.search(usage.text)
-        if named and fold(split(named[1])[-1]) == fold(usage.name.table):
-            histories[(*usage.name.key[:2], *map(fold, split(usage.process)[-2:]))] = usage.name
-    found = ((name, histories.get(name.key[:4])) for name in names if histories and name.column)
-    return [Flow(name, history.with_column(name.column)) for name, history in found if history]
-
-
 class _Estate:
     """The names that can hold data, and the direct flows between them."""
 
@@ -64,7 +51,6 @@ class _Estate:
             for tag in each.tags:
                 self.classified[tag].add(each.name)
             flows += [source.flow(each.name) for source in each.sources]
-        flows += _into_history(store, names)
         for flow in flows:
             names.update(() if flow.evidence.uncertain else flow[:2])
             if flow.surely_moves:

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Container, Iterable
 
 from mssql_lineage.model.catalog import Usage
-from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.flows import VERSIONING, Flow
 from mssql_lineage.model.names import fold
 from mssql_lineage.model.reading import Covered, Problem, Reading
 from mssql_lineage.tsql.state.outcome import Outcome
 from mssql_lineage.tsql.state.step import with_both
+from mssql_lineage.tsql.state.temporaries import NOT_MADE
 
 _MOST_CAUSES = 3
 
@@ -38,6 +39,17 @@ def _keeps(unparsed: list[Outcome]) -> Callable[[Flow], bool]:
     return keeps
 
 
+def _needs_caller(outcome: Outcome) -> bool:
+    """The fault of a #table also comes by way of a variable, a cursor or a result set."""
+    return outcome.needs_caller or any(fault.endswith(NOT_MADE) for fault in outcome.faults)
+
+
+def _merged(known: Flow, again: Flow) -> Flow:
+    """Of the places that turn a table's versioning on, its own definition says most."""
+    is_nearer = again.notes == VERSIONING and known.evidence.via_process and not again.evidence.via_process
+    return again if is_nearer else with_both(known, again)
+
+
 def reading(
     flows: Iterable[Flow],
     usages: Iterable[Usage],
@@ -47,12 +59,12 @@ def reading(
     """`resolved_by_caller` has the statements that had no fault once a caller had made their #tables."""
     merged: dict[object, Flow] = {}
     for flow in flows:
-        merged[flow[:4]] = with_both(merged[flow[:4]], flow) if flow[:4] in merged else flow
+        merged[flow[:4]] = _merged(merged[flow[:4]], flow) if flow[:4] in merged else flow
     result = Reading(list(merged.values()), usages=list(usages))
     faulty: list[Outcome] = []
     # At one place, a statement that moves data comes before what was only read there.
     for key, outcome in sorted(outcomes, key=lambda each: (*each[1].place[1:], not each[1].moves_data)):
-        if not outcome.faults or (outcome.needs_caller and key in resolved_by_caller):
+        if not outcome.faults or (key in resolved_by_caller and _needs_caller(outcome)):
             result.coverage.append(Covered("understood", outcome.verb, *outcome.place))
         elif outcome.moves_data:
             covered = Covered("not understood", outcome.verb, *outcome.place)

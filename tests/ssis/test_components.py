@@ -110,7 +110,7 @@ def test_a_query_that_cannot_be_read_is_a_problem_and_no_constant(read):
 def test_a_fault_in_the_result_of_a_procedure_is_a_problem(read):
     flow = data_flow(source("s", "n", AccessMode=2, SqlCommand="EXEC give"), destination("s", x="s.n"))
     reading = read(flow, code="CREATE PROC give AS SELECT n FROM one, two")
-    assert pairs(reading) == {("one", "dst.x"), ("two", "dst.x")}
+    assert pairs(reading) == {("one.n?", "dst.x"), ("two.n?", "dst.x")}
     assert "n may be in" in reading.problems[0].cause
 
 

@@ -4,6 +4,7 @@ A case starts at `-- case: its title`. Its SQL is read with cases/schema.sql. Co
 
     -- src.a, src.b -> dst.x     direct flows; a case lists all of them
     -- src.k ~> dst              indirect flows; likewise
+    -- src.a? -> dst.x           an uncertain flow of either kind
     -- problem: some words       each problem, by a part of its text
 """
 
@@ -50,4 +51,5 @@ def short(name):
 
 
 def pairs(reading, kind="direct"):
-    return {(short(flow.source), short(flow.target)) for flow in reading.flows if flow.kind == kind}
+    flows = (flow for flow in reading.flows if flow.kind == kind)
+    return {(short(flow.source) + "?" * flow.evidence.uncertain, short(flow.target)) for flow in flows}

@@ -55,7 +55,7 @@ def findings(change: Change, errors: list[ReviewFinding]) -> Iterator[ReviewFind
     broken = {each.name.whole_table.key for each in errors}
     for key, flow in after.items():
         line = flow.evidence.line
-        # Where a column is missing, the reader puts its table in its place.
+        # The flows of code that no longer fits a table say less than its error does.
         if flow.source.key in broken or (flow.kind == "direct" and flow.target.key in broken):
             continue
         if not (old := before.get(key) or went.get(_link(flow))):

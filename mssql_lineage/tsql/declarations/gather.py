@@ -19,6 +19,7 @@ from mssql_lineage.tsql.syntax.scripts import Script
 from mssql_lineage.tsql.syntax.seeds import without_seeds
 from mssql_lineage.tsql.syntax.splitter import Simple, Statement, module_pieces, simple_statements, split
 from mssql_lineage.tsql.syntax.tokens import STRING, Code, Span, Unreadable, mentions_in
+from mssql_lineage.tsql.syntax.unclosed import unclosed_at
 
 _DEFINES = re.compile(
     r"\b(?:CREATE|ALTER)\s+(?:PROC(?:EDURE)?|FUNCTION|TRIGGER|VIEW)\s+((?:\[[^\]\n]+\]|[\w$#]+|\.)+)", re.I
@@ -84,7 +85,8 @@ class _Gatherer:
                 parts = tuple(part.strip("[]") for part in found[1].split(".")) if found else ()
                 process = process_of(self.catalog.full_name(parts, self.context)) if parts else ""
                 blank = len(batch) - len(batch.lstrip()) if found is None else found.start()
-                self.unread(cause, first + batch.count("\n", 0, blank), process, mentions_in(batch))
+                opened = unclosed_at(batch)
+                self.unread(cause, first + batch.count("\n", 0, opened or blank), process, mentions_in(batch))
                 continue
             for piece in module_pieces(code):
                 self._piece(piece)

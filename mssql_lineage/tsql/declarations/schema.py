@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from mssql_lineage.model.catalog import CatalogObject
 from mssql_lineage.model.names import Name, fold
+from mssql_lineage.tsql.declarations import capture
 from mssql_lineage.tsql.state.catalog import Catalog
 from mssql_lineage.tsql.state.temporaries import is_temporary
 from mssql_lineage.tsql.syntax.columns import Column, columns_of, dropped_columns
 from mssql_lineage.tsql.syntax.constraints import KEYS, constraints_of
 from mssql_lineage.tsql.syntax.definitions import Context, Module, Table
+from mssql_lineage.tsql.syntax.drops import column_drops, without_helpers
 from mssql_lineage.tsql.syntax.scripts import Script
 from mssql_lineage.tsql.syntax.splitter import MODULES, Simple
 from mssql_lineage.tsql.syntax.tokens import STRING, Code, Span
@@ -119,6 +121,10 @@ class Schema:
         if not (in_module and known and not known.in_module):
             earlier = [*known.table.earlier[-20:], known.table.columns] if known else []
             table = Table(name, columns_of(listed, context.file), earlier=earlier)
+            if in_module:
+                drops = [each for each in column_drops(span.code) if each[0] > span.at]
+                own = (names for _, on, names in drops if self.catalog.full_name(on, context).key == name.key)
+                table = without_helpers(table, {fold(each) for names in own for each in names})
             self.created[name.key] = _Created(table, context, in_module, line)
             self._keys[name.key] += _keys_in(listed)
             self.gone.discard(name.key)
@@ -214,6 +220,8 @@ class Schema:
             self._drop(span, context, script)
         elif not in_module and span.is_name(1) and fold(span.code.parts[span.at + 1][-1]) == "sp_rename":
             return self._rename(span, context, script)
+        elif statement.verb in ("EXEC", "EXECUTE"):
+            capture.note_enabled(span, context, catalog)
         return []
 
     def finish(self) -> None:

@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from mssql_lineage.tsql.queries import expressions
 from mssql_lineage.tsql.state.scope import Scope
-from mssql_lineage.tsql.state.values import Sources, Value, joined, mixed
+from mssql_lineage.tsql.state.values import Mention, Relation, Sources, Value, joined, mixed
 from mssql_lineage.tsql.syntax.parsing import position
 from mssql_lineage.tsql.syntax.tokens import NUMBER, STARTERS, Code, Span
 
@@ -89,6 +89,14 @@ def by_list(node: exp.Expr, values: Iterable[Value], scope: Scope, word: str) ->
     if not value.has_sources:
         return {}
     return _labelled(value, f"{word} BY {_clause(scope.code, node, 'BY', _end(scope)).text()}")
+
+
+def note_compared(rows: Relation, scope: Scope) -> None:
+    """DISTINCT and the set operators compare whole rows, so each column decides which rows there are."""
+    known = scope.step.run.usages
+    for name in (name for value in rows.values for name in (*value.direct, *value.steering)):
+        if isinstance(name, Mention) and name.place and (read := known.get((name, "read", name.place))):
+            known.setdefault((read.name, "filter", name.place), read._replace(use="filter"))
 
 
 def _end(scope: Scope) -> int:

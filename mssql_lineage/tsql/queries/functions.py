@@ -59,6 +59,9 @@ def check_count(scope: Scope, module: Module | None, given: int) -> None:
 def method(node: exp.Expr, parts: Parts, scope: Scope) -> Value | None:
     """The value of a method's call, or None if this is not one."""
     owner, base, at = parts[:-1], None, position(node)
+    if fold(parts[-1]) in ("filename", "filepath") and (files := scope.source(owner)):
+        # Of OPENROWSET: which file a row is from, and nothing in it.
+        return Value(steering=dict.fromkeys(sorted(files.relation.tables), ""))
     if (
         owner[0][:1] == "@"
         or scope.lists(owner[0])

@@ -114,6 +114,8 @@ def _select(node: exp.Expr, outer: Scope) -> Relation:
     cuts = text.cuts + text.cuts[-1:] * len(node.expressions)
     items = [item(each, scope, cuts[at] + 1, cuts[at + 1]) for at, each in enumerate(node.expressions[1:])]
     result = side_by_side(items)
+    if scope.code.words[position(node.expressions[0]) + 1] == "DISTINCT":
+        conditions.note_compared(result, scope)
     if (order := node.args.get("order")) and not text.limited:
         with scope.step.only_for_usages("filter"):
             _ordering(order, scope, result)
@@ -159,17 +161,29 @@ def stacked(arms: Sequence[Relation], scope: Scope) -> Relation:
     )
 
 
+def _keeps_duplicates(operation: exp.Expr, code: Code) -> bool:
+    """The tree does not tell UNION ALL from UNION."""
+    second = first_select(operation.args["expression"])
+    at = position(second.expressions[0]) - 1 if type(second) is exp.Select else 0
+    while at and code.words[at] == "(":
+        at -= 1
+    return code.words[at] == "ALL"
+
+
 def _set_operation(node: exp.Expr, scope: Scope) -> Relation:
-    arms, excepted, waiting = [], [], [node]
+    arms, excepted, waiting = [], [], [(node, False)]
     while waiting:
-        each = waiting.pop()
+        each, is_compared = waiting.pop()
         if type(each) is exp.Except:
             excepted.append(relation(each.args["expression"], scope))
-            waiting.append(each.this)
+            waiting.append((each.this, True))
         elif isinstance(each, exp.SetOperation):
-            waiting += [each.args["expression"], each.this]
+            is_compared = is_compared or not _keeps_duplicates(each, scope.code)
+            waiting += [(each.args["expression"], is_compared), (each.this, is_compared)]
         else:
             arms.append(_select(each, scope) if type(each) is exp.Select else relation(each, scope))
+            if is_compared:
+                conditions.note_compared(arms[-1], scope)
     result = stacked(arms, scope)
     for other in excepted:
         compared = mixed([*other.values, other.unlisted])

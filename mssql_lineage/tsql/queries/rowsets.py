@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from mssql_lineage.model.external_names import from_path
 from mssql_lineage.model.names import Name, fold
-from mssql_lineage.tsql.queries import expressions, functions, queries, sources
+from mssql_lineage.tsql.queries import changes, expressions, functions, queries, sources
 from mssql_lineage.tsql.state import usages
 from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE
 from mssql_lineage.tsql.state.scope import Scope, Source
@@ -72,6 +72,16 @@ def file_rows(path: str, scope: Scope, at: int) -> Relation:
     return unknown_table(file)
 
 
+def _of_files(files: list[Relation]) -> Relation:
+    """The rows of all these, so that each column is in every one."""
+    if len(files) == 1:
+        return files[0]
+    tables = frozenset(table for each in files for table in each.tables)
+    return Relation(
+        tables=tables, unknown_from=0, unknown_column_value=Value(dict.fromkeys(sorted(tables), ""))
+    )
+
+
 def remote_rowset(span: Span, scope: Scope) -> Relation:
     """Take OPENQUERY, OPENROWSET or OPENDATASOURCE. Of a connection string, only the address is used."""
     at, word, arguments = span.at, span.skip(), list(span.group().items())
@@ -80,9 +90,10 @@ def remote_rowset(span: Span, scope: Scope) -> Relation:
     if word == "OPENQUERY":
         return _remote(scope, arguments[0].name()[-1], "", arguments[1])
     if arguments[0].take("BULK"):
-        relation = file_rows(arguments[0].string(), scope, at)
+        paths = arguments[0].group().items() if arguments[0].peek() == "(" else arguments[:1]
+        relation = _of_files([file_rows(each.string(), scope, at) for each in paths])
         names = _declared(span) or ["BulkColumn" for each in arguments if each.peek().startswith("SINGLE_")]
-        whole = Value(dict.fromkeys(relation.tables, ""))
+        whole = Value(dict.fromkeys(sorted(relation.tables), ""))
         return Relation([(name, whole) for name in names], tables=relation.tables) if names else relation
     connection = arguments[1].string()
     found = [
@@ -148,6 +159,10 @@ def called(node: exp.Expr, scope: Scope) -> Source:
         return Source(tuple(map(fold, parts)), _built_in(node, scope))
     arguments = [expressions.value(each, scope) for each in node.expressions]
     name = usages.note_object(scope.step, parts, scope.code, at, "call")
+    if rows := changes.captured(name, scope, at):
+        return Source(
+            tuple(map(fold, parts)), rows.steered(mixed(arguments).labelled(f"cdc.{name.table}(…)"))
+        )
     return Source(tuple(map(fold, parts)), _of_user(parts, name, arguments, scope), table=name)
 
 
@@ -158,14 +173,13 @@ def _built_in(node: exp.Expr, scope: Scope) -> Relation:
         return remote_rowset(span, scope)
     span.skip()
     inside = span.group()
-    if word in ("CHANGETABLE", "CONTAINSTABLE", "FREETEXTTABLE"):
-        inside.at += word == "CHANGETABLE"
+    if word == "CHANGETABLE":
+        return changes.tracked(inside, scope)
+    if word in ("CONTAINSTABLE", "FREETEXTTABLE"):
         source = sources.named(inside.name(), scope, inside.at - 1)
-        if word != "CHANGETABLE" and inside.take(","):
+        if inside.take(","):
             _searched(inside, source, scope)
         table = source.relation
-        if word == "CHANGETABLE" and source.table:
-            usages.note(scope.step, source.table, scope.code, inside.at - 1, certain=False)
         return Relation(
             tables=table.tables, unknown_from=0, unknown_column_value=Value(dict.fromkeys(table.tables, ""))
         )

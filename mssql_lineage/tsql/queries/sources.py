@@ -5,12 +5,13 @@ from dataclasses import replace
 from sqlglot import exp
 
 from mssql_lineage.model.catalog import Use
-from mssql_lineage.model.names import fold
-from mssql_lineage.tsql.queries import conditions, expressions, queries, rowsets
+from mssql_lineage.model.names import Name, fold
+from mssql_lineage.tsql.queries import changes, conditions, expressions, queries, rowsets
 from mssql_lineage.tsql.state import temporaries, usages
 from mssql_lineage.tsql.state.scope import Scope, Source
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import NOTHING, OPAQUE, Relation, Sources, joined, mixed, side_by_side
+from mssql_lineage.tsql.syntax.drops import column_drops
 from mssql_lineage.tsql.syntax.parsing import position
 from mssql_lineage.tsql.syntax.tokens import HOLE, Parts, Span
 
@@ -19,6 +20,16 @@ def report_unknown_columns(step: Step, relation: Relation) -> None:
     """For a use of a relation that needs all of its columns."""
     for table in relation.unknown_column_tables:
         step.fault(f"the columns of {'.'.join(filter(None, table[2:4]))} are not known; define it to tell")
+
+
+def dropped(table: Name, step: Step, *, later: bool) -> set[str]:
+    """The folded columns that this batch drops from a table, after this statement or before it."""
+    return {
+        fold(column)
+        for at, parts, columns in column_drops(step.span.code)
+        if (at > step.span.at) == later and step.catalog.full_name(parts, step.frame.context).key == table.key
+        for column in columns
+    }
 
 
 def named(parts: Parts, scope: Scope, at: int, use: Use | None = None) -> Source:
@@ -34,7 +45,12 @@ def named(parts: Parts, scope: Scope, at: int, use: Use | None = None) -> Source
     name = usages.note_object(step, parts, scope.code, at, use)
     if step.lacks_database(name):
         return Source(called, OPAQUE)
-    return Source(called, step.catalog.relation(name), name.key, name)
+    if (use or step.use) in ("read", "filter") and (rows := changes.captured(name, scope, at)):
+        return Source(called, rows, name.key)
+    relation = step.catalog.relation(name)
+    if relation.hidden:
+        relation = replace(relation, hidden=relation.hidden - dropped(name, step, later=True))
+    return Source(called, relation, name.key, name)
 
 
 def _aliased(source: Source, alias: exp.Expr | None, scope: Scope) -> Source:

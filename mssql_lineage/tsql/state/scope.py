@@ -7,13 +7,14 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from mssql_lineage.model.names import Name, fold
-from mssql_lineage.tsql.state import usages
+from mssql_lineage.tsql.state import attribution, usages
+from mssql_lineage.tsql.state.attribution import NO_COLUMNS
+from mssql_lineage.tsql.state.attribution import column_of as column_of
 from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE
 from mssql_lineage.tsql.state.step import Step
-from mssql_lineage.tsql.state.values import NOTHING, Relation, Value, column_value, mixed, side_by_side
+from mssql_lineage.tsql.state.values import NOTHING, Relation, Value, mixed, side_by_side
 from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Parts
 
-_NO_COLUMNS = frozenset(("identitycol", "rowguidcol"))
 #: In a query for another server, these are no columns.
 _OF_ORACLE = frozenset(("sysdate", "systimestamp", "rownum"))
 
@@ -31,65 +32,6 @@ class Source(NamedTuple):
 
     def answers_to(self, qualifier: Parts) -> bool:
         return all(a == b or not a or not b for a, b in zip(self.called[::-1], qualifier[::-1], strict=False))
-
-
-def _shown(relation: Relation) -> str:
-    home = None if relation.derived else relation.base
-    if home and not home.system:
-        return "a temporary table"
-    return ".".join(filter(None, home[2:4])) if home else "a subquery"
-
-
-def _unlisted(step: Step, relations: Sequence[Relation], column: str) -> Value:
-    """A column that none of these lists, although any of them may have it."""
-    tables = list(dict.fromkeys(table for relation in relations for table in relation.unknown_column_tables))
-    others = [relation for relation in relations if not relation.unknown_column_tables]
-    if len(tables) + len(others) > 1:
-        for table in tables:
-            step.run.depend_on((table.key, fold(column)))
-        having = [
-            table for table in tables if fold(column) in step.catalog.inferred_columns.get(table.key, ())
-        ]
-        if len(having) != 1:
-            if tables:
-                names = " or ".join(".".join(filter(None, table[2:4])) for table in tables)
-                step.fault(
-                    f"{column} may be in {names}{' or elsewhere' if others else ''}; define them to tell"
-                )
-            return mixed(relation.unlisted for relation in relations)
-        tables, relations = (
-            having,
-            [relation for relation in relations if having[0] in relation.unknown_column_tables],
-        )
-    extra = mixed(relation.unknown_column_value for relation in relations)
-    if not tables:
-        return extra
-    value = column_value(step.catalog.infer_column(tables[0], column))
-    return mixed([value, extra]) if extra.has_sources else value
-
-
-def _missing(step: Step, relations: Sequence[Relation], column: str) -> Value:
-    if fold(column) in _NO_COLUMNS:
-        return NOTHING
-    where = " or ".join(dict.fromkeys(map(_shown, relations)))
-    step.fault(f"there is no column {column}" + (f" in {where}" if where else ""))
-    for relation in relations:
-        owner = (not relation.derived and relation.base) or Name("")
-        message = f"There is no column {column} in {where.replace('a subquery', 'the result of a query')}."
-        step.defect("missing-column", owner.with_column(column.strip()), message)
-    return Value({table: "" for relation in relations for table in sorted(relation.tables)})
-
-
-def column_of(step: Step, relation: Relation, column: str) -> Value:
-    if (at := relation.positions.get(fold(column))) is not None:
-        return relation.columns[at][1]
-    if HOLE in column or column[:1] == "$":
-        return NOTHING
-    return (
-        _missing(step, [relation], column)
-        if relation.unknown_from is None
-        else _unlisted(step, [relation], column)
-    )
 
 
 @dataclass
@@ -135,7 +77,7 @@ class Scope:
             return usages.note_copy(self.step, column, value, self.code, at)
         if (position := relation.positions.get(fold(column))) is not None:
             column = relation.columns[position][0]
-        elif column[:1] == "$" or fold(column) in _NO_COLUMNS:
+        elif column[:1] == "$" or fold(column) in NO_COLUMNS:
             return value
         name = value.base if value.base and value.base.column else source.table.with_column(column.strip())
         return usages.note_column(self.step, name, value, self.code, at)
@@ -147,7 +89,7 @@ class Scope:
         if value.base:
             return usages.note_copy(self.step, column, value, self.code, at)
         for source in sources:
-            if source.table and fold(column) not in _NO_COLUMNS:
+            if source.table and fold(column) not in NO_COLUMNS:
                 usages.note(self.step, source.table.with_column(column.strip()), self.code, at, certain=False)
         return value
 
@@ -184,16 +126,16 @@ class Scope:
                 return found[0]
             if found:
                 self.step.fault(f"{column} is in more than one table of the query")
-                where = " and ".join(_shown(source.relation) for source in having)
+                where = " and ".join(attribution.shown(source.relation) for source in having)
                 name = (having[0].table or Name("")).with_column(column)
                 self.step.defect("ambiguous-column", name, f"{column} is ambiguous: it is in {where}.")
-                return Value({name.whole_table: "" for value in found for name in value.direct})
+                return mixed(found).as_uncertain()
             if unlisted := [source for source in scope.sources if source.relation.unknown_from is not None]:
-                value = _unlisted(self.step, [source.relation for source in unlisted], column)
+                value = attribution.unlisted(self.step, [source.relation for source in unlisted], column)
                 scope.note_outer(column, at)
                 return self._named_in_any(unlisted, column, value, at)
             passed += scope.sources
-        value = _missing(self.step, [source.relation for source in passed], column)
+        value = attribution.missing(self.step, [source.relation for source in passed], column)
         return self._named_in_any(passed, column, value, at)
 
     def qualified(self, parts: Parts, at: int) -> Value | None:

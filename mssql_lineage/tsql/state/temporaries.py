@@ -11,6 +11,8 @@ from mssql_lineage.tsql.syntax.columns import Column
 from mssql_lineage.tsql.syntax.definitions import Table
 from mssql_lineage.tsql.syntax.tokens import Parts
 
+NOT_MADE = "is not made by this code or by any that calls it"
+
 
 def is_temporary(parts: Parts) -> bool:
     return parts[-1][:1] == "#" or (len(parts) == 1 and parts[0][:1] == "@")
@@ -49,7 +51,7 @@ def find(step: Step, name: str) -> Temporary:
     if shared:
         return of_rows(name, shared)
     step.outcome.needs_caller = True
-    step.fault(f"{name} is not made by this code or by any that calls it")
+    step.fault(f"{name} {NOT_MADE}")
     return Temporary(Table(name_of(name), [], complete=False), Relation(unknown_from=0, base=name_of(name)))
 
 

@@ -56,16 +56,15 @@ def _item(span: Span, scope: Scope) -> Relation:
 
 def note_identity(step: Step, target: Relation) -> None:
     """Note what SCOPE_IDENTITY() means after an INSERT."""
-    home, found, deferred_faults = target.base, [], []
-    if home and (table := step.catalog.tables.get(home.key)):
-        found = [column_value(home.with_column(c.name)) for c in table.columns if c.role == "identity"]
-    elif home and home.system and target.unknown_from is not None:
-        found = [Value({home: ""})]
-        deferred_faults = [
-            f"the identity column of {home.schema}.{home.table} is not known; define it to tell"
-        ]
+    found = []
+    for home in targets.base_columns(step, target.base) if target.base and target.base.system else ():
+        table = step.catalog.tables.get(home.key)
+        identities = [each.name for each in table.columns if each.role == "identity"] if table else []
+        found += [column_value(home.with_column(name)) for name in identities]
+        if not (identities or (table and table.complete)):
+            # No flow is lost: the whole table stands for a column that the code does not name.
+            found.append(Value({home: ""}))
     step.frame.set("@@identity", mixed(found).through("SCOPE_IDENTITY()"))
-    step.frame.deferred_faults["@@identity"] = deferred_faults
 
 
 def _with_written(table: Relation, written: Assignments) -> Relation:

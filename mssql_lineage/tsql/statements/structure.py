@@ -1,10 +1,11 @@
-"""Notes what constraints, indexes, synonyms and security policies name. None of them moves data."""
+"""Notes what constraints, indexes, synonyms and security policies name."""
 
 from collections.abc import Iterable
 
 from mssql_lineage.tsql.queries import expressions, sources
 from mssql_lineage.tsql.state import temporaries, usages
 from mssql_lineage.tsql.state.scope import Scope, Source
+from mssql_lineage.tsql.statements import versioning
 from mssql_lineage.tsql.syntax.columns import is_column
 from mssql_lineage.tsql.syntax.constraints import Constraint, constraints_of, take_index
 from mssql_lineage.tsql.syntax.tokens import HOLE, Span
@@ -76,18 +77,22 @@ def _create_table(span: Span, scope: Scope) -> None:
         columns = span.group()
         _note_types(columns.copy(), scope)
         _note(constraints_of(columns), table, scope)
-        _history_table(span, scope)
+        _history_table(span, table, scope)
         if span.take("ON") and span.peek(1) == "(":
             # A partition scheme, and its column.
             _note_columns(scope, table, [span.at + 2])
 
 
-def _history_table(span: Span, scope: Scope) -> None:
+def _history_table(span: Span, table: Source, scope: Scope) -> None:
     """A temporal table's history has the same columns, so it names them all."""
     if "HISTORY_TABLE" in span.words:
         at = span.at + span.words.index("HISTORY_TABLE") + 2
         if at < span.end and (history := _table(scope, at)):
             scope.every_column(history, at)
+            if table.table and history.table:
+                step = scope.step
+                line = step.outcome.place.line if step.frame.exec_statement else scope.code.line(at)
+                versioning.keep_history(step, table.table, history.table, line)
 
 
 def _alter_table(span: Span, scope: Scope) -> None:
@@ -96,7 +101,7 @@ def _alter_table(span: Span, scope: Scope) -> None:
     _own_process(scope, span.at)
     if not (table := _table(scope, span.at)):
         return
-    _history_table(span, scope)
+    _history_table(span, table, scope)
     span.until(("ADD", "ALTER"))
     if span.take("ADD"):
         _note(constraints_of(span), table, scope)

@@ -11,6 +11,7 @@ from mssql_lineage.tsql.state.values import Relation, mixed
 from mssql_lineage.tsql.statements import targets
 from mssql_lineage.tsql.syntax.columns import Column, columns_of, dropped_columns
 from mssql_lineage.tsql.syntax.definitions import Table
+from mssql_lineage.tsql.syntax.drops import without_helpers
 from mssql_lineage.tsql.syntax.noise import skip_hints
 from mssql_lineage.tsql.syntax.splitter import UNLESS_THERE
 from mssql_lineage.tsql.syntax.tokens import HOLE, Parts, Span
@@ -33,7 +34,8 @@ def make_from(at: int, rows: Relation, scope: Scope) -> None:
     if step.lacks_database(name):
         return
     columns = [Column(each, roles.get(fold(each), "")) for each in rows.names if each and HOLE not in each]
-    step.catalog.learn(Table(name, columns, complete=rows.unknown_from is None))
+    table = Table(name, columns, complete=rows.unknown_from is None)
+    step.catalog.learn(without_helpers(table, sources.dropped(name, step, later=True)))
     step.run.made.setdefault(name, ("table", usages.note(step, name, scope.code, at, "write")))
     targets.fill_new(step, step.resolve(parts), rows)
     for column in columns:
@@ -66,7 +68,12 @@ def create(span: Span, scope: Scope) -> None:
     step, at, parts = scope.step, span.at, span.name()
     listed = span.group() if span.peek() == "(" else None
     skip_hints(span)
-    if span.take("AS") and span.peek() in ("SELECT", "WITH", "("):
+    if span.take("AS", "CLONE", "OF"):
+        original = sources.named(span.name(), scope, span.at - 1)
+        make_from(
+            at, replace(scope.every_column(original, span.at - 1), tables=original.relation.tables), scope
+        )
+    elif span.take("AS") and span.peek() in ("SELECT", "WITH", "("):
         names = [each.name()[-1] for each in listed.items()] if listed else []
         make_from(at, queries.of_span(span, scope).renamed(names), scope)
     elif listed and temporaries.is_temporary(parts):
@@ -172,9 +179,10 @@ def bulk_insert(span: Span, scope: Scope) -> None:
     scope.step.outcome.moves_data = True
     if not span.take("FROM"):
         raise span.expected("FROM")
-    for path in expressions.of_span(Span(span.code, span.at, span.at + 1), scope).texts:
-        rows = rowsets.file_rows(path.text, scope, span.at)
-        targets.write(scope.step, target, [(target.base, rows.unlisted)], rows)
+    for each in span.until(("WITH",)).items():
+        for path in expressions.of_span(Span(span.code, each.at, each.at + 1), scope).texts:
+            rows = rowsets.file_rows(path.text, scope, each.at)
+            targets.write(scope.step, target, [(target.base, rows.unlisted)], rows)
 
 
 def truncate(span: Span, scope: Scope) -> None:

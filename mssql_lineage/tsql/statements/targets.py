@@ -7,7 +7,7 @@ from typing import Literal
 
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.queries import expressions, rowsets, sources
-from mssql_lineage.tsql.state import temporaries, usages
+from mssql_lineage.tsql.state import temporaries, uncertainty, usages
 from mssql_lineage.tsql.state.scope import Scope, Source, column_of
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import (
@@ -18,7 +18,6 @@ from mssql_lineage.tsql.state.values import (
     appended,
     joined,
     mixed,
-    table_level,
 )
 from mssql_lineage.tsql.syntax.columns import Column
 from mssql_lineage.tsql.syntax.definitions import Table
@@ -46,20 +45,20 @@ def base_columns(step: Step, name: Name, depth: int = 0) -> list[Name]:
     if value.base:
         return base_columns(step, value.base, depth + 1) if value.base.system else [name]
     # A partitioned view has a plain copy of each member's column.
-    members = sorted(each for each, how in value.direct.items() if each.system and not how)
+    members = sorted(
+        each for each, how in value.direct.items() if each.system and not (how or uncertainty.is_marked(each))
+    )
     return members if len(members) > 1 else [name]
 
 
 def base_column(step: Step, target: Relation, column: str) -> Name | None:
     """Where a write to this column lands: in the whole table, if the column cannot be found."""
     table = target.base
-    if (
-        table
-        and not table.system
-        and target.unknown_from is not None
-        and fold(column) not in target.positions
-    ):
-        return table.with_column(column)
+    if table and not table.system and fold(column) not in target.positions:
+        if target.unknown_from is None:
+            # For its fault.
+            column_of(step, target, column)
+        return table if HOLE in column else table.with_column(column)
     return column_of(step, target, column).base or table
 
 
@@ -81,7 +80,30 @@ def unlisted_columns(step: Step, target: Source, count: int | None, *, ever: boo
         for columns in (table.columns, *reversed(table.earlier if ever else []))
         for passed in (_PASSED_OVER, (*_PASSED_OVER, "generated"))
     ]
+    if count not in (None, *map(len, shapes)) and (gone := sources.dropped(table.name, step, later=False)):
+        shapes.append([name for name in shapes[0] if fold(name) not in gone])
     return next((shape for shape in shapes if len(shape) == count), shapes[0])
+
+
+def _at(rows: Relation, position: int) -> Value:
+    """Past a `*` of unknown width, a position may be in any of the tables from there on."""
+    value = rows.at(position)
+    if rows.unknown_from is None or position < rows.unknown_from:
+        return value
+    names = (*rows.unknown_column_tables, *mixed(rows.values[rows.unknown_from :]).direct)
+    is_one_table = len({name.whole_table for name in names}) < 2
+    return value if is_one_table else value._replace(direct=uncertainty.all_marked(value.direct))
+
+
+def _with_later_columns(step: Step, table: Name | None, listed: list[str], rows: Relation) -> list[str]:
+    """Values past the last column fit those that other statements show the definition to lack, by name."""
+    if not (table and table.system):
+        return listed
+    later = rows.names[len(listed) :]
+    for name in later:
+        step.run.depend_on((table.key, fold(name)))
+    lacking = step.catalog.inferred_columns.get(table.key, {}).keys() - set(map(fold, listed))
+    return listed + later if lacking.issuperset(map(fold, later)) else listed
 
 
 def by_position(step: Step, target: Source, names: Sequence[str], rows: Relation) -> Assignments:
@@ -96,6 +118,8 @@ def by_position(step: Step, target: Source, names: Sequence[str], rows: Relation
         # No flow is lost for want of the table's columns.
         return []
     listed = names or unlisted_columns(step, target, len(rows.columns) if rows.unknown_from is None else None)
+    if listed and not names and rows.unknown_from is None and len(rows.columns) > len(listed):
+        listed = _with_later_columns(step, target.relation.base, list(listed), rows)
     if (
         listed
         and rows.unknown_from is None
@@ -104,11 +128,16 @@ def by_position(step: Step, target: Source, names: Sequence[str], rows: Relation
     ):
         step.fault(f"it has {len(rows.columns)} values for {len(listed)} columns")
         # Which value is meant for which column cannot be told.
-        value = table_level(mixed(rows.values))
-        return [(target.relation.base, Value(value.direct, rows=joined([value.rows, value.steering])))]
+        value = mixed(rows.values)
+        return [
+            (
+                target.relation.base,
+                Value(uncertainty.all_marked(value.direct), rows=joined([value.rows, value.steering])),
+            )
+        ]
     known = next((at for at, name in enumerate(listed or ()) if HOLE in name), len(listed or ()))
     found: Assignments = [
-        (base_column(step, target.relation, n), rows.at(at)) for at, n in enumerate((listed or [])[:known])
+        (base_column(step, target.relation, n), _at(rows, at)) for at, n in enumerate((listed or [])[:known])
     ]
     if listed is None or known < len(listed):
         found.append((target.relation.base, mixed([*rows.values[known:], rows.unlisted])))
@@ -137,11 +166,14 @@ def _into_temporary(
     for target, value in values:
         value = value._replace(texts=tuple(Text(text, arms | row) for text, arms in value.texts), rows={})
         if not target.column:
-            loose = table_level(value)
+            # A whole table fills every column. Which of them a column fills is not known.
+            direct = {uncertainty.marked(n) if n.column else n: how for n, how in value.direct.items()}
+            loose = Value(direct, value.steering)
             columns, extra = [(c, appended(old, loose)) for c, old in columns], mixed([extra, loose])
             continue
         if (at := positions.setdefault(fold(target.column), len(columns))) == len(columns):
-            columns.append((target.column, column_of(step, relation, target.column)._replace(base=target)))
+            held = Value() if relation.unknown_from is None else column_of(step, relation, target.column)
+            columns.append((target.column, held._replace(base=target)))
         column, old = columns[at]
         columns[at] = column, value._replace(base=old.base) if reach == "all" else appended(old, value)
     steering = joined([relation.rows, rows.rows, *(value.rows for _, value in values)])

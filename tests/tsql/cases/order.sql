@@ -127,7 +127,7 @@ DECLARE @v int, @unused int
 SELECT @unused = m FROM one, two
 SELECT @v = n FROM one, two
 INSERT log VALUES (@v)
--- one, two -> log.v
+-- one.n?, two.n? -> log.v
 -- problem: INSERT: n may be in
 
 -- case: a write with TOP leaves the other rows of a #table
@@ -204,8 +204,8 @@ DECLARE @v int, @w int
 SELECT @v = gone FROM src
 EXEC q @v, @w OUTPUT
 INSERT dst (x) VALUES (@w)
--- src -> log.v
--- other -> dst.x
+-- src.gone -> log.v
+-- other.lost -> dst.x
 -- problem: there is no column gone
 -- problem: there is no column lost
 
@@ -213,4 +213,3 @@ INSERT dst (x) VALUES (@w)
 INSERT unknown (p) VALUES (1)
 INSERT log VALUES (SCOPE_IDENTITY())
 -- unknown -> log.v
--- problem: the identity column of dbo.unknown is not known

@@ -168,7 +168,7 @@ INSERT dst SELECT a, n FROM src JOIN unknown u ON u.k = src.k
 
 -- case: of two undeclared tables, neither is guessed
 INSERT dst SELECT n, two.m FROM one JOIN two ON 1 = 1
--- one, two -> dst.x
+-- one.n?, two.n? -> dst.x
 -- two.m -> dst.y
 -- problem: n may be in dbo.one or dbo.two
 
@@ -238,5 +238,5 @@ INSERT log SELECT p FROM OPENQUERY(ora, 'SELECT NVL(c, SYSDATE) p FROM hr.t WHER
 
 -- case: a column that a subquery leaves out is not blamed on its table
 INSERT log SELECT q.b FROM (SELECT a FROM src) q
--- src -> log.v
+-- src? -> log.v
 -- problem: there is no column b in a subquery

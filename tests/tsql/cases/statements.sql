@@ -21,9 +21,9 @@ INSERT dst VALUES (1, (SELECT MAX(c) FROM other)), (2, DEFAULT)
 -- src.a -> dst.x
 -- other.c -> dst.y
 
--- case: too few values give a table's flow, not a guess
+-- case: too few values give an uncertain flow to the table
 INSERT dst SELECT a FROM src
--- src -> dst
+-- src.a? -> dst
 -- problem: 1 values for 2 columns
 
 -- case: SELECT INTO defines a table for code in any order
@@ -164,10 +164,10 @@ INSERT log SELECT c FROM other
 -- other.c -> log.v
 -- problem: is not understood
 
--- case: a column that its table lacks is never named
+-- case: a column that its table lacks is a problem, and keeps its flow
 INSERT dst (x, nothing) SELECT absent, a FROM src
--- src -> dst.x
--- src.a -> dst
+-- src.absent -> dst.x
+-- src.a -> dst.nothing
 -- problem: there is no column absent in dbo.src
 
 -- case: a column may be named output
@@ -211,7 +211,7 @@ RECEIVE TOP (1) @body = message_body FROM inbox
 CREATE PROCEDURE give AS SELECT n FROM one, two
 GO
 INSERT log EXEC give
--- one, two -> log.v
+-- one.n?, two.n? -> log.v
 -- problem: in dbo.give, n may be in
 
 -- case: constants need no definition of their table
