@@ -15,6 +15,7 @@ from mssql_lineage.tsql.state.outcome import Outcome, Place
 from mssql_lineage.tsql.statements.dynamic import GATHERED
 from mssql_lineage.tsql.syntax import batches
 from mssql_lineage.tsql.syntax.definitions import Context, Module, module_start, read_module
+from mssql_lineage.tsql.syntax.runs import without_long_runs
 from mssql_lineage.tsql.syntax.scripts import Script
 from mssql_lineage.tsql.syntax.seeds import without_seeds
 from mssql_lineage.tsql.syntax.splitter import Simple, Statement, module_pieces, simple_statements, split
@@ -175,7 +176,7 @@ def _over_the_limit(texts: list[str]) -> set[int]:
 def gather(scripts: Iterable[Script], schema: Schema) -> Codebase:
     codebase, texts, gatherers = Codebase(), [], []
     for script in scripts:
-        texts.append(without_seeds(batches.expanded(script.text, script.variables)))
+        texts.append(without_long_runs(without_seeds(batches.expanded(script.text, script.variables))))
         if script.migration:
             codebase.migrations.add(script.file)
         gatherers.append(_Gatherer(script._replace(text=""), schema, codebase))

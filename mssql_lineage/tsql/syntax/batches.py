@@ -10,8 +10,10 @@ _COMMAND = re.compile(
       | \$\((?P<variable>[\w-]+)\)""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
+_COLON_LINE = re.compile(r"\n[ \t]*+:")
 _VALUE = re.compile(r'\s*([\w-]+)\s*(?:"((?:[^"]|"")*)"|(\S*))')
 _GO = r"^[ \t]*(?P<go>GO)(?:[ \t]+\d+)?[ \t;]*(?:--.*|/\*.*\*/[ \t]*)?$"
+_MAY_BE_GO = re.compile(r"\n[ \t]*+[Gg][Oo]\b")
 _GO_LINE = re.compile(_GO, re.IGNORECASE | re.MULTILINE)
 _GO_OR_QUOTED = re.compile(rf"""{_GO}|'[^']*'|--.*|/\*|\[[^\]\n]{{0,800}}\]|"[^"\n]*\"""", _GO_LINE.flags)
 _COMMENT_MARK = re.compile(r"/\*|\*/")
@@ -32,11 +34,15 @@ def expanded(text: str, given: Mapping[str, str]) -> str:
             return f"USE [{words[0].replace(']', ']]')}].master;"
         return ""
 
-    text = re.sub(r"\r\n?", "\n", text)
-    return _COMMAND.sub(fill, re.sub("[\ufeff\u200b\xa0\x1a]", " ", text))
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    for blank in "\ufeff\u200b\xa0\x1a":
+        text = text.replace(blank, " ")
+    return _COMMAND.sub(fill, text) if "$(" in text or _COLON_LINE.search("\n" + text) else text
 
 
 def _go_lines(text: str) -> Iterator[re.Match[str]]:
+    if not _MAY_BE_GO.search("\n" + text):
+        return
     at = 0
     while found := _GO_OR_QUOTED.search(text, at):
         at = found.end()

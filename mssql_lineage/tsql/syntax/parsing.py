@@ -7,6 +7,7 @@ taken for a keyword or a built-in function, and every node leads back to the tex
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 from sqlglot import exp
 from sqlglot.dialects.tsql import TSQL
@@ -50,6 +51,7 @@ _FIRST_IS_WORD = frozenset(
 _SIZED_TYPES = frozenset("CHAR CHARACTER VARCHAR NUMERIC DECIMAL NUMBER TIME TIMESTAMP".split())
 _SPATIAL = ("GEOGRAPHY", "GEOMETRY")
 _DIALECT = TSQL()
+_IDENTIFIER, _EXPR = exp.Identifier, exp.Expr
 
 
 @dataclass
@@ -83,7 +85,7 @@ class _Translator:
         self.joins_without_on = self.unary = 0
 
     def add(self, kind: TokenType, text: str = "") -> None:
-        self.out.append(Token(kind, text or kind.name, start=self.span.at))
+        self.out.append(Token(kind, text or kind.name, 1, 1, self.span.at))
 
     def leaf(self, at: int) -> None:
         self.add(_T.IDENTIFIER, str(at))
@@ -300,12 +302,13 @@ def clauses(span: Span, *, needs_from: bool = False) -> exp.Expr:
 
 def position(node: exp.Expr) -> int:
     """Where a column, table, alias or function's name stands in its batch."""
-    while not isinstance(node, exp.Identifier):
-        if not isinstance(node := node.this, exp.Expr):
+    inner: Any = node
+    while type(inner) is not _IDENTIFIER:
+        if not isinstance(inner := inner.args.get("this"), _EXPR):
             raise Unreadable("a name is missing")
-    if not node.name.isdigit():
-        raise Unreadable(f"expected a name at '{node.name}'")
-    return int(node.name)
+    if not (name := inner.args["this"]).isdigit():
+        raise Unreadable(f"expected a name at '{name}'")
+    return int(name)
 
 
 def select_text(select: exp.Expr, code: Code) -> SelectText:

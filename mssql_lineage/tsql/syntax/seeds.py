@@ -2,45 +2,74 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from mssql_lineage.base.limits import MAX_SEED_INSERTS, MAX_SQL_TEXTS
+from mssql_lineage.base.limits import MAX_LIKE_STATEMENTS, MAX_SEED_ROWS
 
 _STRING = r"N?'[^']*+(?:''[^']*+)*+'"
 _PLAIN = rf"(?:{_STRING}|[-+]?[\d.][\da-fx.+-]*+|NULL|DEFAULT|GET(?:UTC)?DATE\(\))"
 _CONSTANT = rf"(?:{_PLAIN}|CAST\(\s*+{_PLAIN}\s++AS\s++\w++(?:\s*+\([\w, ]*+\))?\))"
 _ROW = rf"\(\s*+{_CONSTANT}(?:\s*+,\s*+{_CONSTANT})*+\s*+\)"
 _NAME = r"(?:\[[^\]#@\n]++\]|\w++|\.)++"
-_COLUMNS = r"\((?:\[[^\]\n]++\]|[\w\s,])++\)"
-_ROWS = rf"(?P<first>VALUES\s*+{_ROW})(?:\s*+,\s*+{_ROW})*+(?!(?:\s++|--[^\n]*+|/\*.*?\*/)*+,)"
+_COLUMNS = r"\((?:[\w\s,]++|\[[^\]\n]++\])++\)"
+_GAP = r"(?:\s++|--[^\n]*+|/\*.*?\*/)*+"
+_ROWS = rf"VALUES\s*+{_ROW}(?P<more>(?:\s*+,\s*+{_ROW})*+)(?!{_GAP},)"
 _INSERT = rf"(?P<head>INSERT\s++(?:INTO\s++)?+{_NAME}\s*+(?:{_COLUMNS})?\s*+){_ROWS}"
-_MANY_ROWS = rf"(?P<kept>VALUES\s*+(?:{_ROW}\s*+,\s*+){{{MAX_SQL_TEXTS}}}{_ROW})(?:\s*+,\s*+{_ROW})++"
+_MANY_ROWS = rf"VALUES\s*+(?:{_ROW}\s*+,\s*+){{{MAX_SEED_ROWS}}}{_ROW}(?P<surplus>(?:\s*+,\s*+{_ROW})++)"
 _MODULE = r"(?P<module>PROC(?:EDURE)?|TRIGGER)\b"
-_SEED = re.compile(
-    rf"""'[^']*+'|--[^\n]*+|/\*.*?(?:\*/|\Z)|\[[^\]\n]{{0,800}}+\]|"[^"\n]*+"|\b(?:(?P<insert>{_INSERT})|{_MANY_ROWS}|{_MODULE})""",
-    re.I | re.S,
-)
-_VALUES = re.compile(r"VALUES", re.I)
-_IDENTITY = re.compile(r"SCOPE_IDENTITY|@@IDENTITY", re.I)
+_QUOTED = r"""'[^']*+'|--[^\n]*+|/\*.*?(?:\*/|\Z)|\[[^\]\n]{0,800}+\]|"[^"\n]*+\""""
+_OTHER = rf"""[^\w'"\[/-]++|(?!INSERT|VALUES|PROC|TRIGGER)\w++|{_QUOTED}|\W"""
+_SEED = re.compile(rf"(?:{_OTHER})*+(?:{_INSERT}|{_MANY_ROWS}|{_MODULE}|\w++|\Z)", re.I | re.S)
+_NEXT_ROW = re.compile(rf"\s*+,\s*+{_ROW}", re.I)
+_NOTHING = re.compile(r"(?:[\s;]++|--[^\n]*+)*+")
+
+
+class _Insert(NamedTuple):
+    """Where an INSERT of constants starts, where its first row ends, and where it ends."""
+
+    start: int
+    more: int
+    end: int
+    #: Its module's number, and its text up to VALUES.
+    kind: tuple[int, str] | None
+
+
+def _cuts(text: str, *, of_inserts: bool) -> Iterator[tuple[int, int, bool]]:
+    """Each stretch to drop, and whether it is a whole statement."""
+    inserts, module, rows = [], 0, Counter[object]()
+    kinds: dict[tuple[int, str], tuple[int, str]] = {}
+    for found in _SEED.finditer(text):
+        if found.lastgroup == "module":
+            module += 1
+        elif found.lastgroup == "surplus":
+            inserts.append(_Insert(found.start("surplus"), found.start("surplus"), found.end(), None))
+        elif found.lastgroup and of_inserts:
+            kind = kinds.setdefault(key := (module, found["head"]), key)
+            inserts.append(_Insert(found.start("head"), found.start("more"), found.end(), kind))
+            if rows[kind] <= MAX_SEED_ROWS:
+                rows[kind] += 1 + len(_NEXT_ROW.findall(found["more"]))
+    seen = Counter[object]()
+    for insert in inserts:
+        if insert.kind is None or rows[insert.kind] > MAX_SEED_ROWS:
+            seen[insert.kind] += 1
+            whole = insert.kind is not None and seen[insert.kind] > MAX_LIKE_STATEMENTS
+            yield insert.start if whole else insert.more, insert.end, whole
 
 
 def without_seeds(text: str) -> str:
-    """Every line keeps its number. The first few INSERTs of each kind stay, as they name their columns."""
-    if not _VALUES.search(text):
+    """Every line keeps its number. A small table keeps its rows, and a large one its first few INSERTs."""
+    capitals = text.upper()
+    if "VALUES" not in capitals:
         return text
-    inserts_count = _IDENTITY.search(text)
-
-    seen: Counter[str] = Counter()
-
-    def shorter(found: re.Match[str]) -> str:
-        if found["module"]:
-            seen.clear()
-        if found["kept"]:
-            return found["kept"] + "\n" * text.count("\n", found.end("kept"), found.end())
-        if not found["insert"] or inserts_count:
-            return found[0]
-        seen[found["head"]] += 1
-        # Something must stay, as it may be the body of an IF.
-        kept = found["head"] + found["first"] if seen[found["head"]] <= MAX_SEED_INSERTS else "PRINT 0"
-        return kept + "\n" * (found[0].count("\n") - kept.count("\n"))
-
-    return _SEED.sub(shorter, text)
+    uses_identity = "SCOPE_IDENTITY" in capitals or "@@IDENTITY" in capitals
+    pieces, at, after_whole = [], 0, False
+    for start, end, whole in _cuts(text, of_inserts=not uses_identity):
+        if whole and after_whole and _NOTHING.fullmatch(text, at, start):
+            start = at
+        else:
+            # Something must stay, as it may be the body of an IF.
+            pieces += [text[at:start], "PRINT 0" if whole else ""]
+        pieces.append("\n" * text.count("\n", start, end))
+        at, after_whole = end, whole
+    return "".join([*pieces, text[at:]])

@@ -121,8 +121,8 @@ def _starts_plainly(span: Span) -> bool:
 def take_simple(span: Span) -> Simple:
     words, closers, start = span.code.words, span.code.closers, span.at
     verb, seen = span.skip(), set[str]()
-    at = span.at
-    while at < span.end and (word := words[at]) != ";":
+    at, last = span.at, span.end - 1
+    while at <= last and (word := words[at]) != ";":
         span.at = at
         if word in STARTERS:
             if not _goes_on(span, verb, seen):
@@ -133,7 +133,7 @@ def take_simple(span: Span) -> Simple:
                 seen.add("SELECT")
             elif verb == "WITH" and words[at - 1] == ")":
                 verb = "SELECT"
-        elif ((word in _UNRESERVED or span.peek(1) == ":") and _starts_plainly(span)) or (
+        elif ((word in _UNRESERVED or (at < last and words[at + 1] == ":")) and _starts_plainly(span)) or (
             word == HOLE and _more_text(span, verb)
         ):
             break

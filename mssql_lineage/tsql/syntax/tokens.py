@@ -1,9 +1,11 @@
 """Turns a batch into words and names on sqlglot's tokenizer, and gives a way to walk them."""
 
 import re
+from array import array
 from bisect import bisect_left
 from collections.abc import Container, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
+from sys import intern
 from typing import Any, ClassVar
 
 from sqlglot.dialects.tsql import TSQL
@@ -37,6 +39,8 @@ _NOT_IN_CASE = STARTERS - {"ELSE", "END"} | {";", ")"}
 _SHOW_BRACKETS = str.maketrans(HIDDEN_BRACKETS, "()")
 _STRINGS = (TokenType.STRING, TokenType.NATIONAL_STRING)
 _NUMBERS = (TokenType.NUMBER, TokenType.HEX_STRING)
+_DOT, _STAR, _NUMBER = TokenType.DOT, TokenType.STAR, TokenType.NUMBER
+_AFTER_DOT = (TokenType.VAR, TokenType.IDENTIFIER, _STAR, _NUMBER)
 _LONGEST_TEXT = 400
 #: After these, the word starts no clause. OUTPUT is not reserved, so it may be a column.
 _NO_CLAUSE_AFTER = {"FROM": {"DISTINCT"}, "OUTPUT": {*"SET OUTPUT AND OR NOT , = + - * / < > <= >=".split()}}
@@ -56,6 +60,19 @@ class _Tokenizer(TSQL.Tokenizer):
     COMMANDS: ClassVar[set[TokenType]] = set()
 
 
+@lru_cache(maxsize=2**14)
+def _meaning(kind: TokenType, text: str) -> tuple[str, Parts]:
+    """A token's word and parts. Tokens that are alike share them."""
+    if kind is TokenType.VAR:
+        word = NUMBER if text[0] in "$£€" and text[1:2].isdigit() else text.upper()
+        return word, () if word in RESERVED else (text,)
+    if kind is _DOT:
+        return NAME, ("", "")
+    if kind is TokenType.IDENTIFIER:
+        return NAME, (text,)
+    return (NUMBER, (text,)) if kind in _NUMBERS else (text, ())
+
+
 class Code:
     """A batch, as parallel lists with one item for each token. A dotted name is one token."""
 
@@ -66,8 +83,8 @@ class Code:
         self.words: list[str] = []
         #: A name's parts, or a literal's value alone. Empty for punctuation and reserved words.
         self.parts: list[Parts] = []
-        self.starts: list[int] = []
-        self.ends: list[int] = []
+        self.starts = array("i")
+        self.ends = array("i")
         #: For each `(` and CASE that is closed, where.
         self.closers: dict[int, int] = {}
         #: What later passes have worked out, since a statement may be followed more than once.
@@ -85,32 +102,19 @@ class Code:
         after_dot = False
         for token in tokens:
             kind, text = token.token_type, token.text
-            if after_dot and kind in (TokenType.VAR, TokenType.IDENTIFIER, TokenType.STAR, TokenType.NUMBER):
-                parts[-1] = (*parts[-1][:-1], STAR if kind is TokenType.STAR else text)
-                words[-1], ends[-1], after_dot = (
-                    NUMBER if kind is TokenType.NUMBER else NAME,
-                    token.end,
-                    False,
-                )
+            if after_dot and kind in _AFTER_DOT:
+                parts[-1] = (*parts[-1][:-1], STAR if kind is _STAR else intern(text))
+                words[-1], ends[-1], after_dot = NUMBER if kind is _NUMBER else NAME, token.end, False
                 continue
-            after_dot = kind is TokenType.DOT
-            own: Parts = (text,)
-            if kind is TokenType.VAR:
-                word = NUMBER if text[0] in "$£€" and text[1:2].isdigit() else text.upper()
-                own = () if word in RESERVED else own
-            elif text in ("0x", "0X") and self.text[token.start] == "0":
-                word = NUMBER
-            elif after_dot and words and parts[-1] and words[-1] not in (STRING, NUMBER):
+            after_dot = kind is _DOT
+            if after_dot and words and parts[-1] and words[-1] not in (STRING, NUMBER):
                 if len(parts[-1]) > 20:
                     raise Unreadable("a name has too many dots")
                 words[-1], parts[-1], ends[-1] = NAME, (*parts[-1], ""), token.end
                 continue
-            elif after_dot or kind is TokenType.IDENTIFIER:
-                word, own = NAME, ("", "") if after_dot else own
-            elif kind in _STRINGS or kind in _NUMBERS:
-                word = STRING if kind in _STRINGS else NUMBER
-            else:
-                word, own = text, ()
+            word, own = (STRING, (text,)) if kind in _STRINGS else _meaning(kind, text)
+            if word == NAME and text in ("0x", "0X") and self.text[token.start] == "0":
+                word = NUMBER
             words.append(word)
             parts.append(own)
             starts.append(token.start)
@@ -134,8 +138,8 @@ class Code:
                     self.closers[opened.pop()] = at
 
     @cached_property
-    def _line_ends(self) -> list[int]:
-        return [found.start() for found in re.finditer("\n", self.text)]
+    def _line_ends(self) -> "array[int]":
+        return array("i", map(re.Match.start, re.finditer("\n", self.text)))
 
     @cached_property
     def secrets(self) -> set[int]:
