@@ -164,11 +164,24 @@ def _qualify_namesakes(modules: list[Module]) -> None:
         module.context = module.context._replace(process=processes[module.name.key])
 
 
+def _size(text: str) -> int:
+    """Blanks cost next to nothing, and the lines of dropped rows are left blank."""
+    return len(text) - sum(map(text.count, " \t\n"))
+
+
+def _too_long(text: str) -> str:
+    advice = "split it among several feeds" if _size(text) > MAX_LOOSE_SQL else "load it as a feed of its own"
+    return (
+        f"scripts that define nothing are over the limit of {MAX_LOOSE_SQL // 10**6} million characters "
+        f"in one feed, and this is among the longest; {advice}"
+    )
+
+
 def _over_the_limit(texts: list[str]) -> set[int]:
     """The longest of the scripts that define nothing. So much of them is generated reference data."""
     if sum(map(len, texts)) <= MAX_LOOSE_SQL:
         return set()
-    loose = sorted((len(text), at) for at, text in enumerate(texts) if not _MAY_DEFINE.search(text))
+    loose = sorted((_size(text), at) for at, text in enumerate(texts) if not _MAY_DEFINE.search(text))
     totals = accumulate(size for size, _ in loose)
     return {at for (_, at), total in zip(loose, totals, strict=True) if total > MAX_LOOSE_SQL}
 
@@ -183,11 +196,7 @@ def gather(scripts: Iterable[Script], schema: Schema) -> Codebase:
     too_long = _over_the_limit(texts)
     for at, (gatherer, text) in enumerate(zip(gatherers, texts, strict=True)):
         if at in too_long:
-            cause = (
-                f"scripts that define nothing are over the limit of {MAX_LOOSE_SQL // 10**6} MB in one feed, "
-                "and this is among the longest; load it as a feed of its own"
-            )
-            gatherer.unread(cause, 1, "", mentions_in(" ".join(set(_TABLES.findall(text)))))
+            gatherer.unread(_too_long(text), 1, "", mentions_in(" ".join(set(_TABLES.findall(text)))))
         else:
             gatherer.text(text)
             if gatherer.batches:

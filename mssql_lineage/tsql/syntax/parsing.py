@@ -7,6 +7,7 @@ taken for a keyword or a built-in function, and every node leads back to the tex
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from sqlglot import exp
@@ -288,9 +289,17 @@ def query(span: Span) -> exp.Expr:
     return _parsed(span, ())
 
 
+@lru_cache(maxsize=2**14)
+def _variable(at: int) -> exp.Expr:
+    """The commonest expression needs no parser."""
+    return exp.Column(this=exp.Identifier(this=str(at), quoted=True))
+
+
 def expression(span: Span) -> exp.Expr:
     if not span:
         raise span.expected("an expression")
+    if span.end - span.at == 1 and span.peek()[0] == "@":
+        return _variable(span.at)
     tree: exp.Expr = _parsed(span, (_T.SELECT, _T.NULL, _T.WHERE)).args["where"].this
     return tree
 

@@ -17,9 +17,9 @@ _GAP = r"(?:\s++|--[^\n]*+|/\*.*?\*/)*+"
 _ROWS = rf"VALUES\s*+{_ROW}(?P<more>(?:\s*+,\s*+{_ROW})*+)(?!{_GAP},)"
 _INSERT = rf"(?P<head>INSERT\s++(?:INTO\s++)?+{_NAME}\s*+(?:{_COLUMNS})?\s*+){_ROWS}"
 _MANY_ROWS = rf"VALUES\s*+(?:{_ROW}\s*+,\s*+){{{MAX_SEED_ROWS}}}{_ROW}(?P<surplus>(?:\s*+,\s*+{_ROW})++)"
-_MODULE = r"(?P<module>PROC(?:EDURE)?|TRIGGER)\b"
+_MODULE = r"(?P<module>PROC(?:EDURE)?|TRIGGER|USE)\b"
 _QUOTED = r"""'[^']*+'|--[^\n]*+|/\*.*?(?:\*/|\Z)|\[[^\]\n]{0,800}+\]|"[^"\n]*+\""""
-_OTHER = rf"""[^\w'"\[/-]++|(?!INSERT|VALUES|PROC|TRIGGER)\w++|{_QUOTED}|\W"""
+_OTHER = rf"""[^\w'"\[/-]++|(?!INSERT|VALUES|PROC|TRIGGER|USE)\w++|{_QUOTED}|\W"""
 _SEED = re.compile(rf"(?:{_OTHER})*+(?:{_INSERT}|{_MANY_ROWS}|{_MODULE}|\w++|\Z)", re.I | re.S)
 _NEXT_ROW = re.compile(rf"\s*+,\s*+{_ROW}", re.I)
 _NOTHING = re.compile(r"(?:[\s;]++|--[^\n]*+)*+")
@@ -31,7 +31,7 @@ class _Insert(NamedTuple):
     start: int
     more: int
     end: int
-    #: Its module's number, and its text up to VALUES.
+    #: Its module's number, which a USE also moves on, and its text up to VALUES.
     kind: tuple[int, str] | None
 
 

@@ -142,6 +142,12 @@ class Code:
         return array("i", map(re.Match.start, re.finditer("\n", self.text)))
 
     @cached_property
+    def holes(self) -> list[int]:
+        """Where a name has a hole in it."""
+        names = enumerate(self.parts if HOLE in self.text else ())
+        return [at for at, name in names if name and HOLE in "".join(name) and self.words[at] != STRING]
+
+    @cached_property
     def secrets(self) -> set[int]:
         strings = {at: self.parts[at][0] for at, word in enumerate(self.words) if word == STRING}
         return secret_places(self.words, strings)
@@ -187,11 +193,10 @@ class Span:
 
     def take(self, *words: str) -> bool:
         """Take these words, if all of them come next."""
-        found = self.at + len(words) <= self.end and self.code.words[self.at : self.at + len(words)] == [
-            *words
-        ]
+        at, end, own = self.at, self.at + len(words), self.code.words
+        found = end <= self.end and own[at] == words[0] and own[at:end] == [*words]
         if found:
-            self.at += len(words)
+            self.at = end
         return found
 
     def skip(self) -> str:
@@ -242,10 +247,8 @@ class Span:
             rest.at += 1
 
     def has_hole(self) -> bool:
-        code = self.code
-        return HOLE in code.text and any(
-            code.words[at] != STRING and HOLE in "".join(code.parts[at]) for at in range(self.at, self.end)
-        )
+        holes = self.code.holes
+        return bool(holes) and bisect_left(holes, self.at) < bisect_left(holes, self.end)
 
     def mentions(self) -> set[str]:
         """Every word that might be a table's name, those inside strings included."""
@@ -261,6 +264,11 @@ class Span:
 
     def text(self) -> str:
         """As written, on one line and without comments. Long text is cut."""
+        key, memo = ("text", self.at, self.end), self.code.memo
+        text: str = memo.get(key) or memo.setdefault(key, self._written())
+        return text
+
+    def _written(self) -> str:
         code, pieces, size = self.code, [], 0
         for at in range(self.at, self.end):
             gap = " " if at > self.at and code.starts[at] > code.ends[at - 1] + 1 else ""
