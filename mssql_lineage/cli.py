@@ -1,19 +1,19 @@
 """The installed `mssql-lineage` command."""
 
 import re
+import sys
 
 from invoke.exceptions import ParseError
 from invoke.program import Program
 
 from mssql_lineage import __version__
-from mssql_lineage.tasks import collection
-from mssql_lineage.tasks.support import COMMAND
 
 
 class _Command(Program):
     def print_help(self) -> None:
         """Invoke's own options are for shell commands, which no task runs through it."""
-        print(f"Usage: {COMMAND} TASK [--flags]\n       {COMMAND} TASK --help\n       {COMMAND} --version\n")
+        name = self.binary
+        print(f"Usage: {name} TASK [--flags]\n       {name} TASK --help\n       {name} --version\n")
         self.list_tasks()
 
     def parse_tasks(self) -> None:
@@ -25,7 +25,7 @@ class _Command(Program):
                 raise
             task = getattr(error.context, "name", None)
             if not task:
-                raise ParseError(f"Unknown task '{stray[1]}'. `{COMMAND} --help` lists them.") from None
+                raise ParseError(f"Unknown task '{stray[1]}'. `{self.binary} --help` lists them.") from None
             hint = (
                 f"`{task} --help` lists its flags" if stray[1][:1] == "-" else "Quote a name that has spaces"
             )
@@ -33,4 +33,13 @@ class _Command(Program):
 
 
 def main(argv: list[str] | None = None) -> None:
-    _Command(name=COMMAND, binary=COMMAND, version=__version__, namespace=collection(argv)).run(argv)
+    try:
+        # These take long enough for Ctrl-C to come first.
+        from mssql_lineage.tasks import collection
+        from mssql_lineage.tasks.support import COMMAND
+
+        tasks = collection(argv)
+    except KeyboardInterrupt:
+        print("Interrupted. Nothing was changed.", file=sys.stderr)
+        sys.exit(130)
+    _Command(name=COMMAND, binary=COMMAND, version=__version__, namespace=tasks).run(argv)
