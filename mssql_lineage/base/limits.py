@@ -18,8 +18,8 @@ MAX_SQL_NESTING = 200
 MAX_SUBQUERY_NESTING = 50
 #: Times that `:r` reads one file, each with other variables or in another database.
 MAX_INCLUSIONS = 1000
-#: Characters in all of a feed's T-SQL scripts that define nothing, without their constant rows.
-MAX_LOOSE_SQL = 200_000_000
+#: Characters in all of a feed's T-SQL scripts that define nothing, without blanks, dashes and dropped rows.
+MAX_LOOSE_SQL = 100_000_000
 
 
 #: Texts that are followed for one piece of dynamic SQL.
@@ -28,6 +28,8 @@ MAX_SQL_TEXTS = 64
 
 #: Constant rows that are read of one table, in one script or procedure. So many may be a control table.
 MAX_SEED_ROWS = 500
+#: The same in all of a feed's scripts.
+MAX_FEED_SEED_ROWS = 2000
 #: Statements that are read of a run of generated ones that differ only in their values.
 MAX_LIKE_STATEMENTS = 10
 #: Tables in one source-to-target workbook.

@@ -1,6 +1,7 @@
 """The first pass: finds every definition in the scripts, so that the order of files does not matter."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -165,8 +166,8 @@ def _qualify_namesakes(modules: list[Module]) -> None:
 
 
 def _size(text: str) -> int:
-    """Blanks cost next to nothing, and the lines of dropped rows are left blank."""
-    return len(text) - sum(map(text.count, " \t\n"))
+    """Blanks and rules of dashes cost next to nothing. The lines of dropped rows are left blank."""
+    return len(text) - sum(map(text.count, " \t\n-"))
 
 
 def _too_long(text: str) -> str:
@@ -179,7 +180,7 @@ def _too_long(text: str) -> str:
 
 def _over_the_limit(texts: list[str]) -> set[int]:
     """The longest of the scripts that define nothing. So much of them is generated reference data."""
-    if sum(map(len, texts)) <= MAX_LOOSE_SQL:
+    if sum(map(_size, texts)) <= MAX_LOOSE_SQL:
         return set()
     loose = sorted((_size(text), at) for at, text in enumerate(texts) if not _MAY_DEFINE.search(text))
     totals = accumulate(size for size, _ in loose)
@@ -188,8 +189,9 @@ def _over_the_limit(texts: list[str]) -> set[int]:
 
 def gather(scripts: Iterable[Script], schema: Schema) -> Codebase:
     codebase, texts, gatherers = Codebase(), [], []
+    seed_rows = Counter[str]()
     for script in scripts:
-        texts.append(without_long_runs(without_seeds(batches.expanded(script.text, script.variables))))
+        texts.append(without_long_runs(without_seeds(batches.expanded(script.text, script.variables), seed_rows)))
         if script.migration:
             codebase.migrations.add(script.file)
         gatherers.append(_Gatherer(script._replace(text=""), schema, codebase))

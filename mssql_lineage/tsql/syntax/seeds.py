@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mssql_lineage.base.limits import MAX_LIKE_STATEMENTS, MAX_SEED_ROWS
+from mssql_lineage.base.limits import MAX_FEED_SEED_ROWS, MAX_LIKE_STATEMENTS, MAX_SEED_ROWS
 
 _STRING = r"N?'[^']*+(?:''[^']*+)*+'"
 _PLAIN = rf"(?:{_STRING}|[-+]?[\d.][\da-fx.+-]*+|NULL|DEFAULT|GET(?:UTC)?DATE\(\))"
@@ -35,7 +35,7 @@ class _Insert(NamedTuple):
     kind: tuple[int, str] | None
 
 
-def _cuts(text: str, *, of_inserts: bool) -> Iterator[tuple[int, int, bool]]:
+def _cuts(text: str, in_feed: Counter[str], *, of_inserts: bool) -> Iterator[tuple[int, int, bool]]:
     """Each stretch to drop, and whether it is a whole statement."""
     inserts, module, rows = [], 0, Counter[object]()
     kinds: dict[tuple[int, str], tuple[int, str]] = {}
@@ -49,6 +49,10 @@ def _cuts(text: str, *, of_inserts: bool) -> Iterator[tuple[int, int, bool]]:
             inserts.append(_Insert(found.start("head"), found.start("more"), found.end(), kind))
             if rows[kind] <= MAX_SEED_ROWS:
                 rows[kind] += 1 + len(_NEXT_ROW.findall(found["more"]))
+    for kind in kinds:
+        in_feed[kind[1]] += rows[kind]
+        if in_feed[kind[1]] > MAX_FEED_SEED_ROWS:
+            rows[kind] = MAX_SEED_ROWS + 1
     seen = Counter[object]()
     for insert in inserts:
         if insert.kind is None or rows[insert.kind] > MAX_SEED_ROWS:
@@ -57,14 +61,17 @@ def _cuts(text: str, *, of_inserts: bool) -> Iterator[tuple[int, int, bool]]:
             yield insert.start if whole else insert.more, insert.end, whole
 
 
-def without_seeds(text: str) -> str:
-    """Every line keeps its number. A small table keeps its rows, and a large one its first few INSERTs."""
+def without_seeds(text: str, in_feed: Counter[str] | None = None) -> str:
+    """Every line keeps its number. A small table keeps its rows, and a large one its first few INSERTs.
+
+    `in_feed` counts the rows of each INSERT over all of a feed's scripts.
+    """
     capitals = text.upper()
     if "VALUES" not in capitals:
         return text
     uses_identity = "SCOPE_IDENTITY" in capitals or "@@IDENTITY" in capitals
     pieces, at, after_whole = [], 0, False
-    for start, end, whole in _cuts(text, of_inserts=not uses_identity):
+    for start, end, whole in _cuts(text, Counter() if in_feed is None else in_feed, of_inserts=not uses_identity):
         if whole and after_whole and _NOTHING.fullmatch(text, at, start):
             start = at
         else:
