@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 
 import pytest
 
@@ -65,6 +66,11 @@ def test_a_table_of_few_constant_rows_keeps_all_and_a_longer_one_its_first_inser
     assert without_long_runs(without_seeds(small)) == small
     assert without_seeds(large).count("'") == 2 * MAX_LIKE_STATEMENTS
     assert without_seeds(large).count("\n") == large.count("\n")
+
+
+def test_a_table_that_many_scripts_add_to_is_reference_data():
+    text, in_feed = many("INSERT jobs (name) VALUES ('t{0}')", MAX_SEED_ROWS), Counter()
+    assert [without_seeds(text, in_feed) == text for _ in range(5)] == [True, True, True, True, False]
 
 
 def test_dropped_rows_leave_the_arms_of_an_if_in_place():

@@ -191,7 +191,9 @@ def gather(scripts: Iterable[Script], schema: Schema) -> Codebase:
     codebase, texts, gatherers = Codebase(), [], []
     seed_rows = Counter[str]()
     for script in scripts:
-        texts.append(without_long_runs(without_seeds(batches.expanded(script.text, script.variables), seed_rows)))
+        texts.append(
+            without_long_runs(without_seeds(batches.expanded(script.text, script.variables), seed_rows))
+        )
         if script.migration:
             codebase.migrations.add(script.file)
         gatherers.append(_Gatherer(script._replace(text=""), schema, codebase))

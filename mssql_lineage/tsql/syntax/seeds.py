@@ -71,7 +71,9 @@ def without_seeds(text: str, in_feed: Counter[str] | None = None) -> str:
         return text
     uses_identity = "SCOPE_IDENTITY" in capitals or "@@IDENTITY" in capitals
     pieces, at, after_whole = [], 0, False
-    for start, end, whole in _cuts(text, Counter() if in_feed is None else in_feed, of_inserts=not uses_identity):
+    for start, end, whole in _cuts(
+        text, Counter() if in_feed is None else in_feed, of_inserts=not uses_identity
+    ):
         if whole and after_whole and _NOTHING.fullmatch(text, at, start):
             start = at
         else:
