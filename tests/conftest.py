@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 
@@ -8,6 +10,8 @@ from tests.helpers import EXAMPLE, Result
 pytest.register_assert_rewrite("tests.stores.contract")
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
+# A test of the cache turns it on, in a folder of its own.
+os.environ["LINEAGE_NO_CACHE"] = "1"
 _SLOW_FOLDERS = ("live", "render", "setup", "site")
 
 

@@ -5,18 +5,12 @@ import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from mssql_lineage.base.cache import cache_folder as cache_folder
 from mssql_lineage.base.console import count, progress, say
 from mssql_lineage.base.errors import RenderError
 
 CHANNEL = "conda-forge"
 _FINISHED = "installed-specs.txt"
-
-
-def cache_folder() -> Path:
-    from platformdirs import user_cache_path
-
-    named = os.environ.get("LINEAGE_CACHE")
-    return Path(named).expanduser().resolve() if named else user_cache_path("mssql-lineage", appauthor=False)
 
 
 def download_forbidden() -> bool:

@@ -1,7 +1,6 @@
 """All the T-SQL of one load or refresh. Each feed's code is followed with the definitions of all."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import partial
 
 from mssql_lineage.model.catalog import Usage
@@ -12,24 +11,18 @@ from mssql_lineage.tsql import coverage
 from mssql_lineage.tsql.declarations import modules, objects
 from mssql_lineage.tsql.declarations.gather import Batch, Codebase, gather, process_of
 from mssql_lineage.tsql.declarations.schema import Schema
+from mssql_lineage.tsql.incremental import fixed_point, storage
+from mssql_lineage.tsql.incremental.traces import Unit
 from mssql_lineage.tsql.session import Session
 from mssql_lineage.tsql.state.catalog import Catalog
+from mssql_lineage.tsql.state.fingerprints import Fingerprints
 from mssql_lineage.tsql.state.frame import Frame, Temporary
 from mssql_lineage.tsql.state.outcome import Outcome, Place
 from mssql_lineage.tsql.state.step import Run
 from mssql_lineage.tsql.statements import interpreter
 from mssql_lineage.tsql.syntax.definitions import Module
 from mssql_lineage.tsql.syntax.scripts import Script
-
-_MOST_PASSES = 30
-
-
-@dataclass(eq=False)
-class _Unit:
-    """Code that is followed as one: a module, a script, or a table's computed columns."""
-
-    follow: Callable[[Run], None]
-    run: Run | None = None
+from mssql_lineage.tsql.syntax.splitter import simple_statements
 
 
 def _script(batches: list[Batch], run: Run) -> None:
@@ -72,9 +65,12 @@ class Workspace:
         self.catalog = Catalog(system_of)
         self._schema = Schema(self.catalog)
         self._codebases: list[Codebase] = []
-        self._units: dict[object, _Unit] = {}
+        self._characters = 0
+        self._units: dict[object, Unit] = {}
 
     def add(self, scripts: Iterable[Script]) -> Codebase:
+        scripts = list(scripts)
+        self._characters += sum(len(script.text) for script in scripts)
         self._codebases.append(gather(scripts, self._schema))
         self._units = {}
         return self._codebases[-1]
@@ -85,25 +81,21 @@ class Workspace:
             return
         self._schema.finish()
         units, tables = self._units, self.catalog.tables
+        # Gathering may have changed modules in place.
+        self.catalog.journal.fingerprint = fingerprint = Fingerprints()
         for module in _in_order([module for each in self._codebases for module in each.modules]):
-            units[module] = _Unit(partial(modules.follow, module))
+            fingerprint.register(module)
+            units[module] = Unit(partial(modules.follow, module), module, [module.span], module.name)
         for key, created in self._schema.created.items():
             if key in tables and any(column.formula for column in tables[key].columns):
                 context = created.context._replace(process=process_of(tables[key].name))
-                units[key] = _Unit(partial(modules.computed_columns, tables[key], context))
+                follow = partial(modules.computed_columns, tables[key], context)
+                formulas = [column.formula for column in tables[key].columns if column.formula]
+                units[key] = Unit(follow, (tables[key], context), formulas, key)
         for batches in (script for each in self._codebases for script in each.scripts):
-            units[id(batches)] = _Unit(partial(_script, batches))
-        self._follow(list(units.values()))
-
-    def _follow(self, units: list[_Unit]) -> None:
-        for _ in range(_MOST_PASSES):
-            followed = False
-            for unit in units:
-                if unit.run is None or unit.run.stale:
-                    unit.run, followed = interpreter.new_run(self.catalog), True
-                    unit.follow(unit.run)
-            if not followed:
-                break
+            spans = [statement.span for batch in batches for statement in simple_statements(batch.body)]
+            units[id(batches)] = Unit(partial(_script, batches), batches, spans, batches[0].context)
+        fixed_point.reach(list(units.values()), self.catalog, storage.cache_for(self._characters))
 
     def _flows(self, run: Run) -> Iterator[Flow]:
         """A called procedure's flows are the caller's only as far as the call brought them about."""
@@ -177,8 +169,8 @@ class Workspace:
     def followed(self, pieces: Iterable[Callable[[Run], None]]) -> Reading:
         """Follow code that defines nothing, such as the tasks of packages, with all the definitions."""
         self._reach_fixed_point()
-        units = [_Unit(follow) for follow in pieces]
-        self._follow(units)
+        units = [Unit(follow, name=at) for at, follow in enumerate(pieces)]
+        fixed_point.reach_here(units, self.catalog)
         runs = [unit.run for unit in units if unit.run]
         flows = (flow for run in runs for flow in self._flows(run))
         reading = coverage.reading(

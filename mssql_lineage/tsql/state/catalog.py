@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from mssql_lineage.model.names import Name, fold
+from mssql_lineage.tsql.state.journal import Journal, tracked
 from mssql_lineage.tsql.state.values import Relation, column_value, unknown_table
 from mssql_lineage.tsql.syntax.columns import Column
 from mssql_lineage.tsql.syntax.definitions import Context, Module, Table
@@ -12,11 +14,25 @@ from mssql_lineage.tsql.syntax.tokens import Parts
 
 #: Stands for the database that a login on another server starts in.
 DEFAULT_DATABASE = "(default)"
+#: Only the answers of these methods are logged, and not all that they read. So code is not followed again
+#: for a change that leaves them the same. A second call with the same arguments must change nothing.
+_LOGGED_BY_ANSWER = (
+    "system_of",
+    "written_name",
+    "resolve",
+    "relation",
+    "uses_outer_temporaries",
+    "infer_column",
+)
 
 
 @dataclass
 class Catalog:
-    """Each mapping is by the key of a name."""
+    """Each mapping is by the key of a name.
+
+    A run knows other code only through these fields, and every use of them is logged. So each must be a dict,
+    a set or a defaultdict(dict), and a value in it is replaced, never changed in place.
+    """
 
     #: The system that a linked server's name stands for.
     system_of: Callable[[str], str]
@@ -46,6 +62,23 @@ class Catalog:
     versions: dict[Hashable, int] = field(default_factory=lambda: defaultdict(int))
     _relations: dict[Name, tuple[int, Relation]] = field(default_factory=dict)
     _spellings: dict[Name, Name] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        journal = Journal()
+        for name, empty in vars(self).items():
+            if name not in _LOGGED_BY_ANSWER:
+                setattr(self, name, tracked(journal, name, empty))
+        for name in _LOGGED_BY_ANSWER:
+            setattr(self, name, partial(journal.call, name, getattr(self, name)))
+        self.journal = journal
+
+    def depend_on(self, key: Hashable) -> None:
+        """The current run is to be followed again if more is learned of this."""
+        journal = self.journal
+        if key not in journal.versions_seen:
+            log, journal.log = journal.log, None
+            journal.versions_seen[key], journal.log = self.versions[key], log
+            journal.note_read("depend", (), key, None)
 
     def full_name(self, parts: Parts, context: Context) -> Name:
         """The name that CREATE gives to these parts."""
@@ -100,12 +133,12 @@ class Catalog:
             seen, waiting = {module}, [module]
             while waiting and not (caller := waiting[-1]).outer_temporaries:
                 waiting.pop()
-                for parts in caller.callees:
+                for parts in sorted(caller.callees):
                     callee = self.modules.get(self.resolve(parts, caller.context).key)
                     if callee and callee not in seen and self.temporary_users.get(callee, True):
                         seen.add(callee)
                         waiting.append(callee)
-            self.temporary_users |= {module: True} if waiting else dict.fromkeys(seen, False)
+            self.temporary_users.update({module: True} if waiting else dict.fromkeys(seen, False))
         return self.temporary_users[module]
 
     def note_result(self, name: Name, result: Relation) -> None:
@@ -136,8 +169,8 @@ class Catalog:
         if table.complete and not known.complete:
             self.tables[key] = Table(known.name, table.columns)
         elif new:
-            self.tables[key] = Table(known.name, known.columns + new, known.complete, [*known.earlier])
-            self.tables[key].earlier += [known.columns, table.columns]
+            earlier = [*known.earlier, known.columns, table.columns]
+            self.tables[key] = Table(known.name, known.columns + new, known.complete, earlier)
         elif known is not table:
             return
         self.versions[key] += 1

@@ -42,7 +42,7 @@ class Run:
     #: For a flow found inside a called procedure, that procedure. It may have the flow without any caller.
     callee_flows: dict[tuple[Name, Name, str, Kind], Module] = field(default_factory=dict)
     outcomes: dict[object, Outcome] = field(default_factory=dict)
-    #: The statements of called procedures that had no fault, given what the caller passed.
+    #: The place and position of called procedures' statements that had no fault, given what was passed.
     resolved_by_caller: set[object] = field(default_factory=set)
     usages: dict[tuple[Name, Use, Place], Usage] = field(default_factory=dict)
     defects: dict[Defect, None] = field(default_factory=dict)
@@ -52,16 +52,9 @@ class Run:
     #: The tables and views that its statements make as they run, each with its kind.
     made: dict[Name, tuple[str, Place]] = field(default_factory=dict)
     budget: int = MOST_FOLLOWED
-    _versions_seen: dict[Hashable, int] = field(default_factory=dict)
 
     def depend_on(self, key: Hashable) -> None:
-        self._versions_seen.setdefault(key, self.catalog.versions.get(key, 0))
-
-    @property
-    def stale(self) -> bool:
-        """Whether more has been learned of something that it asked about."""
-        versions = self.catalog.versions
-        return any(versions.get(key, 0) != version for key, version in self._versions_seen.items())
+        self.catalog.depend_on(key)
 
 
 class Step:

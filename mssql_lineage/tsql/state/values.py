@@ -1,6 +1,8 @@
 """What is known of a value or a set of rows: the permanent columns behind it, and any text that it holds."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
@@ -20,6 +22,7 @@ Sources = Mapping[Name, str]
 _NONE: Sources = MappingProxyType({})
 _MOST_STEPS = 4
 _choices = count()
+_own_choices: ContextVar[Iterator[int]] = ContextVar("choices")
 
 
 class Mention(Name):
@@ -135,7 +138,16 @@ def widened(texts: Iterable[Text]) -> tuple[Text, ...]:
 
 
 def new_choice() -> int:
-    return next(_choices)
+    return next(_own_choices.get(_choices))
+
+
+@contextmanager
+def number_choices_from(first: int) -> Iterator[None]:
+    before = _own_choices.set(count(first))
+    try:
+        yield
+    finally:
+        _own_choices.reset(before)
 
 
 def either_text(arms: Sequence[tuple[Text, ...]], choice: int) -> tuple[Text, ...]:

@@ -162,6 +162,9 @@ def attempt(step: Step, work: Callable[[], object], key: object) -> None:
     try:
         work()
     except _FAILURES as cause:
+        if isinstance(cause, RecursionError) and (log := step.catalog.journal.log):
+            # Another process may have more of its stack left.
+            log.complete = False
         outcome.parse_failed = True
         outcome.moves_data = not step.only_reads
         if not step.span.has_hole():
@@ -184,7 +187,7 @@ def attempt(step: Step, work: Callable[[], object], key: object) -> None:
         frame.exec_statement.outcome.include(outcome)
     elif frame.caller and not frame.counts_in_coverage:
         if not outcome.faults:
-            step.run.resolved_by_caller.add(key)
+            step.run.resolved_by_caller.add((outcome.place, step.span.at))
     elif outcome.has_sources or outcome.faults:
         step.run.outcomes.setdefault(key, outcome).include(outcome)
 

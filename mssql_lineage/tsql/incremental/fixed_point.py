@@ -1,0 +1,152 @@
+"""Follows all units in order, and again any that asked about something before it was learned.
+
+Only this process changes the catalog, one unit after another. So the result is the same whether a unit's
+trace came from the cache, from a worker, or from following it here.
+"""
+
+from collections.abc import Hashable, Iterator
+
+from mssql_lineage.base.cache import Cache
+from mssql_lineage.base.forks import usable_cores
+from mssql_lineage.tsql.incremental import pickles, storage
+from mssql_lineage.tsql.incremental.secrets import Secrets
+from mssql_lineage.tsql.incremental.traces import Trace, Tracer, Unit
+from mssql_lineage.tsql.incremental.workers import Workers
+from mssql_lineage.tsql.state.catalog import Catalog
+
+_MOST_PASSES = 30
+#: Workers start for so many tokens with no trace, which is about a second's work, or after so many seconds.
+LEAST_TOKENS, _LEAST_SECONDS = 20_000, 1.0
+#: A unit that is quicker than this is not worth a new process.
+QUICK_SECONDS = 0.2
+#: Besides those of this load. They serve a review, or a switch back to another branch.
+_OLDER_TRACES = 2
+
+
+class _Passes:
+    def __init__(self, units: list[Unit], catalog: Catalog) -> None:
+        self.units, self.catalog, self.tracer = units, catalog, Tracer(catalog)
+        self.versions_seen: dict[Unit, dict[Hashable, int]] = {}
+        #: Counts on through all passes.
+        self.position = 0
+
+    def is_due(self, unit: Unit) -> bool:
+        seen = self.versions_seen.get(unit)
+        return seen is None or any(self.catalog.versions[key] != version for key, version in seen.items())
+
+    def due(self) -> Iterator[int]:
+        """Each is to be followed, or replayed, before the next is asked for."""
+        last = 0
+        for position in range(_MOST_PASSES * len(self.units)):
+            if position > last + len(self.units):
+                return
+            self.position = position
+            if self.is_due(unit := self.units[at := self.position % len(self.units)]):
+                yield at
+                self.versions_seen[unit], last = self.catalog.journal.versions_seen, self.position
+                self.catalog.journal.versions_seen = {}
+
+
+class _Scheduler(_Passes):
+    def __init__(self, units: list[Unit], catalog: Catalog) -> None:
+        super().__init__(units, catalog)
+        self._cores = usable_cores()
+        self.workers = Workers(units, self.tracer, self._cores)
+        #: The last position that workers were offered.
+        self._ahead = 0
+        self._seconds_here = 0.0
+        new = (span for unit in units if not unit.traces for span in unit.spans)
+        self._is_large = sum(span.end - span.at for span in new) >= LEAST_TOKENS
+
+    def _upcoming(self) -> int | None:
+        """The next unit that is due as things stand, which may be in the next pass."""
+        self._ahead = max(self._ahead, self.position)
+        while self._ahead + 1 < self.position + len(self.units):
+            self._ahead += 1
+            unit = self.units[at := self._ahead % len(self.units)]
+            if self.is_due(unit) and not unit.stays_here and not self.workers.has(at):
+                return at
+        return None
+
+    def _replayed(self, unit: Unit) -> Trace | None:
+        return next(filter(self.tracer.replay, unit.traces), None)
+
+    def _is_for_worker(self, unit: Unit) -> bool:
+        if self._cores == 1 or unit.stays_here:
+            return False
+        if unit.traces:
+            return unit.traces[0].seconds > QUICK_SECONDS
+        return self._is_large or self._seconds_here > _LEAST_SECONDS
+
+    def _from_worker(self, at: int) -> Trace | None:
+        unit = self.units[at]
+        if self.workers.has(at):
+            self.workers.wait_for(at, self._upcoming)
+            if trace := self._replayed(unit):
+                return trace
+        if not self._is_for_worker(unit):
+            return None
+        self.workers.give(at, exact=True)
+        self.workers.wait_for(at, self._upcoming)
+        return self._replayed(unit)
+
+    def _from_here(self, unit: Unit) -> Trace | None:
+        """Its trace is replayed too, so that the catalog holds the same copies as with any other."""
+        unit.run, trace = self.tracer.record(unit)
+        if trace:
+            self._seconds_here += trace.seconds
+            self.catalog.journal.roll_back(0)
+            if self.tracer.replay(trace):
+                unit.traces.insert(0, trace)
+                return trace
+            unit.run = self.tracer.follow(unit)
+        return None
+
+    def trace_of(self, at: int) -> Trace | None:
+        """Do the unit's part to the catalog. With no trace, the unit has its run."""
+        self.catalog.journal.undo = []
+        unit = self.units[at]
+        if trace := self._replayed(unit) or self._from_worker(at) or self._from_here(unit):
+            self.workers.note_replayed(trace)
+        return trace
+
+
+def reach(units: list[Unit], catalog: Catalog, cache: Cache | None) -> None:
+    """Gives each unit its run."""
+    fingerprint = catalog.journal.fingerprint
+    keys = {unit: storage.key_of("traces", fingerprint(unit.subject)) for unit in units if cache}
+    found = cache.get(keys.values()) if cache else {}
+    cached: dict[Unit, list[Trace]] = {u: pickles.load(found[key]) for u, key in keys.items() if key in found}
+    for unit, traces in cached.items():
+        unit.traces = list(traces)
+    scheduler, secrets = _Scheduler(units, catalog), Secrets(fingerprint)
+    last: dict[Unit, Trace | None] = {}
+    used: dict[Unit, dict[Trace, None]] = {}
+    try:
+        for at in scheduler.due():
+            last[units[at]] = trace = scheduler.trace_of(at)
+            if cache and not secrets.may_be_in(units[at], scheduler.tracer.last_entries) and trace:
+                used.setdefault(units[at], {})[trace] = None
+    finally:
+        scheduler.workers.end()
+        catalog.journal.undo = None
+    for unit, trace in last.items():
+        unit.run, unit.traces = scheduler.tracer.run_of(trace) if trace else unit.run, []
+    if cache:
+        cache.put({keys[unit]: pickles.dump(traces) for unit, traces in _changed(used, cached)})
+
+
+def _changed(
+    used: dict[Unit, dict[Trace, None]], cached: dict[Unit, list[Trace]]
+) -> Iterator[tuple[Unit, list[Trace]]]:
+    for unit, traces in used.items():
+        before = cached.get(unit, [])
+        if any(trace not in before for trace in traces):
+            yield unit, [*traces, *[trace for trace in before if trace not in traces][:_OLDER_TRACES]]
+
+
+def reach_here(units: list[Unit], catalog: Catalog) -> None:
+    """The same with no traces, for units that do more than fill their runs."""
+    passes = _Passes(units, catalog)
+    for at in passes.due():
+        units[at].run = passes.tracer.follow(units[at])
