@@ -1,6 +1,7 @@
 """Turns what following a feed's code gave into its reading: flows, problems and coverage."""
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Container, Iterable
+from dataclasses import dataclass
 
 from mssql_lineage.model.catalog import Usage
 from mssql_lineage.model.flows import VERSIONING, Flow
@@ -22,8 +23,19 @@ def _problem(outcome: Outcome) -> Problem:
     return Problem(file, f"line {line}", cause, process, tuple(sorted(outcome.mentions)), *names)
 
 
-def _keeps(unparsed: list[Outcome]) -> Callable[[Flow], bool]:
+@dataclass(frozen=True)
+class _Keeps:
     """Code that can no longer be read keeps the earlier flows that it may still give."""
+
+    names: dict[str, set[str]]
+    whole: set[str]
+
+    def __call__(self, flow: Flow) -> bool:
+        mentioned = self.names.get(fold(flow.process)) or self.names.get(flow.evidence.file) or ()
+        return fold(flow.process) in self.whole or any(fold(end.table) in mentioned for end in flow[:2])
+
+
+def _keeps(unparsed: list[Outcome]) -> _Keeps:
     names: dict[str, set[str]] = {}
     whole = set()
     for outcome in unparsed:
@@ -31,12 +43,7 @@ def _keeps(unparsed: list[Outcome]) -> Callable[[Flow], bool]:
         names.setdefault(owner, set()).update(outcome.mentions)
         if outcome.verb in ("BATCH", "PROCEDURE", "FUNCTION", "TRIGGER", "VIEW") and outcome.place.process:
             whole.add(owner)
-
-    def keeps(flow: Flow) -> bool:
-        mentioned = names.get(fold(flow.process)) or names.get(flow.evidence.file) or ()
-        return fold(flow.process) in whole or any(fold(end.table) in mentioned for end in flow[:2])
-
-    return keeps
+    return _Keeps(names, whole)
 
 
 def _needs_caller(outcome: Outcome) -> bool:

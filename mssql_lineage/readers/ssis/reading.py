@@ -39,8 +39,8 @@ def _files(reading: Reading, packages: list[Shared]) -> Iterator[CatalogObject]:
 class Packages:
     def __init__(self, packages: list[Package], folder: CodeFolder, options: ReadOptions) -> None:
         self._options = options
-        run = new_run(options.shared.workspace.catalog)
-        self._shared = [Shared(package, folder, options, run) for package in packages]
+        workspace = options.shared.workspace
+        self._shared = [Shared(package, folder, options, new_run(workspace.catalog)) for package in packages]
         #: The SQL of the tasks that define objects. It is read with the feed's other code.
         self.scripts: list[Script] = []
         for shared in self._shared:

@@ -8,8 +8,7 @@ from collections.abc import Hashable, Iterator
 
 from mssql_lineage.base.cache import Cache
 from mssql_lineage.base.forks import usable_cores
-from mssql_lineage.tsql.incremental import pickles, storage
-from mssql_lineage.tsql.incremental.secrets import Secrets
+from mssql_lineage.tsql.incremental.storage import CachedTraces
 from mssql_lineage.tsql.incremental.traces import Trace, Tracer, Unit
 from mssql_lineage.tsql.incremental.workers import Workers
 from mssql_lineage.tsql.state.catalog import Catalog
@@ -19,8 +18,6 @@ _MOST_PASSES = 30
 LEAST_TOKENS, _LEAST_SECONDS = 20_000, 1.0
 #: A unit that is quicker than this is not worth a new process.
 QUICK_SECONDS = 0.2
-#: Besides those of this load. They serve a review, or a switch back to another branch.
-_OLDER_TRACES = 2
 
 
 class _Passes:
@@ -113,36 +110,19 @@ class _Scheduler(_Passes):
 
 def reach(units: list[Unit], catalog: Catalog, cache: Cache | None) -> None:
     """Gives each unit its run."""
-    fingerprint = catalog.journal.fingerprint
-    keys = {unit: storage.key_of("traces", fingerprint(unit.subject)) for unit in units if cache}
-    found = cache.get(keys.values()) if cache else {}
-    cached: dict[Unit, list[Trace]] = {u: pickles.load(found[key]) for u, key in keys.items() if key in found}
-    for unit, traces in cached.items():
-        unit.traces = list(traces)
-    scheduler, secrets = _Scheduler(units, catalog), Secrets(fingerprint)
-    last: dict[Unit, Trace | None] = {}
-    used: dict[Unit, dict[Trace, None]] = {}
+    cached = CachedTraces(units, catalog.journal.fingerprint, cache) if cache else None
+    scheduler = _Scheduler(units, catalog)
+    used: dict[Unit, list[Trace | None]] = {unit: [] for unit in units}
     try:
         for at in scheduler.due():
-            last[units[at]] = trace = scheduler.trace_of(at)
-            if cache and not secrets.may_be_in(units[at], scheduler.tracer.last_entries) and trace:
-                used.setdefault(units[at], {})[trace] = None
+            used[units[at]].append(scheduler.trace_of(at))
     finally:
         scheduler.workers.end()
         catalog.journal.undo = None
-    for unit, trace in last.items():
-        unit.run, unit.traces = scheduler.tracer.run_of(trace) if trace else unit.run, []
-    if cache:
-        cache.put({keys[unit]: pickles.dump(traces) for unit, traces in _changed(used, cached)})
-
-
-def _changed(
-    used: dict[Unit, dict[Trace, None]], cached: dict[Unit, list[Trace]]
-) -> Iterator[tuple[Unit, list[Trace]]]:
-    for unit, traces in used.items():
-        before = cached.get(unit, [])
-        if any(trace not in before for trace in traces):
-            yield unit, [*traces, *[trace for trace in before if trace not in traces][:_OLDER_TRACES]]
+    for unit, (*_, last) in used.items():
+        unit.run, unit.traces = scheduler.tracer.run_of(last) if last else unit.run, []
+    if cached:
+        cached.save(used, scheduler.tracer)
 
 
 def reach_here(units: list[Unit], catalog: Catalog) -> None:

@@ -1,44 +1,41 @@
-"""Tells the traces that may hold a secret, which stay out of the cache.
+"""Tells the traces that hold a secret, which stay out of the cache.
 
 What a run finds is masked as in the store. But what it tells the catalog, such as a function's result or
-the rows of a ##table, holds texts as they are, and other runs may pass those on.
+the rows of a ##table, holds texts as they are, from its own code or from any other.
 """
+
+import re
+from functools import cached_property
 
 from mssql_lineage.tsql.incremental.traces import Unit
 from mssql_lineage.tsql.state.fingerprints import Fingerprints
 from mssql_lineage.tsql.state.journal import Entry
-from mssql_lineage.tsql.syntax.definitions import Table
+from mssql_lineage.tsql.syntax.lines import masked_text
 from mssql_lineage.tsql.syntax.passwords import masked_line, masked_settings
 from mssql_lineage.tsql.syntax.tokens import Code
 
+_WORD = re.compile(r"""[^\s'"=;\\]+""")
 
-def _has_secret(code: Code) -> bool:
+
+def _hidden_words(code: Code) -> set[str]:
+    """Those that the store would never show of it."""
     text = code.text
-    return (
-        bool(code.secrets)
-        or masked_settings(text) != text
-        or any(masked_line(line) != line for line in text.split("\n"))
-    )
+    if not (code.secrets or masked_settings(text) != text or masked_line(text) != text):
+        return set()
+    return set(_WORD.findall(text.casefold())) - set(_WORD.findall(masked_text(code).casefold()))
 
 
 class Secrets:
-    def __init__(self, fingerprint: Fingerprints) -> None:
-        self._modules = fingerprint.modules
-        #: The places in the catalog that may hold one.
-        self._tainted: set[object] = set()
+    def __init__(self, units: list[Unit], fingerprint: Fingerprints) -> None:
+        self._units, self._fingerprint = units, fingerprint
 
-    def may_be_in(self, unit: Unit, entries: list[Entry]) -> bool:
-        """Must be asked of each run in turn."""
-        written = [
-            (path, key)
-            for action, path, key, value in entries
-            if action == "set" and not isinstance(value, int | Table | None)
-        ]
-        if not written:
-            return False
-        read = {(path, key): answer for action, path, key, answer in entries if action == "get"}
-        called = [self._modules[answer].span for answer in read.values() if answer in self._modules]
-        codes = {span.code for span in (*unit.spans, *called)}
-        if found := not self._tainted.isdisjoint(read) or any(map(_has_secret, codes)):
-            self._tainted.update(written)
-        return found
+    @cached_property
+    def _words(self) -> set[str]:
+        codes = {span.code for unit in self._units for span in unit.spans}
+        return {word for code in codes for word in _hidden_words(code)}
+
+    def are_in(self, entries: list[Entry]) -> bool:
+        written = [value for action, _, _, value in entries if action == "set"]
+        texts = [self._fingerprint.text_of(each) for each in written if not isinstance(each, int | None)]
+        text = " ".join(texts).casefold()
+        return bool(text) and any(repr(word)[1:-1] in text for word in self._words)

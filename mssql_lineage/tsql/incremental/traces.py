@@ -66,8 +66,6 @@ class Tracer:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog, self.journal = catalog, catalog.journal
         self._entries: dict[bytes, list[Entry] | None] = {}
-        #: Those of the last run that was recorded or replayed.
-        self.last_entries: list[Entry] = []
 
     def follow(self, unit: Unit) -> Run:
         """Follow the code itself. Its choices are numbered alike, whatever this process did before."""
@@ -81,7 +79,6 @@ class Tracer:
         """Follow the code. There is no trace if a replay might differ."""
         start, fingerprint = time.process_time(), self.journal.fingerprint
         self.journal.log = log = Log()
-        self.last_entries = log.entries
         try:
             run = self.follow(unit)
         finally:
@@ -118,7 +115,6 @@ class Tracer:
         before, self.journal.versions_seen = len(self.journal.undo), {}
         entries = self.entries(trace)
         if entries is not None and all(map(self._holds, entries)):
-            self.last_entries = entries
             return True
         self.journal.roll_back(before)
         return False

@@ -30,6 +30,10 @@ def _masked_lines(code: Code) -> list[str]:
     return "".join([*pieces, masked_settings(code.text[end:])]).split("\n")
 
 
+def masked_text(code: Code) -> str:
+    return "\n".join(map(masked_line, _masked_lines(code)))
+
+
 def text_of(code: Code, line: int, name: str) -> str:
     """A long line is cut around the name."""
     if _masked_lines not in code.memo:

@@ -1,0 +1,185 @@
+"""Follows each feed's code with the definitions of all, and merges what it gives in a fixed order."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+from mssql_lineage.base.cache import Cache
+from mssql_lineage.model.catalog import Usage
+from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.names import fold
+from mssql_lineage.model.reading import Reading
+from mssql_lineage.tsql import coverage
+from mssql_lineage.tsql.declarations import modules, objects
+from mssql_lineage.tsql.declarations.gather import Batch, Codebase, gather, process_of
+from mssql_lineage.tsql.declarations.schema import Schema
+from mssql_lineage.tsql.incremental import fixed_point
+from mssql_lineage.tsql.incremental.traces import Unit
+from mssql_lineage.tsql.session import Session
+from mssql_lineage.tsql.state.catalog import Catalog
+from mssql_lineage.tsql.state.fingerprints import Fingerprints
+from mssql_lineage.tsql.state.frame import Frame, Temporary
+from mssql_lineage.tsql.state.outcome import Outcome, Place
+from mssql_lineage.tsql.state.step import Run
+from mssql_lineage.tsql.statements import interpreter
+from mssql_lineage.tsql.syntax.definitions import Module
+from mssql_lineage.tsql.syntax.scripts import Script
+from mssql_lineage.tsql.syntax.splitter import simple_statements
+
+
+def _script(batches: list[Batch], run: Run) -> None:
+    frame = Frame(batches[0].context)
+    for body, frame.context in batches:
+        interpreter.follow(body, run, frame)
+        # A #table outlives its batch, and a variable does not.
+        slots = frame.state.slots
+        frame.state.slots = {
+            k: slot for k, slot in slots.items() if isinstance(slot, Temporary) and k[1][0] != "@"
+        }
+        frame.deferred_faults.clear()
+
+
+def _in_order(found: list[Module]) -> Iterator[Module]:
+    """Views and functions first, each after those that it names."""
+    definers: dict[str, list[Module]] = {}
+    for module in found:
+        if module.kind in ("view", "function"):
+            definers.setdefault(fold(module.name.table), []).append(module)
+    seen: set[Module] = set()
+    waiting = [(module, False) for each in reversed(definers.values()) for module in each]
+    while waiting:
+        module, ready = waiting.pop()
+        if ready:
+            yield module
+        elif module not in seen:
+            seen.add(module)
+            waiting.append((module, True))
+            waiting += [(m, False) for name in sorted(module.span.mentions()) for m in definers.get(name, ())]
+    yield from (module for module in found if module not in seen)
+
+
+def _usages(runs: Iterable[Run]) -> Iterable[Usage]:
+    return dict.fromkeys(usage for run in runs for usage in run.usages.values())
+
+
+class Analysis:
+    def __init__(self, system_of: Callable[[str], str]) -> None:
+        self.catalog = Catalog(system_of)
+        self._schema = Schema(self.catalog)
+        self._codebases: list[Codebase] = []
+        self._cache: Cache | None = None
+        self._units: dict[object, Unit] = {}
+
+    def add(self, scripts: list[Script], cache: Cache | None) -> None:
+        self._cache = cache
+        self._codebases.append(gather(scripts, self._schema))
+        self._units = {}
+
+    def _reach_fixed_point(self) -> None:
+        """Follow all code, and again any that asked about something before it was learned."""
+        if self._units:
+            return
+        self._schema.finish()
+        units, tables = self._units, self.catalog.tables
+        # Gathering may have changed modules in place.
+        self.catalog.journal.fingerprint = fingerprint = Fingerprints()
+        for module in _in_order([module for each in self._codebases for module in each.modules]):
+            fingerprint.register(module)
+            units[module] = Unit(partial(modules.follow, module), module, [module.span], module.name)
+        for key, created in self._schema.created.items():
+            if key in tables and any(column.formula for column in tables[key].columns):
+                context = created.context._replace(process=process_of(tables[key].name))
+                follow = partial(modules.computed_columns, tables[key], context)
+                formulas = [column.formula for column in tables[key].columns if column.formula]
+                units[key] = Unit(follow, (tables[key], context), formulas, key)
+        for batches in (script for each in self._codebases for script in each.scripts):
+            spans = [statement.span for batch in batches for statement in simple_statements(batch.body)]
+            units[id(batches)] = Unit(partial(_script, batches), batches, spans, batches[0].context)
+        fixed_point.reach(list(units.values()), self.catalog, self._cache)
+
+    def _flows(self, run: Run) -> Iterator[Flow]:
+        """A called procedure's flows are the caller's only as far as the call brought them about."""
+        own: dict[Module, set[object]] = {}
+        for key, flow in run.flows.items():
+            if callee := run.callee_flows.get(key):
+                if callee not in own:
+                    alone = self._units[callee].run if callee in self._units else None
+                    own[callee] = (
+                        {(*each[:2], each[3]) for each in alone.flows if each not in alone.callee_flows}
+                        if alone
+                        else set()
+                    )
+                if (*key[:2], key[3]) in own[callee]:
+                    continue
+            yield flow
+
+    def read(self, number: int) -> Reading:
+        self._reach_fixed_point()
+        codebase = self._codebases[number]
+        keys = [*codebase.modules, *sorted(codebase.defined), *map(id, codebase.scripts)]
+        runs = [run for key in keys if key in self._units and (run := self._units[key].run)]
+        outcomes: list[tuple[object, Outcome]] = [each for run in runs for each in run.outcomes.items()]
+        outcomes += [(None, outcome) for outcome in codebase.unread]
+        for module in codebase.modules:
+            if module.fault:
+                place = Place(module.context.process, module.context.file, module.span.line)
+                outcome = Outcome.unparsed(place, module.fault, module.span.mentions(), module.kind.upper())
+                outcomes.append((None, outcome))
+        resolved_by_caller = {
+            statement
+            for unit in self._units.values()
+            if unit.run
+            for statement in unit.run.resolved_by_caller
+        }
+        flows = (flow for run in runs for flow in self._flows(run))
+        reading = coverage.reading(flows, _usages(runs), outcomes, resolved_by_caller)
+        of_modules = {
+            key: unit.run for key, unit in self._units.items() if isinstance(key, Module) and unit.run
+        }
+        found = [*objects.defined(codebase, self._schema, of_modules), *objects.made(runs, self._schema)]
+        reading.objects = objects.annotated(found, self.catalog)
+        reading.declared = [
+            each.name
+            for each in found
+            if each.name.whole_table.key in codebase.defined
+            or each.name.whole_table.key in self.catalog.modules
+        ]
+        reading.defects = [
+            each
+            for run in runs
+            for each in run.defects
+            # A migration fitted the tables of its own day.
+            if each.file not in codebase.migrations or each.process in codebase.processes
+        ]
+        if codebase.migrations:
+            reading.usages = [each for each in reading.usages if not self._is_outdated(each, codebase)]
+        return reading
+
+    def _is_outdated(self, usage: Usage, codebase: Codebase) -> bool:
+        """A migration has run already, so it no longer needs what a later one took away."""
+        key = usage.name.whole_table.key
+        if usage.file not in codebase.migrations or usage.process in codebase.processes:
+            return False
+        lacks_column = (
+            key in self.catalog.declared
+            and usage.name.column
+            and fold(usage.name.column) not in self.catalog.relation(usage.name.whole_table).positions
+        )
+        return bool(lacks_column) or key in self._schema.gone
+
+    def followed(self, pieces: Iterable[Callable[[Run], None]]) -> Reading:
+        """Follow code that defines nothing, such as the tasks of packages, with all the definitions."""
+        self._reach_fixed_point()
+        units = [Unit(follow, name=at) for at, follow in enumerate(pieces)]
+        fixed_point.reach_here(units, self.catalog)
+        runs = [unit.run for unit in units if unit.run]
+        flows = (flow for run in runs for flow in self._flows(run))
+        reading = coverage.reading(
+            flows, _usages(runs), [each for run in runs for each in run.outcomes.items()]
+        )
+        reading.objects = objects.annotated(objects.made(runs, self._schema), self.catalog)
+        reading.defects = [each for run in runs for each in run.defects]
+        return reading
+
+    def session(self, *, follow_calls: bool = True) -> Session:
+        self._reach_fixed_point()
+        return Session(self.catalog, follow_calls)
