@@ -240,7 +240,7 @@ def test_the_cache_holds_no_secret(cache_file):
     texts = [
         "CREATE FUNCTION login() RETURNS varchar(99) AS BEGIN RETURN 'Server=s;PWD=sesame' END",
         "CREATE VIEW passes_it_on AS SELECT dbo.login() AS c, a FROM src",
-        "CREATE PROC gives AS SELECT 'sesame' AS password, dbo.login() AS c FROM src",
+        "CREATE PROC gives AS SELECT password = 'sesame', dbo.login() AS c FROM src",
         "DECLARE @password varchar(9) = 'sesame'\nSELECT @password AS p INTO ##kept",
         "SELECT p INTO ##copy FROM ##kept",
         "INSERT log SELECT ENCRYPTBYPASSPHRASE('open sesame', a) FROM src",
