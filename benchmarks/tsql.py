@@ -3,6 +3,7 @@
 import os
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 from benchmarks import warehouse
 from benchmarks.timing import Bench, Cost, ours, print_table
@@ -26,7 +27,8 @@ for path in sorted(Path(sys.argv[1]).rglob("*.sql")):
 
 def _load(bench: Bench, folder: Path) -> Cost:
     store = bench.folder / "code.db"
-    return bench.best(ours("load", folder, "--store", store), lambda: store.unlink(missing_ok=True))
+    with patch.dict(os.environ, LINEAGE_NO_CACHE="1"):
+        return bench.best(ours("load", folder, "--store", store), lambda: store.unlink(missing_ok=True))
 
 
 def speed(bench: Bench) -> None:

@@ -1,0 +1,78 @@
+"""`python -m benchmarks.incremental FOLDER [COMMIT]`: cold and repeated loads, beside an earlier commit."""
+
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import chdir
+from pathlib import Path
+from unittest.mock import patch
+
+from benchmarks.timing import Cost, cost_of, ours, print_table
+
+RELEASED = "2b6f477"
+_ROOT = Path(__file__).resolve().parents[1]
+_PROCEDURE = re.compile(rb"^\s*CREATE\s+(?:OR\s+ALTER\s+)?PROC(?:EDURE)?\b", re.IGNORECASE | re.MULTILINE)
+_EDITS = 5
+
+
+def _refresh(source: Path, store: str) -> tuple[Cost, float]:
+    """Also gives the processor time, with that of any workers."""
+    with patch.dict(os.environ, PYTHONPATH=str(source), LINEAGE_CACHE="cache", LINEAGE_NO_CACHE=""):
+        before = sum(os.times()[2:4])
+        return cost_of(ours("refresh", "--store", store)), sum(os.times()[2:4]) - before
+
+
+def _after_editing(path: Path) -> tuple[Cost, float]:
+    """A new line in its head changes its text, and moves all its flows and usages."""
+    path.write_bytes(_PROCEDURE.sub(rb"\g<0> -- edited\n", path.read_bytes(), count=1))
+    return _refresh(_ROOT, "new.db")
+
+
+def _measure(commit: str) -> None:
+    released = Path("released").resolve()
+    subprocess.run(["git", "-C", _ROOT, "archive", "-o", f"{released}.zip", commit], check=True)
+    shutil.unpack_archive(f"{released}.zip", released)
+    for source in (released, _ROOT):
+        subprocess.run([sys.executable, "-m", "compileall", "-q", source / "mssql_lineage"], check=True)
+    Path("lineage.toml").write_text('[feeds.code]\npath = "code"\n')
+    procedures = [
+        path for path in sorted(Path("code").rglob("*.sql")) if _PROCEDURE.search(path.read_bytes())
+    ]
+    if not procedures:
+        sys.exit("The folder has no procedure to edit.")
+    sample = random.Random(1).sample(procedures, min(_EDITS, len(procedures)))
+    old, cold = _refresh(released, "old.db"), _refresh(_ROOT, "new.db")
+    unchanged = _refresh(_ROOT, "new.db")
+    edits = sorted(map(_after_editing, sample))
+    longest = _after_editing(max(procedures, key=lambda path: path.stat().st_size))
+    rows = [
+        (f"cold, commit {commit}", old, old, "itself"),
+        ("cold", cold, old, commit),
+        ("unchanged", unchanged, cold, "cold"),
+        (f"one changed procedure, median of {len(edits)}", edits[len(edits) // 2], cold, "cold"),
+        (f"one changed procedure, slowest of {len(edits)}", edits[-1], cold, "cold"),
+        ("the longest procedure changed", longest, cold, "cold"),
+    ]
+    print(f"{os.cpu_count()} cores\n")
+    print_table(
+        ("`refresh`", "time", "memory", "processor time", "share of time"),
+        (
+            [label, *cost.cells(), f"{busy:.1f} s", f"{cost.seconds / base.seconds:.2f} of {name}"]
+            for label, (cost, busy), (base, _), name in rows
+        ),
+    )
+
+
+def main(folder: str, commit: str = RELEASED) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        shutil.copytree(folder, Path(scratch, "code"), ignore=shutil.ignore_patterns(".git"))
+        with chdir(scratch):
+            _measure(commit)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
