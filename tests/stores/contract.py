@@ -79,6 +79,12 @@ class StoreContract:
         moved = flow("a.x", "b.x", evidence=Evidence("code", "p.sql", 9))
         assert (put(store, "f", moved).added, current(store)) == (0, [moved])
 
+    def test_a_flow_is_uncertain_until_a_load_settles_it(self, store):
+        for uncertain in (True, False):
+            given = flow("a.x", "b.x", evidence=Evidence("code", "p.sql", 3, uncertain=uncertain))
+            put(store, "f", given)
+            assert current(store) == [given]
+
     def test_a_feed_keeps_its_flows_with_a_failure_and_is_hidden_once_removed(self, store):
         put(store, "f", flow("a.x", "b.x"))
         failed = store.feeds()[0]._replace(failure="no such file")
