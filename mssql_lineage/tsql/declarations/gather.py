@@ -11,6 +11,7 @@ from typing import NamedTuple
 from mssql_lineage.base.limits import MAX_LOOSE_SQL
 from mssql_lineage.model.catalog import process_names
 from mssql_lineage.model.names import Name
+from mssql_lineage.tsql.declarations.control_tables import note_seeds
 from mssql_lineage.tsql.declarations.schema import Schema
 from mssql_lineage.tsql.state.outcome import Outcome, Place
 from mssql_lineage.tsql.statements.dynamic import GATHERED
@@ -188,12 +189,13 @@ def _over_the_limit(texts: list[str]) -> set[int]:
 
 
 def gather(scripts: Iterable[Script], schema: Schema) -> Codebase:
-    codebase, texts, gatherers = Codebase(), [], []
+    codebase, texts, gatherers, shortened = Codebase(), [], [], set()
     seed_rows = Counter[str]()
     for script in scripts:
-        texts.append(
-            without_long_runs(without_seeds(batches.expanded(script.text, script.variables), seed_rows))
-        )
+        whole = batches.expanded(script.text, script.variables)
+        texts.append(without_long_runs(without_seeds(whole, seed_rows)))
+        if len(texts[-1]) != len(whole):
+            shortened.add(script.file)
         if script.migration:
             codebase.migrations.add(script.file)
         gatherers.append(_Gatherer(script._replace(text=""), schema, codebase))
@@ -208,4 +210,6 @@ def gather(scripts: Iterable[Script], schema: Schema) -> Codebase:
     # Of one feed's definitions of an object, the last counts, unless a later script of it drops the object.
     last = [module for module in codebase.modules if schema.catalog.modules.get(module.name.key) is module]
     _qualify_namesakes(list(schema.catalog.modules.values()))
+    bodies = [(*batch, False) for script in codebase.scripts for batch in script]
+    note_seeds([*bodies, *((each.body, each.context, True) for each in last)], shortened, schema.catalog)
     return replace(codebase, modules=last)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import NamedTuple
 
 from mssql_lineage.model.catalog import CatalogObject
@@ -235,6 +236,14 @@ class Schema:
                 )
                 catalog.declared.add(key)
                 catalog.versions[key] += 1
+        names = [
+            catalog.tables[key].name
+            for key in self.created
+            if key in catalog.declared and key not in self.gone
+        ]
+        names += [module.name for module in catalog.modules.values() if module.kind == "view"]
+        for database, own in groupby(sorted(names, key=lambda name: name.key), key=lambda name: name.key[:2]):
+            catalog.contents[database] = tuple(own)
         for module in catalog.modules.values():
             if module.instead and module.on:
                 catalog.instead_of_targets.add(catalog.resolve(module.on, module.context).key)

@@ -7,6 +7,7 @@ from functools import partial
 
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.state.journal import Journal, tracked
+from mssql_lineage.tsql.state.rows import Write
 from mssql_lineage.tsql.state.values import Relation, column_value, unknown_table
 from mssql_lineage.tsql.syntax.columns import Column
 from mssql_lineage.tsql.syntax.definitions import Context, Module, Table
@@ -55,6 +56,10 @@ class Catalog:
     takes_dynamic_sql: set[Module] = field(default_factory=set)
     #: The answers of `uses_outer_temporaries`, until more code is added.
     temporary_users: dict[Module, bool] = field(default_factory=dict)
+    #: For each table that code seeds with constant rows, all that writes it.
+    seeds: dict[Name, tuple[Write, ...]] = field(default_factory=dict)
+    #: The declared tables and views of each database.
+    contents: dict[tuple[str, str], tuple[Name, ...]] = field(default_factory=dict)
     #: What extended properties and classifications say of objects. A tag is under the property that gave it.
     descriptions: dict[Name, str] = field(default_factory=dict)
     tags: dict[Name, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
@@ -140,6 +145,22 @@ class Catalog:
                         waiting.append(callee)
             self.temporary_users.update({module: True} if waiting else dict.fromkeys(seen, False))
         return self.temporary_users[module]
+
+    def columns_of(self, name: Name) -> list[Column] | None:
+        """Those of a table or view, if all are known."""
+        if table := self.tables.get(name.key):
+            return table.columns if table.complete else None
+        relation = self.relation(name)
+        return None if relation.unknown_from is not None else [Column(each) for each in relation.names]
+
+    def is_view(self, name: Name) -> bool:
+        return name.key not in self.tables
+
+    def tables_in(self, database: Name) -> tuple[Name, ...]:
+        return self.contents.get(database.key[:2], ())
+
+    def seed_writes(self, name: Name) -> tuple[Write, ...]:
+        return self.seeds.get(name.key, ())
 
     def note_result(self, name: Name, result: Relation) -> None:
         """Note what a view or function gives."""

@@ -1,12 +1,14 @@
 """The variables, temporary tables and cursors of code as it is followed, and how branches join them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import NamedTuple
 
-from mssql_lineage.model.names import fold
+from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.state.outcome import Outcome, Place
+from mssql_lineage.tsql.state.rows import Rows
 from mssql_lineage.tsql.state.values import NOTHING, Relation, Value, either, either_relation, new_choice
 from mssql_lineage.tsql.syntax.definitions import Context, Module, Table
 from mssql_lineage.tsql.syntax.tokens import NAME, Span
@@ -20,6 +22,8 @@ class Temporary(NamedTuple):
 
     table: Table
     relation: Relation
+    #: Its exact rows, and the relation that it had when they were worked out.
+    known: tuple[Relation, Rows] | None = None
 
 
 Slot = Value | Temporary
@@ -41,6 +45,11 @@ class State:
     def __init__(self) -> None:
         self.slots: dict[Key, Slot] = {}
         self.looping = False
+        #: How many loops are being followed round by round, and whether one is followed for its static SQL.
+        self.unrolling = 0
+        self.skips_dynamic_sql = False
+        #: The rows of the seeded tables that this run has read.
+        self.seeded: dict[Name, Rows | None] = {}
         #: For each open arm, what the slots that it changed held before.
         self._journals: list[dict[Key, Slot | None]] = []
 
@@ -123,6 +132,8 @@ class Frame:
     outputs: list[str] = field(default_factory=list)
     #: How many of its loops are open.
     loops: int = 0
+    #: Whether dynamic SQL may need the exact values of its variables; None until that is asked.
+    builds_sql: bool | None = None
     _choices: dict[object, tuple[list[Slot | None], int]] = field(default_factory=dict)
     _jumps: dict[str, list[dict[Key, Slot]]] = field(default_factory=dict)
     _exits: list[dict[Key, Slot]] = field(default_factory=list)
@@ -172,6 +183,15 @@ class Frame:
         if jumps := self._jumps.pop(label, None):
             changed = ({k: s for k, s in each.items() if s is not slots.get(k)} for each in jumps)
             self.state.join([*changed, {}])
+
+    @contextmanager
+    def without_jumps(self) -> Iterator[None]:
+        """For code that does not run, so that its values go nowhere."""
+        before, self._jumps, self._exits = (self._jumps, self._exits), {}, []
+        try:
+            yield
+        finally:
+            self._jumps, self._exits = before
 
     def note_exit(self) -> None:
         """Control may leave here."""

@@ -27,13 +27,13 @@ def _paired(first: Texts, second: Texts, work: Callable[[str, str], str]) -> Tex
     return widened(found) if found or not (first and second) else UNKNOWN_TEXT
 
 
-def _glued(first: str, second: str) -> str:
+def glued(first: str, second: str) -> str:
     return first + second[first.endswith(HOLE) and second.startswith(HOLE) :]
 
 
 def _plus(first: str, second: str) -> str:
     """Two numbers may be a sum, which is not worked out."""
-    return HOLE if all(text.isdigit() or text == HOLE for text in (first, second)) else _glued(first, second)
+    return HOLE if all(text.isdigit() or text == HOLE for text in (first, second)) else glued(first, second)
 
 
 def added(operands: Sequence[Texts]) -> Texts:
@@ -46,7 +46,7 @@ def _concat(arguments: Sequence[Texts]) -> Texts:
     """Here NULL counts as empty text."""
     result: Texts = (Text(""),)
     for texts in arguments:
-        result = _paired(result, texts or (Text(""),), _glued)
+        result = _paired(result, texts or (Text(""),), glued)
     return result
 
 

@@ -1,5 +1,6 @@
 """What is known of a value or a set of rows: the permanent columns behind it, and any text that it holds."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -21,6 +22,18 @@ Sources = Mapping[Name, str]
 
 _NONE: Sources = MappingProxyType({})
 _MOST_STEPS = 4
+_CONDITIONS = re.compile(r"\b(?:where|and|or)\b")
+_BEFORE_CONDITIONS = (
+    "insert ",
+    "update ",
+    "delete ",
+    "merge ",
+    "into ",
+    "union ",
+    "exec ",
+    "execute ",
+    "then ",
+)
 _choices = count()
 _own_choices: ContextVar[Iterator[int]] = ContextVar("choices")
 
@@ -123,6 +136,23 @@ def mixed(values: Iterable[Value]) -> Value:
     )
 
 
+def _each_filter_once(texts: list[Text]) -> list[Text]:
+    """Conditions that end a statement give their flows one by one, so their combinations add none."""
+    seen: dict[str, set[object]] = {}
+    kept = []
+    for each in sorted(texts, key=lambda each: -len(each.text)):
+        lower = each.text.lower()
+        found = _CONDITIONS.search(lower, max(0, *(lower.rfind(word) for word in _BEFORE_CONDITIONS)))
+        cut = found.start() if found else len(lower)
+        own = {*each.arms, *lower[cut:].split()}
+        if (known := seen.get(lower[:cut])) is None or not own <= known:
+            seen[lower[:cut]] = own | (known or set())
+            kept.append(each)
+            if len(kept) > MAX_SQL_TEXTS:
+                return texts
+    return kept
+
+
 def widened(texts: Iterable[Text]) -> tuple[Text, ...]:
     """Each text once. Of too many, the shortest and longest stay, and a hole stands for the rest."""
     found = list(dict.fromkeys(texts))
@@ -131,6 +161,8 @@ def widened(texts: Iterable[Text]) -> tuple[Text, ...]:
         for text, own in found:
             arms[text] = arms.get(text, own) & own
         found = [Text(*each) for each in arms.items()]
+    if len(found) > MAX_SQL_TEXTS:
+        found = _each_filter_once(found)
     if len(found) <= MAX_SQL_TEXTS:
         return tuple(found)
     found.sort(key=lambda each: len(each.text))

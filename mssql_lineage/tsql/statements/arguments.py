@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.queries import expressions
-from mssql_lineage.tsql.state import usages
+from mssql_lineage.tsql.state import run_time_names, usages
 from mssql_lineage.tsql.state.frame import Frame, Slot, Temporary
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.step import Run, Step
@@ -86,7 +86,7 @@ def names_in(value: Slot) -> list[Parts]:
     found: list[Parts] = []
     for text, _ in (value.texts if isinstance(value, Value) else ()) or UNKNOWN_TEXT:
         try:
-            code = Code(text)
+            code = Code(run_time_names.plain(text))
             found.append(
                 code.parts[0] if len(code.words) == 1 and HOLE not in "".join(code.parts[0][-1:]) else ()
             )

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from mssql_lineage.model.names import fold
-from mssql_lineage.tsql.state import unread, usages
+from mssql_lineage.tsql.state import run_time_names, unread, usages
 from mssql_lineage.tsql.state.frame import Frame
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.step import Step
@@ -43,6 +43,8 @@ def _takes_dynamic_sql(module: Module, step: Step) -> bool:
 def _enter(module: Module, arguments: list[Argument], scope: Scope, found: list[Relation] | None) -> Value:
     step, caller = scope.step, scope.step.frame
     passes_sql = _passes_dynamic_sql(module, arguments, step)
+    if passes_sql and caller.state.skips_dynamic_sql:
+        return NOTHING
     holes = (
         HOLE in text for each in arguments if isinstance(each.slot, Value) for text, _ in each.slot.texts
     )
@@ -77,6 +79,7 @@ def _note_call(parts: Parts, scope: Scope, at: int) -> None:
     step = scope.step
     if not parts or HOLE in "".join(parts):
         written = scope.variable(scope.code.parts[at][0]).texts if not parts else ()
+        written = tuple(Text(run_time_names.plain(text)) for text, _ in written)
         step.outcome.unread["the procedure's name is known only at run time"] = None
         step.outcome.procedures |= unread.patterns_of(written or [Text(".".join(parts) or HOLE)], step)
     elif step.resolve(parts).key in step.catalog.modules or not is_system_procedure(parts):

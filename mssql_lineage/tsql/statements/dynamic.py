@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from functools import lru_cache
 
+from mssql_lineage.tsql.constants.system_views import view_of
 from mssql_lineage.tsql.queries import expressions
-from mssql_lineage.tsql.state import unread
+from mssql_lineage.tsql.state import run_time_names, unread
 from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE
 from mssql_lineage.tsql.state.frame import Frame, Slot
 from mssql_lineage.tsql.state.outcome import Outcome
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.step import Run, Step
 from mssql_lineage.tsql.state.values import NOTHING, OPAQUE, UNKNOWN_TEXT, Relation, Value
+from mssql_lineage.tsql.statements import known_values
 from mssql_lineage.tsql.statements.arguments import (
     Argument,
     bind,
@@ -85,7 +87,7 @@ def _define(code: Code, step: Step, frame: Frame) -> None:
 
 def _one(text: str, step: Step, frame: Frame, prepare: Callable[[Frame], dict[str, str]]) -> bool:
     try:
-        code, body = _read(text)
+        code, body = _read(text := run_time_names.settled(text, step))
         outputs = prepare(frame)
         _define(code, step, frame)
         return_outputs(step, frame, step.run.follow(body, step.run, frame), outputs)
@@ -98,6 +100,12 @@ def _one(text: str, step: Step, frame: Frame, prepare: Callable[[Frame], dict[st
     return True
 
 
+def _pasted(text: Value) -> Value:
+    """A system view gives a text its names, and no values."""
+    direct = {name: how for name, how in text.direct.items() if not view_of((name.schema, name.table))}
+    return text._replace(direct=direct)
+
+
 def _run(
     text: Slot,
     scope: Scope,
@@ -108,7 +116,7 @@ def _run(
     step, state = scope.step, scope.step.frame.state
     if (GATHERED, step.span.at) in scope.code.memo or not (step.run.follow_calls or found is not None):
         return
-    if not may_nest(step):
+    if (state.skips_dynamic_sql and any(word[0] == "@" for word in step.span.words)) or not may_nest(step):
         return
     texts = dict.fromkeys(each for each, _ in (text.texts if isinstance(text, Value) else ()) or UNKNOWN_TEXT)
 
@@ -123,7 +131,7 @@ def _run(
             exec_statement=step.as_exec_statement(),
             results=found,
         )
-        frame.sql_text_value = text if isinstance(text, Value) else NOTHING
+        frame.sql_text_value = _pasted(text) if isinstance(text, Value) else NOTHING
         return lambda: _one(each, step, frame, prepare)
 
     state.choose(map(arm, texts))
@@ -140,7 +148,8 @@ def in_brackets(span: Span, scope: Scope, found: list[Relation] | None) -> None:
     if span.take("AT"):
         system = scope.step.catalog.system_of(span.name()[-1])
         context = context._replace(system=system, database=DEFAULT_DATABASE)
-    text, *placeholder_values = (expressions.of_span(each.until(("OUT", "OUTPUT")), scope) for each in items)
+    text, *placeholder_values = (expressions.of_span(each.copy().until(("OUT", "OUTPUT")), scope) for each in items)
+    text = known_values.exact(items[0], scope.step, text)
 
     def prepare(frame: Frame) -> dict[str, str]:
         frame.placeholder_values = placeholder_values

@@ -12,7 +12,16 @@ from mssql_lineage.tsql.state.outcome import Outcome
 from mssql_lineage.tsql.state.scope import Scope, Source
 from mssql_lineage.tsql.state.step import Run, Step
 from mssql_lineage.tsql.state.values import Relation, either, new_choice
-from mssql_lineage.tsql.statements import annotations, calls, structure, tables, variables, writes
+from mssql_lineage.tsql.statements import (
+    annotations,
+    calls,
+    folding,
+    structure,
+    tables,
+    unrolling,
+    variables,
+    writes,
+)
 from mssql_lineage.tsql.syntax.splitter import LABEL, WRITES, Choice, Simple, Statement
 from mssql_lineage.tsql.syntax.tokens import HOLE, NAME, STARTERS, STRING, Span, Unreadable
 
@@ -200,7 +209,8 @@ def _simple(statement: Simple, run: Run, frame: Frame) -> bool:
         step = Step(run, frame, statement.span, verb if verb in _HANDLERS and verb != "EXECUTE" else "EXEC")
 
         def work() -> None:
-            result = handler(statement.span.copy(), Scope(step, statement.span.code))
+            with folding.exact_values(step):
+                result = handler(statement.span.copy(), Scope(step, statement.span.code))
             if result and frame.results is not None:
                 frame.results.append(result)
                 step.outcome.moves_data = True
@@ -220,7 +230,6 @@ def _simple(statement: Simple, run: Run, frame: Frame) -> bool:
 
 
 def _loop(body: list[Statement], run: Run, frame: Frame) -> None:
-    """Only the outermost loop is repeated, which repeats those inside it too."""
     state, size = frame.state, -1
     outermost, state.looping = not state.looping, True
     frame.loops += 1
@@ -250,7 +259,8 @@ def follow(body: list[Statement], run: Run, frame: Frame) -> bool:
         else:
             goes_on = True
             _read_only(Step(run, frame, statement.test, "WHILE"), statement.test, _after_first_word)
-            _loop(statement.body, run, frame)
+            if not unrolling.unrolled(statement, run, frame):
+                _loop(statement.body, run, frame)
     return goes_on
 
 
