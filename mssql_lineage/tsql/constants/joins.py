@@ -50,7 +50,7 @@ def _source(known: Evaluator, joined: Joined, wanted: dict[str, Cell], at: Place
         rows = known.query(known, inside, at if joined.is_lateral else at.outer or at)
     elif kind == "split":
         text, gap = (known.value(each, at) for each in inside[:2])
-        if is_hole(text) or is_hole(gap):
+        if text == "" or is_hole(text) or is_hole(gap):
             raise Unknown
         pieces = [] if text is None else str(text).split(str(gap))
         rows = Rows(("value", "ordinal"), tuple(Row((each, n)) for n, each in enumerate(pieces, 1)))

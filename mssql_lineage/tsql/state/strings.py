@@ -1,7 +1,8 @@
 """Works out the text of an expression, as far as dynamic SQL needs it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 
 from mssql_lineage.tsql.state.values import UNKNOWN_TEXT, Text, widened
@@ -15,11 +16,27 @@ _QUOTES = {"[": "[]", "]": "[]", "'": "''", '"': '""', "(": "()", ")": "()"}
 _SAME = frozenset("CAST TRY_CAST CONVERT TRY_CONVERT".split())
 
 
+def _candidates(first: Texts, second: Texts) -> Iterable[tuple[Text, Sequence[Text]]]:
+    """Where one choice is behind every text, as a control table's row is, only its arms are paired."""
+    many = len(first) > 3 and len(second) > 3
+    shared = set.intersection(*({c for c, _ in each.arms} for each in (*first, *second))) if many else set()
+    if not shared:
+        return ((one, second) for one in first)
+
+    def taken(text: Text) -> frozenset[tuple[int, int]]:
+        return frozenset(arm for arm in text.arms if arm[0] in shared)
+
+    groups = defaultdict(list)
+    for other in second:
+        groups[taken(other)].append(other)
+    return ((one, groups[taken(one)]) for one in first)
+
+
 def _paired(first: Texts, second: Texts, work: Callable[[str, str], str]) -> Texts:
     """The work on each two texts that can occur together."""
     found = []
-    for one in first:
-        for other in second:
+    for one, others in _candidates(first, second):
+        for other in others:
             arms = one.arms | other.arms if other.arms else one.arms
             if not (one.arms and other.arms) or len({choice for choice, _ in arms}) == len(arms):
                 text = work(one.text, other.text)
