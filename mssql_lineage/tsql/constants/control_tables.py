@@ -16,6 +16,8 @@ from mssql_lineage.tsql.syntax.splitter import Simple, simple_statements, split
 from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Parts, Span
 
 _DEEPEST = 4
+#: Rows times the UPDATEs that may change them.
+_MOST_UPDATED = 5000
 
 
 @lru_cache(maxsize=2048)
@@ -96,6 +98,8 @@ def _seeded(step: Step, name: Name, depth: int) -> Rows:
     for row in (row for part in parts for row in part.rows):
         rows.setdefault(tuple(cell for at, cell in enumerate(row.cells) if at != start.identity), row)
     table = start._replace(rows=tuple(rows.values()))
+    if len(later) * len(rows) > _MOST_UPDATED:
+        raise Unknown
     for write in later:
         table = _after(name, table, write, step, depth, may_run=True)
     if all(cell in (HOLE, None) for row in table.rows for cell in row.cells):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from mssql_lineage.model.names import Name, fold
@@ -62,7 +63,11 @@ def _writes(bodies: Iterable[Body], catalog: Catalog) -> Iterator[_Found]:
 def _has_constant_rows(statement: Simple) -> bool:
     words = statement.span.words
     is_constant = "VALUES" in words or "FROM" not in words or "UNION" in words
-    return statement.verb in ("INSERT", "MERGE") and is_constant and STRING in words
+    # A log's rows are made of variables.
+    pairs = pairwise(words)
+    if statement.verb not in ("INSERT", "MERGE") or not is_constant or STRING not in words:
+        return False
+    return not any(word[0] == "@" and before in ("(", ",", "SELECT") for before, word in pairs)
 
 
 def note_seeds(bodies: Iterable[Body], shortened: Container[str], catalog: Catalog) -> None:
