@@ -88,6 +88,9 @@ def _define(code: Code, step: Step, frame: Frame) -> None:
 def _one(text: str, step: Step, frame: Frame, prepare: Callable[[Frame], dict[str, str]]) -> bool:
     try:
         code, body = _read(text := run_time_names.settled(text, step))
+        if any(len(parts) > 1 and not parts[-1] for parts in code.parts):
+            # A control row has no name here, and an IF that is not known may keep it from this text.
+            raise Unreadable("a name ends in a dot")
         outputs = prepare(frame)
         _define(code, step, frame)
         return_outputs(step, frame, step.run.follow(body, step.run, frame), outputs)
@@ -148,7 +151,9 @@ def in_brackets(span: Span, scope: Scope, found: list[Relation] | None) -> None:
     if span.take("AT"):
         system = scope.step.catalog.system_of(span.name()[-1])
         context = context._replace(system=system, database=DEFAULT_DATABASE)
-    text, *placeholder_values = (expressions.of_span(each.copy().until(("OUT", "OUTPUT")), scope) for each in items)
+    text, *placeholder_values = (
+        expressions.of_span(each.copy().until(("OUT", "OUTPUT")), scope) for each in items
+    )
     text = known_values.exact(items[0], scope.step, text)
 
     def prepare(frame: Frame) -> dict[str, str]:
