@@ -17,7 +17,7 @@ _LETTER = f"(?:[\\w#$]|{HOLE}{_TAG.pattern})"
 _NAME_END = re.compile(f"(?:#{_LETTER}*|_)\\Z")
 _UNTAGGED = re.compile(f"(?:#\\w*|_){HOLE}(?!{_TAG.pattern})")
 _TABLE = re.compile(
-    rf"(?<![\w#$@.\]{HOLE}])(?P<makes>(?:CREATE\s+TABLE|INTO)\s+)?"
+    rf"(?<![\w#$@.\]{HOLE}])(?P<makes>(?:CREATE\s+TABLE|INTO)\s++(?:/\*.{{0,200}}?\*/\s++)?)?"
     rf"(?P<owner>(?:(?:\w*+|\[\w++\])\.){{0,2}})(?P<bracket>\[)?(?P<name>{_LETTER}++)(?(bracket)\])(?![.{HOLE}])",
     re.I,
 )
