@@ -57,7 +57,9 @@ def _writes(bodies: Iterable[Body], catalog: Catalog) -> Iterator[_Found]:
                     fold(each[-1]) for each in span.code.parts[span.at : span.end] if fills and each
                 )
                 before = [each for name in named for each in fills.get(name, ())]
-                yield _Found(catalog.resolve(parts, context).key, [*before, statement], context, in_module)
+                # To resolve the name would fix how a table with no definition is spelled.
+                key = catalog.written_name(parts, context).key
+                yield _Found(key, [*before, statement], context, in_module)
 
 
 def _has_constant_rows(statement: Simple) -> bool:
