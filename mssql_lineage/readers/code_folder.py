@@ -16,6 +16,7 @@ from mssql_lineage.model.names import fold
 from mssql_lineage.model.reading import Problem, Reading
 from mssql_lineage.readers.damage import ends_inside, not_a_script
 from mssql_lineage.readers.options import ReadOptions
+from mssql_lineage.tsql.incremental.storage import remembered
 from mssql_lineage.tsql.syntax.scripts import DEFAULT_SYSTEM, Script
 
 
@@ -118,8 +119,9 @@ class CodeFolder:
         return ""
 
     def note_unfinished(self) -> None:
-        found = {file: ends_inside(text) for file, text in self.state.texts.items()}
-        self.state.unfinished = {file: inside for file, inside in found.items() if inside}
+        texts = self.state.texts
+        found = zip(texts, remembered(ends_inside, list(texts.values())), strict=True)
+        self.state.unfinished = {file: inside for file, inside in found if inside}
 
     def spelled(self, file: str) -> str | None:
         """The path as the disk spells it. Windows wrote it, so its case may be wrong."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from hashlib import sha256
 
 from mssql_lineage.config.aliases import Aliases
 from mssql_lineage.model.reading import Reading
@@ -12,10 +11,6 @@ from mssql_lineage.tsql.session import Session
 from mssql_lineage.tsql.state.catalog import Catalog
 from mssql_lineage.tsql.state.step import Run
 from mssql_lineage.tsql.syntax.scripts import Script
-
-
-def _digested(script: Script) -> Script:
-    return script._replace(text=sha256(script.text.encode(errors="surrogatepass")).hexdigest())
 
 
 class Workspace:
@@ -42,7 +37,8 @@ class Workspace:
         scripts = list(scripts)
         self._characters += sum(len(script.text) for script in scripts)
         self._deferred.append(partial(self._analysis.add, scripts, storage.cache_for(self._characters)))
-        self._key = self._key and storage.key_of(self._key, list(map(_digested, scripts)))
+        digested = [script._replace(text=storage.digest_of(script.text)) for script in scripts]
+        self._key = self._key and storage.key_of(self._key, digested)
         self._codebases += 1
         return self._codebases - 1
 

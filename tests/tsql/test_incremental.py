@@ -233,7 +233,7 @@ def _all_bytes(value):
     if isinstance(value, bytes):
         yield zlib.decompress(value)
         if b"Trace" in zlib.decompress(value):
-            yield from (zlib.decompress(part) for trace in pickles.load(value) for part in trace[:2])
+            yield from (zlib.decompress(part) for trace in pickles.load(value).traces for part in trace[:2])
 
 
 def test_the_cache_holds_no_secret(cache_file):
@@ -247,7 +247,8 @@ def test_the_cache_holds_no_secret(cache_file):
         "INSERT log SELECT p FROM OPENROWSET('x', 'Server=s;PWD=sesame', 'SELECT p FROM d.dbo.t')",
         "EXEC xp_cmdshell 'bcp db.dbo.log in f.csv -U sa -P sesame'",
     ]
-    assert "sesame" not in repr(load(files_of(texts)))
+    for edit in ("", "SELECT 1"):
+        assert "sesame" not in repr(load(files_of([*texts, edit])))
     with closing(sqlite3.connect(cache_file)) as db:
         held = b"".join(
             each for (blob,) in db.execute("SELECT data FROM result") for each in _all_bytes(blob[32:])
@@ -306,3 +307,10 @@ def test_the_api_loads_an_edit_and_leaves_the_folder_alone(folder, cache_file):
     assert lineage.load(code)[2:4] == (1, 1)
     assert cache_file.exists()
     assert [each.name for each in code.iterdir()] == ["a.sql"]
+
+
+def test_a_script_that_is_cut_short_is_noticed_with_a_warm_cache(folder):
+    whole = "CREATE PROC p AS BEGIN INSERT t (x) SELECT a FROM s\nEND"
+    for text, problems in [(whole, 0), (whole[:-3], 1), (whole[:-3], 1), (whole, 0)]:
+        (folder / "a.sql").write_text(text)
+        assert len(Lineage().load(folder / "a.sql").problems) == problems

@@ -10,6 +10,7 @@ from functools import cached_property
 from mssql_lineage.tsql.incremental.traces import Unit
 from mssql_lineage.tsql.state.fingerprints import Fingerprints
 from mssql_lineage.tsql.state.journal import Entry
+from mssql_lineage.tsql.syntax.definitions import Table
 from mssql_lineage.tsql.syntax.lines import masked_text
 from mssql_lineage.tsql.syntax.passwords import masked_line, masked_settings
 from mssql_lineage.tsql.syntax.tokens import Code
@@ -25,6 +26,12 @@ def _hidden_words(code: Code) -> set[str]:
     return set(_WORD.findall(text.casefold())) - set(_WORD.findall(masked_text(code).casefold()))
 
 
+def written_texts(entries: list[Entry]) -> list[object]:
+    """The values that a run gave the catalog, but for those that hold only names or numbers."""
+    written = (value for action, _, _, value in entries if action == "set")
+    return [each for each in written if not isinstance(each, int | Table | None)]
+
+
 class Secrets:
     def __init__(self, units: list[Unit], fingerprint: Fingerprints) -> None:
         self._units, self._fingerprint = units, fingerprint
@@ -35,7 +42,5 @@ class Secrets:
         return {word for code in codes for word in _hidden_words(code)}
 
     def are_in(self, entries: list[Entry]) -> bool:
-        written = [value for action, _, _, value in entries if action == "set"]
-        texts = [self._fingerprint.text_of(each) for each in written if not isinstance(each, int | None)]
-        text = " ".join(texts).casefold()
+        text = " ".join(map(self._fingerprint.text_of, written_texts(entries))).casefold()
         return bool(text) and any(repr(word)[1:-1] in text for word in self._words)

@@ -2,14 +2,16 @@
 
 import os
 import sys
+from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 import sqlglot
 
 from mssql_lineage.base.cache import Cache, cache_folder
 from mssql_lineage.tsql.incremental import pickles
-from mssql_lineage.tsql.incremental.secrets import Secrets
+from mssql_lineage.tsql.incremental.secrets import Secrets, written_texts
 from mssql_lineage.tsql.incremental.traces import Trace, Tracer, Unit
 from mssql_lineage.tsql.state.fingerprints import Fingerprints
 
@@ -35,10 +37,31 @@ def key_of(*parts: object) -> bytes:
     return sha256(VERSION + repr(parts).encode()).digest()
 
 
+def digest_of(text: str) -> str:
+    return sha256(text.encode(errors="surrogatepass")).hexdigest()
+
+
 def cache_for(characters: int) -> Cache | None:
     """The cache to use for so much code."""
     turned_off = os.environ.get("LINEAGE_NO_CACHE", "").strip().lower() not in ("", "0", "false", "no", "off")
     return None if turned_off or characters < LEAST_CODE else Cache(cache_folder() / "tsql.db")
+
+
+def remembered(work: Callable[[str], str], texts: list[str]) -> list[str]:
+    """What a slow function gives for each text. Its answers must hold nothing of the text."""
+    if not (cache := cache_for(sum(map(len, texts)))):
+        return list(map(work, texts))
+    keys = [key_of(work.__module__, work.__qualname__, digest_of(text)) for text in texts]
+    found = cache.get(keys)
+    new = {key: work(text).encode() for key, text in zip(keys, texts, strict=True) if key not in found}
+    cache.put(new)
+    found |= new
+    return [found[key].decode() for key in keys]
+
+
+class _Kept(NamedTuple):
+    traces: list[Trace]
+    had_secret: bool
 
 
 class CachedTraces:
@@ -47,17 +70,23 @@ class CachedTraces:
         self._cache, self._secrets = cache, Secrets(units, fingerprint)
         self._keys = {unit: key_of("traces", fingerprint(unit.subject)) for unit in units}
         found = cache.get(self._keys.values())
-        self._before: dict[Unit, list[Trace]] = {}
+        self._before: dict[Unit, _Kept] = {}
         for unit, key in self._keys.items():
-            self._before[unit] = pickles.load(found[key]) if key in found else []
-            unit.traces = list(self._before[unit])
+            self._before[unit] = pickles.load(found[key]) if key in found else _Kept([], had_secret=False)
+            unit.traces = list(self._before[unit].traces)
+
+    def _updated(self, before: _Kept, used: list[Trace], tracer: Tracer) -> _Kept:
+        # The search for secrets reads all code, so it is not made again for a unit that had one.
+        is_secret = written_texts if before.had_secret else self._secrets.are_in
+        safe = [each for each in used if each in before.traces or not is_secret(tracer.entries(each) or [])]
+        older = [each for each in before.traces if each not in safe]
+        traces = before.traces if {*safe} <= {*before.traces} else safe + older[:_OLDER_TRACES]
+        return _Kept(traces, before.had_secret or safe != used)
 
     def save(self, used: dict[Unit, list[Trace | None]], tracer: Tracer) -> None:
         changed = {}
-        for unit, listed in used.items():
-            before, traces = self._before[unit], list(filter(None, dict.fromkeys(listed)))
-            traces = [t for t in traces if t in before or not self._secrets.are_in(tracer.entries(t) or [])]
-            if any(trace not in before for trace in traces):
-                older = [trace for trace in before if trace not in traces]
-                changed[self._keys[unit]] = pickles.dump(traces + older[:_OLDER_TRACES])
+        for unit, traces in used.items():
+            kept = self._updated(self._before[unit], list(filter(None, dict.fromkeys(traces))), tracer)
+            if kept != self._before[unit]:
+                changed[self._keys[unit]] = pickles.dump(kept)
         self._cache.put(changed)

@@ -52,6 +52,8 @@ def _made_portable(run: Run) -> None:
         (outcome.place, key.span.at) if isinstance(key, Simple) else at: outcome
         for at, (key, outcome) in enumerate(run.outcomes.items())
     }
+    # Their keys only served to tell a repeat, and would double the size of the trace.
+    run.usages = dict(enumerate(run.usages.values()))
     run.result_sets = [
         replace(
             rows,

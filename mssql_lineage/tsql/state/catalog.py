@@ -24,6 +24,7 @@ _LOGGED_BY_ANSWER = (
     "relation",
     "uses_outer_temporaries",
     "infer_column",
+    "note_takes_dynamic_sql",
 )
 
 
@@ -171,6 +172,11 @@ class Catalog:
             result.size,
         ):
             self.versions[name.key] += 1
+
+    def note_takes_dynamic_sql(self, module: Module) -> None:
+        if module not in self.takes_dynamic_sql:
+            self.takes_dynamic_sql.add(module)
+            self.versions[module] += 1
 
     def infer_column(self, table: Name, column: str) -> Name:
         """Note that an undeclared table has this column, and give the column in its first spelling."""

@@ -44,7 +44,7 @@ class Run:
     outcomes: dict[object, Outcome] = field(default_factory=dict)
     #: The place and position of called procedures' statements that had no fault, given what was passed.
     resolved_by_caller: set[object] = field(default_factory=set)
-    usages: dict[tuple[Name, Use, Place], Usage] = field(default_factory=dict)
+    usages: dict[Hashable, Usage] = field(default_factory=dict)
     defects: dict[Defect, None] = field(default_factory=dict)
     #: The rows that it sends to its client, and the procedures that it lets send theirs.
     result_sets: list[Relation] = field(default_factory=list)

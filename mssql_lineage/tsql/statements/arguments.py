@@ -76,9 +76,8 @@ def has_lineage(slot: Slot) -> bool:
 def note_unknown_text(step: Step) -> None:
     """Dynamic SQL here has a hole, so what callers pass to this procedure may fill it."""
     module = step.frame.chain[-1].module
-    if module and module not in step.catalog.takes_dynamic_sql:
-        step.catalog.takes_dynamic_sql.add(module)
-        step.catalog.versions[module] += 1
+    if module:
+        step.catalog.note_takes_dynamic_sql(module)
 
 
 def names_in(value: Slot) -> list[Parts]:
