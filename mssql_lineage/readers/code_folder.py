@@ -16,7 +16,6 @@ from mssql_lineage.model.names import fold
 from mssql_lineage.model.reading import Problem, Reading
 from mssql_lineage.readers.damage import ends_inside, not_a_script
 from mssql_lineage.readers.options import ReadOptions
-from mssql_lineage.tsql.incremental.storage import remembered
 from mssql_lineage.tsql.syntax.scripts import DEFAULT_SYSTEM, Script
 
 
@@ -119,6 +118,9 @@ class CodeFolder:
         return ""
 
     def note_unfinished(self) -> None:
+        # Here, so that tasks which read no code do not import sqlglot.
+        from mssql_lineage.tsql.incremental.storage import remembered
+
         texts = self.state.texts
         found = zip(texts, remembered(ends_inside, list(texts.values())), strict=True)
         self.state.unfinished = {file: inside for file, inside in found if inside}

@@ -14,8 +14,8 @@ from mssql_lineage.tsql.incremental.workers import Workers
 from mssql_lineage.tsql.state.catalog import Catalog
 
 _MOST_PASSES = 30
-#: Workers start for so many tokens with no trace, which is about a second's work, or after so many seconds.
-LEAST_TOKENS, _LEAST_SECONDS = 20_000, 1.0
+#: Workers start for so many tokens with no trace, or once so many seconds have been spent here.
+LEAST_TOKENS, _LEAST_SECONDS = 150_000, 1.0
 #: A unit that is quicker than this is not worth a new process.
 QUICK_SECONDS = 0.2
 
