@@ -12,7 +12,7 @@ from mssql_lineage.tsql import coverage
 from mssql_lineage.tsql.declarations import modules, objects
 from mssql_lineage.tsql.declarations.gather import Batch, Codebase, gather, process_of
 from mssql_lineage.tsql.declarations.schema import Schema
-from mssql_lineage.tsql.incremental import fixed_point
+from mssql_lineage.tsql.incremental import fixed_point, spellings
 from mssql_lineage.tsql.incremental.traces import Unit
 from mssql_lineage.tsql.session import Session
 from mssql_lineage.tsql.state.catalog import Catalog
@@ -85,6 +85,7 @@ class Analysis:
         for module in _in_order([module for each in self._codebases for module in each.modules]):
             fingerprint.register(module)
             units[module] = Unit(partial(modules.follow, module), module, [module.span], module.name)
+        spellings.settle(((each.span, each.context) for each in fingerprint.modules.values()), self.catalog)
         for key, created in self._schema.created.items():
             if key in tables and any(column.formula for column in tables[key].columns):
                 context = created.context._replace(process=process_of(tables[key].name))

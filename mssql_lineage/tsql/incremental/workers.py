@@ -23,6 +23,8 @@ class Workers:
         #: The traces that were made or used, each with the worker that did it, and how many each has had.
         self._news: list[tuple[Trace, Connection | None]] = []
         self._told: dict[Connection, int] = {}
+        #: Those whose catalogs may hold a wrong guess. They get no more work.
+        self._misled: set[Connection] = set()
         #: Each of those, with whether our own catalog has it.
         self._replayed: dict[Trace, bool] = {}
 
@@ -47,8 +49,12 @@ class Workers:
 
     def give(self, at: int, *, exact: bool = False) -> None:
         """With `exact`, to a new worker, whose catalog is ours. If none can take it, nothing happens."""
+        if exact:
+            self._misled = set(self._busy)
+            while self._idle:
+                self._forks.end(self._idle.pop())
         with suppress(OSError):
-            worker = self._idle.pop() if self._idle and not exact else self._forks.start()
+            worker = self._idle.pop() if self._idle else self._forks.start()
             if worker in self._told:
                 news = [trace for trace, maker in self._news[self._told[worker] :] if maker is not worker]
             else:
@@ -78,9 +84,10 @@ class Workers:
         if trace not in unit.traces:
             unit.traces.insert(0, trace)
         self._announce(trace, worker)
-        self._idle.append(worker)
-        if len(self._idle) + len(self._busy) > self._cores:
-            self._forks.end(self._idle.pop(0))
+        if worker in self._misled:
+            self._forks.end(worker)
+        else:
+            self._idle.append(worker)
 
     def end(self) -> None:
         self._forks.end()

@@ -6,7 +6,7 @@ from mssql_lineage.tsql.queries import expressions, sources
 from mssql_lineage.tsql.state import temporaries, usages
 from mssql_lineage.tsql.state.scope import Scope, Source
 from mssql_lineage.tsql.statements import versioning
-from mssql_lineage.tsql.syntax.columns import is_column
+from mssql_lineage.tsql.syntax.columns import is_built_in, is_column
 from mssql_lineage.tsql.syntax.constraints import Constraint, constraints_of, take_index
 from mssql_lineage.tsql.syntax.tokens import HOLE, Span
 
@@ -56,7 +56,8 @@ def _note_types(columns: Span, scope: Scope) -> None:
     step = scope.step
     for item in filter(is_column, columns.items()):
         item.skip()
-        name = step.catalog.resolve(item.name(), step.frame.context) if item.is_name() else None
+        parts = item.name() if item.is_name() else ()
+        name = step.catalog.resolve(parts, step.frame.context) if parts and not is_built_in(parts) else None
         if name and name.key in step.catalog.alias_types:
             usages.note(step, name, scope.code, item.at - 1)
         elif name:

@@ -13,7 +13,7 @@ from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import OPAQUE, Relation, Value, mixed
 from mssql_lineage.tsql.statements import tables
 from mssql_lineage.tsql.syntax import parsing
-from mssql_lineage.tsql.syntax.columns import columns_of
+from mssql_lineage.tsql.syntax.columns import columns_of, is_built_in
 from mssql_lineage.tsql.syntax.definitions import Parameter
 from mssql_lineage.tsql.syntax.tokens import Span
 
@@ -41,7 +41,7 @@ def invalidate(step: Step) -> None:
 
 
 def of_table_type(step: Step, parameter: Parameter) -> Temporary | None:
-    if not parameter.type:
+    if not parameter.type or is_built_in(parameter.type):
         return None
     name = step.catalog.resolve(parameter.type, step.frame.context)
     if (columns := step.catalog.table_types.get(name.key)) is not None:

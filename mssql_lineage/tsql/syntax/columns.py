@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from mssql_lineage.model.names import fold
-from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.tokens import Parts, Span
 
 BUILT_IN_TYPES = frozenset(
     """bigint binary bit char character date datetime datetime2 datetimeoffset dec decimal double float
@@ -36,13 +36,17 @@ class Column(NamedTuple):
         return self.nullable is False and not (self.role or self.has_default)
 
 
+def is_built_in(data_type: Parts) -> bool:
+    in_sys = len(data_type) == 1 or fold(data_type[0]) == "sys"
+    return in_sys and fold(data_type[-1]) in BUILT_IN_TYPES
+
+
 def take_type(span: Span) -> str:
     """Take a data type, and give it as SQL Server lists it: `decimal(18,2)`."""
     if not span.is_name():
         return ""
     parts = span.name()
-    built_in = (len(parts) == 1 or fold(parts[0]) == "sys") and fold(parts[-1]) in BUILT_IN_TYPES
-    name = fold(parts[-1]) if built_in else ".".join(parts)
+    name = fold(parts[-1]) if is_built_in(parts) else ".".join(parts)
     while span.peek() in ("PRECISION", "VARYING", "CHAR", "CHARACTER"):
         name += f" {span.skip().lower()}"
     if span.at not in span.code.closers or span.peek() != "(":
