@@ -47,6 +47,7 @@ LINKED = [
     "INSERT log SELECT a FROM unknown1 JOIN unknown2 ON 1 = 1",
     "UPDATE v2 SET a = c FROM sums",
     "INSERT log SELECT a FROM far.db.dbo.$(t)",
+    "ADD SENSITIVITY CLASSIFICATION TO dbo.src.a WITH (LABEL = 'personal')",
     "EXEC sp_addextendedproperty 'MS_Description', 'a', 'SCHEMA', 'dbo', 'TABLE', 'src'",
 ]
 WORDS = ["a", "b", "A", "k", "src", "SRC", "v1", "v2", "made", "unknown1", "unknown2", "log", "dst", "*", ""]
@@ -314,3 +315,12 @@ def test_a_script_that_is_cut_short_is_noticed_with_a_warm_cache(folder):
     for text, problems in [(whole, 0), (whole[:-3], 1), (whole[:-3], 1), (whole, 0)]:
         (folder / "a.sql").write_text(text)
         assert len(Lineage().load(folder / "a.sql").problems) == problems
+
+
+def test_a_classification_is_replayed(followed):
+    files = files_of(LINKED)
+    load(files)
+    followed.clear()
+    first, _ = load(files | {"more.sql": "SELECT 1"})
+    assert followed == ["more.sql"]
+    assert [(each.name.column, each.tags) for each in first.objects if each.tags] == [("a", ("personal",))]

@@ -155,7 +155,9 @@ class TrackedSet(MutableSet[Any]):
 
 
 class TrackedGroups:
-    """A dict of dicts, in which every key has one, empty at first."""
+    """A dict of dicts, in which every key has one, empty at first. So its keys cannot be listed."""
+
+    __iter__ = None
 
     def __init__(self, journal: Journal, path: Path) -> None:
         self._journal, self._path = journal, path
@@ -165,6 +167,10 @@ class TrackedGroups:
         if key not in self._groups:
             self._groups[key] = Tracked(self._journal, (*self._path, key))
         return self._groups[key]
+
+    def __setitem__(self, key: Any, group: dict[Any, Any]) -> None:
+        self[key].clear()
+        self[key].update(group)
 
     def __contains__(self, key: object) -> bool:
         return bool(self[key])
