@@ -1,4 +1,4 @@
-"""Gives a system one name, however a feed spells its server."""
+"""Gives a system or a database one name, however a feed spells it."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -16,23 +16,44 @@ def _key(server: str) -> str:
 
 
 class Aliases:
-    def __init__(self, others: Mapping[str, Iterable[str]]) -> None:
-        """`others` holds each system's other names."""
+    def __init__(
+        self, others: Mapping[str, Iterable[str]], databases: Mapping[str, Iterable[str]] | None = None
+    ) -> None:
+        """`others` holds each system's other names, and `databases` each database's, as `system/database`."""
         self._systems: dict[str, str] = {}
         for system, names in others.items():
             for name in (system, *names):
                 if (known := self._systems.setdefault(_key(name), system.strip())) != system.strip():
                     raise BadInput(f"'{name}' is a name of both {known} and {system}. Keep it under one.")
+        self._databases: dict[tuple[str, str], Name] = {}
+        for written, names in (databases or {}).items():
+            own = self._database(written)
+            for name in (written, *names):
+                system, database, *_ = self._database(name)
+                if (first := self._databases.setdefault((_key(system), fold(database)), own)) != own:
+                    raise BadInput(f"'{name}' is a name of both {first} and {own}. Keep it under one.")
+
+    def _database(self, written: str) -> Name:
+        system, _, database = (part.strip() for part in written.rpartition("/"))
+        if not (system and database):
+            raise BadInput(f"[database_aliases]: write '{written}' as system/database.")
+        return Name(self(system), database)
+
+    def place(self, server: str, database: str) -> Name:
+        """The one name of a server's database."""
+        system = self(server)
+        return self._databases.get((_key(system), fold(database)), Name(system, database))
 
     def __call__(self, server: str) -> str:
         return self._systems.get(_key(server), server)
 
     def applied(self, reading: Reading) -> Reading:
-        if not self._systems:
+        if not (self._systems or self._databases):
             return reading
-        system = cache(self)
+        place = cache(self.place)
 
         def renamed(name: Name) -> Name:
-            return name if (own := system(name.system)) == name.system else Name(own, *name[1:])
+            own = place(name.system, name.database)[:2]
+            return name if own == name[:2] else Name(*own, *name[2:])
 
         return reading.with_names(renamed)

@@ -22,6 +22,7 @@ DEFAULT_STORE = "lineage.db"
 SERVER_READS = ("code", "events", "query-store")
 
 _T = TypeVar("_T")
+_ALIASES = ("aliases", "database_aliases")
 _WRITTEN_PASSWORD = re.compile(r"(?i)\b(pwd|password)\s*=(?!\s*(\{?\$\{|;|\Z))")
 _TYPES = {
     str: "text in quotes",
@@ -163,12 +164,12 @@ def _sections(kind: type[_T], named: dict[str, Any], title: str) -> dict[str, _T
     return {name.strip(): _section(kind, values, f"{title}.{name}") for name, values in named.items()}
 
 
-def _aliases(values: dict[str, Any]) -> Aliases:
-    listed = {system: names if isinstance(names, list) else [names] for system, names in values.items()}
-    for system, names in listed.items():
-        if not all(isinstance(name, str) and name.strip() for name in (system, *names)):
-            raise BadInput(f'[aliases]: write {system} = ["its other name", "and another"].')
-    return Aliases(listed)
+def _other_names(values: dict[str, Any], title: str) -> dict[str, list[str]]:
+    listed = {own: names if isinstance(names, list) else [names] for own, names in values.items()}
+    for own, names in listed.items():
+        if not all(isinstance(name, str) and name.strip() for name in (own, *names)):
+            raise BadInput(f'[{title}]: write {own} = ["its other name", "and another"].')
+    return listed
 
 
 def _named_patterns(values: dict[str, Any], title: str) -> dict[str, tuple[str, ...]]:
@@ -188,7 +189,7 @@ def _named_patterns(values: dict[str, Any], title: str) -> dict[str, tuple[str, 
 
 
 def _config(values: dict[str, Any]) -> Config:
-    _check(values, {each.name: each.type for each in fields(Config)} | {"aliases": dict})
+    _check(values, {each.name: each.type for each in fields(Config)} | dict.fromkeys(_ALIASES, dict))
     pictures = _sections(PictureSettings, values.get("pictures", {}), "pictures")
     for name in pictures:
         if not re.fullmatch(r"(?i)(?!(site|con|prn|aux|nul|com\d|lpt\d)\Z)[\w -]{1,80}", name):
@@ -199,7 +200,7 @@ def _config(values: dict[str, Any]) -> Config:
     own = {name.strip() for name, each in values.get("feeds", {}).items() if "max_loss" in each}
     for name in feeds.keys() - own:
         feeds[name] = replace(feeds[name], max_loss=values.get("max_loss", 1))
-    aliases = _aliases(values.get("aliases", {}))
+    aliases = Aliases(*(_other_names(values.pop(title, {}), title) for title in _ALIASES))
     values.update(aliases=aliases, feeds=feeds, pictures=pictures)
     values.update({title: _named_patterns(values.get(title, {}), title) for title in ("groups", "tags")})
     return Config(**values)

@@ -14,6 +14,7 @@ from mssql_lineage.feeds.damaged import with_damage_held
 from mssql_lineage.feeds.kept import with_kept
 from mssql_lineage.feeds.losses import checked_loss, refuse_emptying
 from mssql_lineage.feeds.namesakes import named_as_stored, told_apart
+from mssql_lineage.feeds.unjoined import alias_hints
 from mssql_lineage.model.names import fold
 from mssql_lineage.model.reading import Covered, Problem, Reading
 from mssql_lineage.stores import is_server
@@ -86,7 +87,7 @@ def load(
         reading = told_apart(reading, name, store, writer, now)
         if before and not force:
             refuse_emptying(before, reading, source)
-        remarks = list(reading.remarks)
+        remarks = [*reading.remarks, *alias_hints(reading, store)]
         if isinstance(source, Path) and not (before and before.flows + before.objects):
             remarks += [
                 f"The feed '{twin}' is from {source} too. If that is an old name, end it with `remove-feed`."

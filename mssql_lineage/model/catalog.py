@@ -22,6 +22,10 @@ KINDS = (
     "policy",
     "file",
     "package",
+    "measure",
+    "page",
+    "visual",
+    "dataset",
 )
 #: The kinds that are T-SQL with a body, and so are processes too.
 MODULE_KINDS = ("view", "procedure", "function", "trigger")

@@ -4,6 +4,12 @@ import re
 
 from mssql_lineage.model.names import Name, fold, quote
 
+POWER_BI = "Power BI"
+ANALYSIS_SERVICES = "Analysis Services"
+REPORTING_SERVICES = "Reporting Services"
+#: The systems of models, cubes and reports.
+REPORTING_SYSTEMS = (POWER_BI, ANALYSIS_SERVICES, REPORTING_SERVICES)
+
 _URL = re.compile(r"(?:jdbc:)?([a-z][a-z0-9+.-]*)://([^/]*)/?(.*)", re.I | re.S)
 _PART = re.compile(r"(?:\[((?:[^\]]|\]\]){0,2000})\]|([^.]*))\.", re.S)
 _DATABASE = re.compile(r";\s*database(?:name)?=([^;]*)", re.I)

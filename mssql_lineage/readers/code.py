@@ -1,4 +1,4 @@
-"""Reads code from a file or a folder: scripts, migrations, SSDT projects, dacpacs and SSIS packages."""
+"""Reads code from a file or a folder: scripts, migrations, SSDT projects, dacpacs, packages and reports."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,6 +6,7 @@ from zipfile import is_zipfile
 
 from mssql_lineage.base.errors import NoCode
 from mssql_lineage.model.reading import Problem, Reading
+from mssql_lineage.readers import folder_readers
 from mssql_lineage.readers.code_folder import CodeFolder, ending
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.readers.sql import dacpac, plain_scripts, projects
@@ -50,7 +51,7 @@ def _only_ssis(path: Path, options: ReadOptions) -> bool:
 def gather(path: Path, options: ReadOptions) -> tuple[list[Script], CodeFolder]:
     """The scripts in the order in which they count, and the folder, which knows what went wrong."""
     folder = CodeFolder(path if path.is_dir() else path.parent, options.encoding)
-    if _only_ssis(path, options):
+    if _only_ssis(path, options) or folder_readers.is_theirs(path, options.format):
         return [], folder
     return _of_folder(folder, options) if path.is_dir() else _of_file(path, folder, options), folder
 
@@ -68,13 +69,13 @@ def _packages(path: Path, folder: CodeFolder, options: ReadOptions) -> list[pack
 def prepare(path: Path, options: ReadOptions) -> Callable[[], Reading]:
     scripts, folder = gather(path, options)
     found = _packages(path, folder, options)
+    others = folder_readers.prepare_all(folder, "" if path.is_dir() else path.name, options)
     if path.is_dir():
         sheets = sorted(each.name for each in path.iterdir() if ending(each.name) in _MAPPINGS)
         folder.note_skipped(sheets, "sheets, which are loaded one by one")
-    if not (scripts or found or folder.problems):
-        kinds = {"dacpac": ".dacpac", "ssis": ".dtsx or .ispac"}.get(
-            options.format, ".sql, .sqlproj, .dacpac, .dtsx or .ispac"
-        )
+    if not (scripts or found or others or folder.problems):
+        any_kind = ".sql, .sqlproj, .dacpac, .dtsx, .ispac, model or report"
+        kinds = {"dacpac": ".dacpac", "ssis": ".dtsx or .ispac"}.get(options.format, any_kind)
         where = f": no {kinds} file, outside bin, obj and hidden folders" if path.is_dir() else " to read"
         raise NoCode(" ".join([f"{path} holds no code{where}.", *folder.remarks]))
     if folder.referenced_scripts:
@@ -88,6 +89,8 @@ def prepare(path: Path, options: ReadOptions) -> Callable[[], Reading]:
     def finish() -> Reading:
         reading = of_scripts()
         reading.include(ssis.read())
+        for read in others:
+            reading.include(read())
         named = {each.file for each in reading.problems}
         reading.problems += [
             Problem(file, "", f"it ends inside {inside}, so it seems cut short.")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from mssql_lineage.config.aliases import Aliases
 from mssql_lineage.model.code_files import CodeFiles
+from mssql_lineage.readers.bi.fields import Models
 
 if TYPE_CHECKING:
     from mssql_lineage.tsql.workspace import Workspace
@@ -18,6 +19,7 @@ class Shared:
 
     aliases: Aliases = field(default_factory=lambda: Aliases({}))
     code_files: list[CodeFiles] = field(default_factory=list)
+    models: Models = field(default_factory=Models)
 
     @cached_property
     def workspace(self) -> "Workspace":

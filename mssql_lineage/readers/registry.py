@@ -14,6 +14,7 @@ from typing import Literal, NamedTuple
 
 from mssql_lineage.base.errors import BadInput, one_of
 from mssql_lineage.model.reading import Reading
+from mssql_lineage.readers import folder_readers
 from mssql_lineage.readers.options import ReadOptions
 
 Prepared = Callable[[], Reading]
@@ -34,11 +35,12 @@ class Reader(NamedTuple):
 
 _ZIP_OR_OLE = rb"PK\x03\x04|\xd0\xcf\x11\xe0"
 _JSON = rb'[\xef\xbb\xbf\xff\xfe\s]*(\{\s*["}]|\[\s*(\{|\]\s*\Z))'
-_CODE_ENDINGS = ".sql .sqlproj .dacpac .dtsx .dtproj .ispac"
+_CODE_ENDINGS = " ".join([".sql .sqlproj .dacpac .dtsx .dtproj .ispac", *folder_readers.ENDINGS])
+_CODE_FORMATS = " ".join(["tsql migrations dacpac ssis", *folder_readers.FORMATS])
 #: It takes any file that no other does.
 _DELIMITED = Reader("mappings.delimited", "csv tsv")
 #: It takes folders too.
-_CODE = Reader("code", "tsql migrations dacpac ssis", _CODE_ENDINGS, definitions="gives")
+_CODE = Reader("code", _CODE_FORMATS, _CODE_ENDINGS, definitions="gives")
 
 READERS = (
     _DELIMITED,

@@ -32,6 +32,10 @@ class Connection(NamedTuple):
     make: Make | None = None
 
 
+def is_local(server: str) -> bool:
+    return _LOCAL.fullmatch(server) is not None
+
+
 def _settings(text: str) -> dict[str, str]:
     return values_of(text, quotes=True)
 
@@ -65,7 +69,7 @@ def of_manager(manager: Element, variables: Variables) -> Connection:
     if kind == "EXCEL" or _DOCUMENT.search(server):
         return Connection(name, "workbook", server, as_saved=as_saved)
     # With no server at all, the manager's name is all that tells it from others.
-    address = "" if server and _LOCAL.fullmatch(server) else server or name
+    address = "" if server and is_local(server) else server or name
     settings = _settings(saved) | _settings(text)
     make = make_of(" ".join((kind, settings.get("provider", ""), settings.get("driver", ""))))
     return Connection(name, "database", address, database, as_saved, make)

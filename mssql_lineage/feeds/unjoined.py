@@ -1,0 +1,71 @@
+"""Finds the databases that reports read and that nothing loaded has, and the alias that would join each."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from mssql_lineage.base.console import count
+from mssql_lineage.model.external_names import REPORTING_SYSTEMS, is_file
+from mssql_lineage.model.names import Name
+from mssql_lineage.model.reading import Reading
+from mssql_lineage.stores.base import Selection, Store
+
+_MOST_LISTED = 10
+
+
+def _read_by_reports(reading: Reading) -> dict[Name, list[Name]]:
+    """The tables and procedures that they name, by the key of each database."""
+    flows = [flow for flow in reading.flows if flow.target.system in REPORTING_SYSTEMS]
+    processes = {flow.process for flow in flows}
+    files = {each.file for each in reading.objects if each.name.system in REPORTING_SYSTEMS}
+    named = [flow.source for flow in flows]
+    named += [each.name for each in reading.usages if each.process in processes or each.file in files]
+    databases = defaultdict(list)
+    for table in dict.fromkeys(name.whole_table for name in named):
+        if table.schema and table.system not in REPORTING_SYSTEMS and not is_file(table):
+            databases[Name(*table.key[:2])].append(table)
+    return databases
+
+
+def _loaded(tables: set[str], reading: Reading, store: Store) -> set[Name]:
+    """What has one of these names, and is defined or written by any feed."""
+    objects = [*reading.objects, *store.objects(Selection(tables, column=""))]
+    stored = [table for name in tables for table in store.tables(name)]
+    written = [each.flow.target for each in store.touching(stored, "up")] if stored else []
+    names = [*(each.name for each in objects), *written, *(flow.target for flow in reading.flows)]
+    return {name.whole_table for name in names if name.system not in REPORTING_SYSTEMS}
+
+
+def _cure(tables: list[Name], loaded: Iterable[Name]) -> str:
+    server, database = tables[0][:2]
+    wanted = {table.key[2:4] for table in tables}
+    shared = Counter(name[:2] for name in sorted(loaded) if name.key[2:4] in wanted)
+    if not shared:
+        return "Load its code too, or give it an alias in lineage.toml."
+    system, own = max(shared, key=lambda place: (shared[place], place[1].casefold() == database.casefold()))
+    title, key, other = "aliases", system, server
+    if own.casefold() != database.casefold():
+        title, key, other = "database_aliases", f"{system}/{own}", f"{server}/{database}"
+    line = f"{json.dumps(key, ensure_ascii=False)} = {json.dumps([other], ensure_ascii=False)}"
+    return (
+        f"{Name(system, own)} has {shared[system, own]:,} of them. "
+        f"If it is the same, add to lineage.toml, and load again: [{title}] {line}"
+    )
+
+
+def alias_hints(reading: Reading, store: Store) -> list[str]:
+    if not (databases := _read_by_reports(reading)):
+        return []
+    loaded = _loaded({table.table for tables in databases.values() for table in tables}, reading, store)
+    places = {Name(*name.key[:2]) for name in loaded}
+    unjoined = sorted(
+        (tables for key, tables in databases.items() if key not in places), key=len, reverse=True
+    )
+    hints = [
+        f"Reports or models read {count(len(tables), 'object')} of the database {tables[0].database} "
+        f"on {tables[0].system}, which is not loaded. {_cure(tables, loaded)}"
+        for tables in unjoined[:_MOST_LISTED]
+    ]
+    if rest := unjoined[_MOST_LISTED:]:
+        hints.append(f"They read {count(len(rest), 'more such database')}.")
+    return hints

@@ -1,0 +1,1 @@
+"""Tabular models of Power BI and Analysis Services."""

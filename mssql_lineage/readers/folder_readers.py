@@ -1,0 +1,49 @@
+"""The readers of what lies in a folder of code beside T-SQL and SSIS.
+
+A module has `prepare(folder, file, options)`, where `file` is the one that was named, or "" for all of the
+folder. It opens its files, so that the folder knows of damage, and gives a function that does the rest once
+all feeds have given their definitions; or None if it finds nothing.
+"""
+
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from mssql_lineage.model.reading import Reading
+from mssql_lineage.readers.options import ReadOptions
+
+if TYPE_CHECKING:
+    from mssql_lineage.readers.code_folder import CodeFolder
+
+
+class FolderReader(NamedTuple):
+    module: str
+    #: Its value of --format.
+    format: str
+    #: Those of the files that it reads, alone or in a folder, with spaces between.
+    endings: str
+    #: Endings that others have too. They count only in a folder.
+    common_endings: str = ""
+
+
+FOLDER_READERS: tuple[FolderReader, ...] = ()
+FORMATS = tuple(dict.fromkeys(each.format for each in FOLDER_READERS))
+ENDINGS = tuple(dict.fromkeys(ending for each in FOLDER_READERS for ending in each.endings.split()))
+
+
+def is_theirs(path: Path, format: str) -> bool:
+    """Whether the input is for these readers alone."""
+    return format in FORMATS if format else path.is_file() and path.suffix.lower() in ENDINGS
+
+
+def prepare_all(folder: "CodeFolder", file: str, options: ReadOptions) -> list[Callable[[], Reading]]:
+    def has_work(reader: FolderReader) -> bool:
+        if options.format:
+            return options.format == reader.format
+        if file:
+            return file.lower().endswith(tuple(reader.endings.split()))
+        return any(map(folder.files, f"{reader.endings} {reader.common_endings}".split()))
+
+    modules = (import_module(f"{__package__}.{each.module}") for each in FOLDER_READERS if has_work(each))
+    return [finish for module in modules if (finish := module.prepare(folder, file, options))]
