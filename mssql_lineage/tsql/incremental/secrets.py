@@ -16,6 +16,8 @@ from mssql_lineage.tsql.syntax.passwords import masked_line, masked_settings
 from mssql_lineage.tsql.syntax.tokens import Code
 
 _WORD = re.compile(r"""[^\s'"=;\\]+""")
+#: A word no longer than this, such as an alias beside a masked string, is part of many others.
+_LONGEST_BY_CHANCE = 4
 
 
 def _hidden_words(code: Code) -> set[str]:
@@ -43,4 +45,8 @@ class Secrets:
 
     def are_in(self, entries: list[Entry]) -> bool:
         text = " ".join(map(self._fingerprint.text_of, written_texts(entries))).casefold()
-        return bool(text) and any(repr(word)[1:-1] in text for word in self._words)
+        whole = set(_WORD.findall(text))
+        return bool(text) and any(
+            word in whole or (len(word) > _LONGEST_BY_CHANCE and repr(word)[1:-1] in text)
+            for word in self._words
+        )
