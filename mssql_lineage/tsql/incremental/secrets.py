@@ -43,10 +43,14 @@ class Secrets:
         codes = {span.code for unit in self._units for span in unit.spans}
         return {word for code in codes for word in _hidden_words(code)}
 
-    def are_in(self, entries: list[Entry]) -> bool:
-        text = " ".join(map(self._fingerprint.text_of, written_texts(entries))).casefold()
+    def are_in(self, unit: Unit, entries: list[Entry]) -> bool:
+        if not (text := " ".join(map(self._fingerprint.text_of, written_texts(entries))).casefold()):
+            return False
         whole = set(_WORD.findall(text))
-        return bool(text) and any(
-            word in whole or (len(word) > _LONGEST_BY_CHANCE and repr(word)[1:-1] in text)
-            for word in self._words
-        )
+        found = [
+            w for w in self._words if w in whole or (len(w) > _LONGEST_BY_CHANCE and repr(w)[1:-1] in text)
+        ]
+        # Masking errs on the safe side, so it also hides plain words that this unit's code shows openly.
+        codes = {span.code for span in unit.spans if found}
+        shown = " ".join(map(masked_text, codes)).casefold()
+        return any(word not in shown for word in found)

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -75,9 +76,10 @@ class CachedTraces:
             self._before[unit] = pickles.load(found[key]) if key in found else _Kept([], had_secret=False)
             unit.traces = list(self._before[unit].traces)
 
-    def _updated(self, before: _Kept, used: list[Trace], tracer: Tracer) -> _Kept:
+    def _updated(self, unit: Unit, used: list[Trace], tracer: Tracer) -> _Kept:
+        before = self._before[unit]
         # The search for secrets reads all code, so it is not made again for a unit that had one.
-        is_secret = written_texts if before.had_secret else self._secrets.are_in
+        is_secret = written_texts if before.had_secret else partial(self._secrets.are_in, unit)
         safe = [each for each in used if each in before.traces or not is_secret(tracer.entries(each) or [])]
         older = [each for each in before.traces if each not in safe]
         traces = before.traces if {*safe} <= {*before.traces} else safe + older[:_OLDER_TRACES]
@@ -86,7 +88,7 @@ class CachedTraces:
     def save(self, used: dict[Unit, list[Trace | None]], tracer: Tracer) -> None:
         changed = {}
         for unit, traces in used.items():
-            kept = self._updated(self._before[unit], list(filter(None, dict.fromkeys(traces))), tracer)
+            kept = self._updated(unit, list(filter(None, dict.fromkeys(traces))), tracer)
             if kept != self._before[unit]:
                 changed[self._keys[unit]] = pickles.dump(kept)
         self._cache.put(changed)
