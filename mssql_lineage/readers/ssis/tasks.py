@@ -151,6 +151,7 @@ class Task:
             )
         system = options.shared.aliases(connection.address) if connection.address else system_of(options)
         database = connection.database or (not connection.make and options.database) or DEFAULT_DATABASE
+        system, database = options.shared.aliases.place(system, database)[:2]
         if connection.make:
             self.shared.makes[fold(system), fold(database)] = connection.make
         return home._replace(system=system, database=database)
