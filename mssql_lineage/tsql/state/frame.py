@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.state.outcome import Outcome, Place
@@ -134,6 +134,8 @@ class Frame:
     loops: int = 0
     #: Whether dynamic SQL may need the exact values of its variables; None until that is asked.
     builds_sql: bool | None = None
+    #: How often each kind of like statements has been followed.
+    repeats: dict[object, Any] = field(default_factory=dict)
     _choices: dict[object, tuple[list[Slot | None], int]] = field(default_factory=dict)
     _jumps: dict[str, list[dict[Key, Slot]]] = field(default_factory=dict)
     _exits: list[dict[Key, Slot]] = field(default_factory=list)

@@ -22,6 +22,7 @@ from mssql_lineage.tsql.statements import (
     variables,
     writes,
 )
+from mssql_lineage.tsql.statements.repeats import unless_repeated
 from mssql_lineage.tsql.syntax.splitter import LABEL, WRITES, Choice, Simple, Statement
 from mssql_lineage.tsql.syntax.tokens import HOLE, NAME, STARTERS, STRING, Span, Unreadable
 
@@ -201,7 +202,7 @@ def attempt(step: Step, work: Callable[[], object], key: object) -> None:
         step.run.outcomes.setdefault(key, outcome).include(outcome)
 
 
-def _simple(statement: Simple, run: Run, frame: Frame) -> bool:
+def _simple(statement: Simple, run: Run, frame: Frame) -> None:
     verb = statement.verb
     if handler := _HANDLERS.get(verb, None if verb in _IDLE else _other):
         if frame.caller and verb not in ("PRINT", "ADD", "DROP"):
@@ -226,7 +227,10 @@ def _simple(statement: Simple, run: Run, frame: Frame) -> bool:
                 frame.result_consumer.faults[f"in {frame.context.process}, {cause}"] = None
             frame.result_consumer.mentions |= step.outcome.mentions
             frame.result_consumer.moves_data |= bool(step.outcome.faults)
-    return verb not in ("RETURN", "THROW")
+
+
+def _test(test: Span, run: Run, frame: Frame) -> None:
+    _read_only(Step(run, frame, test, "IF"), test, _after_first_word)
 
 
 def _loop(body: list[Statement], run: Run, frame: Frame) -> None:
@@ -250,10 +254,13 @@ def follow(body: list[Statement], run: Run, frame: Frame) -> bool:
     goes_on = True
     for statement in body:
         if isinstance(statement, Simple):
-            goes_on = _simple(statement, run, frame)
+            goes_on = statement.verb not in ("RETURN", "THROW")
+            unless_repeated(
+                statement.verb, statement.span, run, frame, partial(_simple, statement, run, frame)
+            )
         elif isinstance(statement, Choice):
             for test in statement.tests:
-                _read_only(Step(run, frame, test, "IF"), test, _after_first_word)
+                unless_repeated("IF", test, run, frame, partial(_test, test, run, frame))
             arms = (partial(follow, arm, run, frame) for arm in statement.arms)
             goes_on = frame.state.choose(arms, frame.choice_of(statement.tests))
         else:
