@@ -50,3 +50,68 @@ def test_passing_over_changes_no_flow_and_no_used_name(seed, monkeypatch):
     monkeypatch.setattr(repeats, "MAX_SEED_ROWS", 0)
     monkeypatch.setattr(repeats, "MAX_LIKE_STATEMENTS", 1)
     assert lineage(read(text)) == lineage(whole)
+
+
+RUN_EACH = """
+DECLARE @t sysname DECLARE c CURSOR FOR SELECT name FROM {0} OPEN c FETCH NEXT FROM c INTO @t
+WHILE @@FETCH_STATUS = 0 BEGIN EXEC ('INSERT log SELECT a FROM ' + @t) FETCH NEXT FROM c INTO @t END
+"""
+ROWS = ", ".join(["('src')"] * COUNT + ["('last')"])
+
+
+def is_said_to_be_short(reading):
+    return any("known only at run time" in str(problem) for problem in reading.problems)
+
+
+@pytest.mark.parametrize("table", ["#names", "dbo.names"])
+@pytest.mark.parametrize(
+    "fill",
+    [
+        "INSERT {0} (name) VALUES ('src')\n" * COUNT + "INSERT {0} (name) VALUES ('last')",
+        "INSERT {0} (name) SELECT 'src'\n" * COUNT + "INSERT {0} (name) SELECT 'last'",
+        "INSERT {0} (name) VALUES " + ROWS,
+        f"INSERT {{0}} (name) SELECT n FROM (VALUES {ROWS}) v (n)",
+        "INSERT {0} VALUES ('src')\n"
+        + "UPDATE {0} SET name = 'src'\n" * COUNT
+        + "UPDATE {0} SET name = 'last'",
+    ],
+    ids=["inserts", "selects", "list", "derived list", "updates"],
+)
+def test_dynamic_sql_from_rows_that_were_passed_over_is_never_silently_short(table, fill):
+    reading = read(f"CREATE TABLE {table} (name sysname)\n" + (fill + RUN_EACH).format(table))
+    assert is_said_to_be_short(reading) != any(source == "last.a" for source, _ in pairs(reading))
+
+
+def test_a_queue_is_emptied_past_the_count_of_like_statements(monkeypatch):
+    monkeypatch.setattr(repeats, "MAX_SEED_ROWS", 2)
+    rows = "INSERT #q VALUES " + ", ".join(f"('t{at}')" for at in range(20)) + "\n"
+    reading = read(
+        f"CREATE TABLE #q (name sysname) DECLARE @t sysname\n{rows}"
+        "WHILE EXISTS (SELECT 1 FROM #q) BEGIN SELECT TOP 1 @t = name FROM #q "
+        "EXEC ('INSERT log SELECT a FROM ' + @t) DELETE TOP (1) FROM #q END"
+    )
+    assert len(pairs(reading)) == 20
+    assert not reading.problems
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "EXEC outer_copy @t = 't{0}'",
+        "EXEC run 'INSERT log SELECT a FROM t{0}'",
+        "EXEC ('INSERT log SELECT a FROM t{0}')",
+        "EXEC sp_executesql N'INSERT log SELECT a FROM t{0}'",
+        "SET @n = 't{0}' EXEC copy @n",
+        "INSERT log EXEC run 'SELECT a FROM t{0}'",
+        "INSERT log SELECT a FROM OPENQUERY(far, 'SELECT a FROM d.dbo.t{0}')",
+    ],
+)
+def test_a_literal_that_names_a_table_or_holds_sql_is_always_followed(statement, monkeypatch):
+    monkeypatch.setattr(repeats, "MAX_SEED_ROWS", 2)
+    reading = read(
+        "DECLARE @n sysname\n" + many(statement, 20),
+        "CREATE PROC outer_copy @t sysname AS EXEC copy @t",
+        "CREATE PROC copy @t sysname AS EXEC ('INSERT log SELECT a FROM ' + @t)",
+        "CREATE PROC run @s nvarchar(max) AS EXEC (@s)",
+    )
+    assert len(pairs(reading)) == 20

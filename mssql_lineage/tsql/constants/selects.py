@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from mssql_lineage.base.limits import MAX_SEED_ROWS
 from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.constants import joins
 from mssql_lineage.tsql.constants.evaluator import Evaluator, Place
 from mssql_lineage.tsql.constants.grammar import Node, Select, Unknown, walk
 from mssql_lineage.tsql.constants.scalars import is_hole, sort_key
 from mssql_lineage.tsql.state.rows import Row, Rows
+from mssql_lineage.tsql.syntax.tokens import HOLE
 
 
 def _order(select: Select) -> list[tuple[Node, bool]]:
@@ -103,4 +105,7 @@ def rows_of(known: Evaluator, query: Node, outer: Place) -> Rows:
     if query[0] == "set":
         return _set_operation([rows_of(known, each, outer) for each in query[1]], query[2])
     rows = tuple(Row(tuple(known.value(each, outer) for each in row)) for row in query[1])
+    if len(rows) > MAX_SEED_ROWS:
+        # So long a list was cut short before it was read.
+        rows += (Row((HOLE,) * len(rows[0].cells), is_certain=False),)
     return Rows(("",) * len(rows[0].cells), rows)

@@ -39,6 +39,18 @@ def _either_slot(slots: Sequence[Slot], choice: int) -> Slot:
     return either([slot for slot in slots if isinstance(slot, Value)], choice)
 
 
+def _size(slot: Slot | None) -> int:
+    return 0 if slot is None else slot.size if isinstance(slot, Value) else slot.relation.size
+
+
+class Moment(NamedTuple):
+    """The slots as they once were."""
+
+    slots: dict[Key, Slot]
+    #: How many changes there had been.
+    changes: int
+
+
 class State:
     """The slots of a frame and of all that it calls."""
 
@@ -52,8 +64,11 @@ class State:
         self.seeded: dict[Name, Rows | None] = {}
         #: For each open arm, what the slots that it changed held before.
         self._journals: list[dict[Key, Slot | None]] = []
+        #: The key of each change, so that two moments are compared without a walk of every slot.
+        self._changes: list[Key] = []
 
     def set(self, key: Key, slot: Slot) -> None:
+        self._changes.append(key)
         if self._journals:
             self._journals[-1].setdefault(key, self.slots.get(key))
         self.slots[key] = slot
@@ -77,6 +92,7 @@ class State:
                 journal = self._journals.pop()
             changed = {key: self.slots.pop(key) for key in journal if key in self.slots}
             self.slots.update({key: slot for key, slot in journal.items() if slot is not None})
+            self._changes += journal
             if goes_on:
                 ends.append(changed)
             else:
@@ -84,11 +100,20 @@ class State:
         self.join(ends, choice)
         return bool(ends)
 
-    @property
-    def size(self) -> int:
-        return sum(
-            slot.size if isinstance(slot, Value) else slot.relation.size for slot in self.slots.values()
-        )
+    def now(self) -> Moment:
+        return Moment(self.slots.copy(), len(self._changes))
+
+    def _changed_since(self, moment: Moment) -> list[Key]:
+        keys = dict.fromkeys(self._changes[moment.changes :])
+        return [key for key in keys if moment.slots.get(key) is not self.slots.get(key)]
+
+    def as_it_was(self, moment: Moment) -> dict[Key, Slot]:
+        """What the slots that have changed since then held."""
+        return {key: moment.slots[key] for key in self._changed_since(moment) if key in moment.slots}
+
+    def growth_since(self, moment: Moment) -> int:
+        keys = self._changed_since(moment)
+        return sum(_size(self.slots.get(key)) - _size(moment.slots.get(key)) for key in keys)
 
 
 class ExecStatement(NamedTuple):
@@ -137,7 +162,7 @@ class Frame:
     #: How often each kind of like statements has been followed.
     repeats: dict[object, Any] = field(default_factory=dict)
     _choices: dict[object, tuple[list[Slot | None], int]] = field(default_factory=dict)
-    _jumps: dict[str, list[dict[Key, Slot]]] = field(default_factory=dict)
+    _jumps: dict[str, list[Moment]] = field(default_factory=dict)
     _exits: list[dict[Key, Slot]] = field(default_factory=list)
 
     def key(self, name: str) -> Key:
@@ -178,13 +203,11 @@ class Frame:
 
     def jump(self, label: str) -> None:
         """Control may go on at a later label, or at the end of a loop, with the values that it has here."""
-        self._jumps.setdefault(label, []).append(dict(self.state.slots))
+        self._jumps.setdefault(label, []).append(self.state.now())
 
     def land(self, label: str) -> None:
-        slots = self.state.slots
         if jumps := self._jumps.pop(label, None):
-            changed = ({k: s for k, s in each.items() if s is not slots.get(k)} for each in jumps)
-            self.state.join([*changed, {}])
+            self.state.join([*map(self.state.as_it_was, jumps), {}])
 
     @contextmanager
     def without_jumps(self) -> Iterator[None]:

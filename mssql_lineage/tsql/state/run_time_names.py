@@ -45,7 +45,7 @@ def ends_in_name(text: str) -> bool:
 
 
 def lacks_suffix(text: str) -> bool:
-    return HOLE in text and bool(_UNTAGGED.search(text))
+    return HOLE in text and bool(_UNTAGGED.search(text, 0, text.rfind(HOLE) + 2))
 
 
 def is_suffixed(text: str) -> bool:

@@ -38,7 +38,7 @@ def _paired(first: Texts, second: Texts, work: Callable[[str, str], str]) -> Tex
     for one, others in _candidates(first, second):
         for other in others:
             arms = one.arms | other.arms if other.arms else one.arms
-            if not (one.arms and other.arms) or len({choice for choice, _ in arms}) == len(arms):
+            if not (one.arms and other.arms) or len(dict(arms)) == len(arms):
                 text = work(one.text, other.text)
                 found.append(Text(text if len(text) <= _LONGEST else HOLE, arms))
     return widened(found) if found or not (first and second) else UNKNOWN_TEXT

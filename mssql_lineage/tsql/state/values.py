@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -22,6 +22,8 @@ Sources = Mapping[Name, str]
 
 _NONE: Sources = MappingProxyType({})
 _MOST_STEPS = 4
+#: Branches that a text remembers. Forgetting one may join texts that never meet, and loses none.
+_MOST_ARMS = 48
 _CONDITIONS = re.compile(r"\b(?:where|and|or)\b")
 _BEFORE_CONDITIONS = (
     "insert ",
@@ -93,12 +95,13 @@ class Value(NamedTuple):
         """The value once an expression has worked on it."""
 
         def onward(sources: Sources) -> Sources:
-            return {
-                name: before
+            after = {
+                before: before
                 if before.endswith(expression)
                 else STEP.join([*filter(None, before.split(STEP)), expression][-_MOST_STEPS:])
-                for name, before in sources.items()
+                for before in set(sources.values())
             }
+            return dict(zip(sources, map(after.__getitem__, sources.values()), strict=True))
 
         return Value(onward(self.direct), onward(self.steering), self.rows, self.texts)
 
@@ -118,6 +121,12 @@ def joined(sources: Iterable[Sources]) -> Sources:
         return found[0] if found else _NONE
     result = dict(found[0])
     for each in found[1:]:
+        if each is found[0]:
+            continue
+        if len(each) * 4 > len(result) and (all(result.values()) or not any(each.values())):
+            # No blank is to be filled, so whole dictionaries can be merged, which hashes no name again.
+            result = {**result, **each, **result}
+            continue
         for name, text in each.items():
             if not result.get(name):
                 result[name] = text
@@ -153,6 +162,13 @@ def _each_filter_once(texts: list[Text]) -> list[Text]:
     return kept
 
 
+def _is_past_saving(texts: list[Text]) -> bool:
+    """A hole stands for some of them already, and dozens of branches have added to the rest."""
+    return any(text[:1] == HOLE for text, _ in texts) and any(
+        len(arms) >= _MOST_ARMS * 2 // 3 for _, arms in texts
+    )
+
+
 def widened(texts: Iterable[Text]) -> tuple[Text, ...]:
     """Each text once. Of too many, the shortest and longest stay, and a hole stands for the rest."""
     found = list(dict.fromkeys(texts))
@@ -161,7 +177,7 @@ def widened(texts: Iterable[Text]) -> tuple[Text, ...]:
         for text, own in found:
             arms[text] = arms.get(text, own) & own
         found = [Text(*each) for each in arms.items()]
-    if len(found) > MAX_SQL_TEXTS:
+    if len(found) > MAX_SQL_TEXTS and not _is_past_saving(found):
         found = _each_filter_once(found)
     if len(found) <= MAX_SQL_TEXTS:
         return tuple(found)
@@ -182,14 +198,22 @@ def number_choices_from(first: int) -> Iterator[None]:
         _own_choices.reset(before)
 
 
+def _remembered(arms: frozenset[tuple[int, int]]) -> frozenset[tuple[int, int]]:
+    """Of too many, the first stay, as a control table's row is among them, and the latest."""
+    if len(arms) <= _MOST_ARMS:
+        return arms
+    ordered = sorted(arms)
+    return frozenset((*ordered[: _MOST_ARMS // 3], *ordered[-_MOST_ARMS // 3 :]))
+
+
 def either_text(arms: Sequence[tuple[Text, ...]], choice: int) -> tuple[Text, ...]:
     if all(texts == arms[0] for texts in arms):
         return arms[0]
     return widened(
-        Text(text, own | {(choice, arm)})
+        Text(text, _remembered(own) | {(choice, arm)})
         for arm, texts in enumerate(arms)
         for text, own in texts
-        if all(taken == arm for earlier, taken in own if earlier == choice)
+        if (choice, arm) in own or choice not in dict(own)
     )
 
 
@@ -282,9 +306,12 @@ class Relation:
 
     def all_rows(self, used: Iterable[Value]) -> Sources:
         """What decides the rows. A table that gives no column and no condition still does, as a whole."""
-        named = {name[:4] for value in used for name in (*value.direct, *value.steering, *value.rows)}
-        named.update(name[:4] for name in self.rows)
-        return joined([self.rows, {table: "" for table in sorted(self.tables) if table[:4] not in named}])
+        silent = {table[:4] for table in self.tables}
+        for name in chain(self.rows, *(chain(each.direct, each.steering, each.rows) for each in used)):
+            silent.discard(name[:4])
+            if not silent:
+                break
+        return joined([self.rows, {table: "" for table in sorted(self.tables) if table[:4] in silent}])
 
 
 def unknown_table(name: Name) -> Relation:

@@ -234,14 +234,15 @@ def _test(test: Span, run: Run, frame: Frame) -> None:
 
 
 def _loop(body: list[Statement], run: Run, frame: Frame) -> None:
-    state, size = frame.state, -1
+    state = frame.state
     outermost, state.looping = not state.looping, True
     frame.loops += 1
     try:
-        for _ in range(_MOST_ROUNDS if outermost else 1):
+        for again in range(_MOST_ROUNDS if outermost else 1):
+            before = state.now() if again else None
             state.choose([partial(follow, body, run, frame), lambda: True])
             frame.land(f"CONTINUE {frame.loops}")
-            if not outermost or size == (size := state.size):
+            if before and not state.growth_since(before):
                 break
         frame.land(f"BREAK {frame.loops}")
     finally:

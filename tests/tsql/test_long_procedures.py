@@ -1,0 +1,28 @@
+from mssql_lineage.tsql.state.values import Text, either_text
+from tests.tsql.cases import pairs, read
+from tests.tsql.test_repeats import many
+
+
+def test_a_text_remembers_its_first_and_latest_branches_and_no_more():
+    texts = (Text("a"),)
+    for choice in range(500):
+        texts = either_text([texts, ()], choice)
+    [(_, arms)] = texts
+    assert {(0, 0), (499, 0)} <= arms
+    assert len(arms) < 50
+
+
+def test_every_conditional_append_of_a_column_gives_its_flow():
+    appends = many("IF @a = {0} SELECT @s = @s + c{0} FROM wide", 100)
+    reading = read(f"CREATE PROC p @a int, @s text AS\n{appends}INSERT dst (x) VALUES (@s)")
+    assert pairs(reading) == {(f"wide.c{at}", "dst.x") for at in range(100)}
+
+
+def test_a_value_reaches_the_next_round_by_a_continue_after_many_loops():
+    loops = many("DECLARE @v{0} int WHILE @a < 9 BEGIN SET @v{0} = 1 IF @a = 1 CONTINUE END", 50)
+    last = """WHILE @a < 9 BEGIN
+        INSERT dst (x) VALUES (@v2) SET @v2 = @v1
+        IF @a = 1 BEGIN SELECT @v1 = a FROM src CONTINUE END
+        SET @v1 = 0
+    END"""
+    assert pairs(read(f"CREATE PROC p @a int AS\n{loops}{last}")) == {("src.a", "dst.x")}
