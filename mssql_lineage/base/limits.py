@@ -11,6 +11,8 @@ MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_EMPTY_CELLS = 10_000_000
 #: Arrays and objects inside one another in a JSON file.
 MAX_JSON_NESTING = 200
+#: The layout of a Power BI report, or one file of it, unpacked.
+MAX_LAYOUT_BYTES = 200_000_000
 #: Elements inside one another in an SSIS package.
 MAX_XML_NESTING = 200
 #: Depth of brackets, CASE or blocks in T-SQL.

@@ -27,6 +27,11 @@ class Fields:
     def find(self, *called: str) -> Name | None:
         return self._names.get(tuple(map(fold, called)))
 
+    def levels(self, *hierarchy: str) -> list[Name]:
+        """Those of a hierarchy, which is called as its levels are, without the level."""
+        key = tuple(map(fold, hierarchy))
+        return [name for called, name in self._names.items() if called[:-1] == key]
+
 
 @dataclass
 class Models:
