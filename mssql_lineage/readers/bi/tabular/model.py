@@ -109,6 +109,8 @@ class Model:
     role_filters: list[RoleFilter] = field(default_factory=list)
     queries: dict[str, Query] = field(default_factory=dict)
     data_sources: dict[str, DataSource] = field(default_factory=dict)
+    #: User-defined functions of DAX, each as `(parameters) => body`.
+    functions: dict[str, Query] = field(default_factory=dict)
     place: Place = field(default_factory=Place)
 
     def full_name(self, table: str, column: str = "") -> Name:

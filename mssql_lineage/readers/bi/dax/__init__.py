@@ -1,0 +1,1 @@
+"""DAX: what each measure, calculated column and calculated table is made from."""

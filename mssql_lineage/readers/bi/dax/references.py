@@ -1,0 +1,65 @@
+"""What one DAX expression names."""
+
+from typing import NamedTuple
+
+from mssql_lineage.model.names import Name
+from mssql_lineage.readers.bi.dax.evaluate import Evaluator
+from mssql_lineage.readers.bi.dax.syntax import BadDax, loose_references, parse
+from mssql_lineage.readers.bi.dax.tokens import shown, tokens
+from mssql_lineage.readers.bi.dax.values import Rows, Scalar, Schema, Scope, Value, scalar
+from mssql_lineage.readers.bi.fields import Fields
+
+
+class Analysis(NamedTuple):
+    value: Value
+    #: Every table, column and measure that it names, whether or not the result needs it.
+    named: list[Name]
+    #: What the model lacks, and how the code writes it. A bare `[Name]` is put in the expression's own table.
+    missing: dict[Name, str]
+    #: The code as it may be stored.
+    text: str
+    #: Why it was not understood. All that it names then counts as steering it.
+    fault: str = ""
+
+    def sources(self) -> dict[Name, bool]:
+        """For a single value, each name and whether it only steers. A table is left to its columns, if any."""
+        value = scalar(self.value)
+        found = dict.fromkeys([*self.named, *sorted(value.direct | value.indirect)])
+        with_columns = {name.whole_table for name in found if name.column}
+        return {name: name not in value.direct for name in found if name not in with_columns}
+
+
+def analyse(expression: str, schema: Schema, table: str, *, has_row: bool = False) -> Analysis:
+    """A calculated column or a role's filter has a row of its table."""
+    code, dax, fault = tokens(expression), Evaluator(schema, table), ""
+    own = schema.fields.find(table) if has_row else None
+    scope, value = Scope({}, (Rows((own,)),) if own else ()), Scalar()
+    try:
+        return Analysis(dax.value(parse(code), scope), list(dax.names.found), dax.names.missing, shown(code))
+    except BadDax as error:
+        fault = str(error)
+    except RecursionError:
+        fault = "its functions call one another too deeply"
+    for reference in loose_references(code):
+        if reference.field is None:
+            dax.names.word(reference, scope)
+        else:
+            dax.names.field(reference, scope)
+    return Analysis(value, list(dax.names.found), {}, shown(code), f"its DAX was not understood, as {fault}")
+
+
+class References(NamedTuple):
+    #: Each column, measure or whole table, and whether it only steers.
+    found: dict[Name, bool]
+    #: What the model lacks, and how the code writes it.
+    missing: dict[Name, str]
+    #: The code as it may be stored.
+    text: str
+    #: Why it was not understood, if it was not.
+    fault: str
+
+
+def references(expression: str, fields: Fields, table: str = "") -> References:
+    """Those of a measure, whose home is `table`."""
+    analysis = analyse(expression, Schema(fields), table)
+    return References(analysis.sources(), analysis.missing, analysis.text, analysis.fault)
