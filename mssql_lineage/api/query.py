@@ -22,6 +22,10 @@ from mssql_lineage.questions.processes import Process
 from mssql_lineage.questions.trace import Reached, Walk
 from mssql_lineage.questions.tree import Branch, Tree
 from mssql_lineage.questions.unread import Unread
+from mssql_lineage.server import url
+from mssql_lineage.server.connection_string import values_of
+from mssql_lineage.writers.pbip import project
+from mssql_lineage.writers.pbip.project import Project
 
 
 def _check_depth(depth: int | None) -> None:
@@ -36,9 +40,25 @@ class QueryMethods(LineageBase):
             require_lineage(store)
             return distinct_flows(store.records())
 
-    def export(self, output: str | Path | BinaryIO, format: str = "") -> None:
-        """Write all current flows to a path or a binary stream."""
+    def export(self, output: str | Path | BinaryIO, format: str = "") -> Project | None:
+        """Write all current flows to a path or a binary stream; as `pbip`, a Power BI project to a folder."""
+        if one_of(format or "csv", (*writers.FORMATS, "pbip"), "format") == "pbip":
+            return self._export_project(output)
+        if not format and str(output).lower().endswith(".pbip"):
+            raise BadInput("A Power BI project is a folder. Give --format pbip, and a folder as the output.")
         self._write(self.flows(), output, format)
+        return None
+
+    def _export_project(self, output: str | Path | BinaryIO) -> Project:
+        if not isinstance(output, str | Path) or not output:
+            raise BadInput("A Power BI project is a folder. Name one with --output.")
+        server = url.parse(self._location) if url.is_server(self._location) else None
+        # The views show only the present, and Power BI cannot find a server by its ODBC data source.
+        if server and (self.as_of or (server.raw and not values_of(server.raw).get("server"))):
+            server = None
+        with self._open() as store, without_cycle_collection():
+            require_lineage(store)
+            return project.write(store, Path(output), server)
 
     def template(self, output: str | Path | BinaryIO, format: str = "", *, feed: str = "") -> None:
         """Write a mapping sheet, as xlsx or csv: empty, or filled with a feed's flows."""

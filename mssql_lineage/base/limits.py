@@ -36,3 +36,5 @@ MAX_FEED_SEED_ROWS = 2000
 MAX_LIKE_STATEMENTS = 10
 #: Tables in one source-to-target workbook.
 MAX_SHEETS = 5_000
+#: Rows of what is downstream of each name in a Power BI project, and as many of what is upstream.
+MAX_REACH_ROWS = 5_000_000

@@ -6,7 +6,8 @@ from pathlib import Path
 from invoke.context import Context
 
 from mssql_lineage.api import Lineage
-from mssql_lineage.base.console import say
+from mssql_lineage.base.console import count, say
+from mssql_lineage.base.limits import MAX_REACH_ROWS
 from mssql_lineage.tasks import verdicts
 from mssql_lineage.tasks.support import command
 from mssql_lineage.writers import answers
@@ -41,15 +42,26 @@ def processes(c: Context, format: str = "table", as_of: str = "", store: str = "
 
 
 @command(
-    format="csv, xlsx, json, openlineage or purview. Default: by the output's ending, else csv.",
-    output="The file to write. Default: standard output.",
+    format="csv, xlsx, json, openlineage, purview or pbip. Default: by the output's ending, else csv.",
+    output="The file to write, or for pbip the folder. Default: standard output.",
 )
 def export(c: Context, format: str = "", output: str = "", as_of: str = "", store: str = "") -> None:
-    """Write all current flows.
+    """Write all current flows, or a Power BI project that shows them.
 
     Example: export --format json --output flows.json
     """
-    Lineage(store, as_of=as_of).export(Path(output) if output else sys.stdout.buffer, format)
+    project = Lineage(store, as_of=as_of).export(Path(output) if output else sys.stdout.buffer, format)
+    if project is None:
+        return
+    say(f"Open {project.path} in Power BI Desktop, and choose Refresh.")
+    for part in project.kept:
+        say(f"{part} was edited, so it is left as it is. To have it written again, delete it.")
+    for side, names in project.cut.items():
+        if names:
+            say(
+                f"Warning: for {count(names, 'name')}, the {side} page lists only the nearest steps, "
+                f"and says so. It holds {MAX_REACH_ROWS:,} rows."
+            )
 
 
 @command(
