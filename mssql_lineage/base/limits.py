@@ -38,3 +38,7 @@ MAX_LIKE_STATEMENTS = 10
 MAX_SHEETS = 5_000
 #: Rows of what is downstream of each name in a Power BI project, and as many of what is upstream.
 MAX_REACH_ROWS = 5_000_000
+#: A tabular model's metadata or queries in a .pbix or .pbit, unpacked. They are held in memory.
+MAX_MODEL_BYTES = 200_000_000
+#: What is unpacked of a .pbix's data to reach its metadata. It is not held.
+MAX_BACKUP_BYTES = 10_000_000_000
