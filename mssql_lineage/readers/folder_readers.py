@@ -27,7 +27,9 @@ class FolderReader(NamedTuple):
     common_endings: str = ""
 
 
-FOLDER_READERS: tuple[FolderReader, ...] = ()
+FOLDER_READERS: tuple[FolderReader, ...] = (
+    FolderReader("bi.tabular.reading", "tabular", ".pbix .pbit .pbip .bim .tmdl"),
+)
 FORMATS = tuple(dict.fromkeys(each.format for each in FOLDER_READERS))
 ENDINGS = tuple(dict.fromkeys(ending for each in FOLDER_READERS for ending in each.endings.split()))
 

@@ -17,7 +17,6 @@ _LISTS = {
     "Partition": ("Table", "partitions"),
     "Hierarchy": ("Table", "hierarchies"),
     "Level": ("Hierarchy", "levels"),
-    "Variation": ("Column", "variations"),
     "CalculationItem": ("CalculationGroup", "calculationItems"),
     "Relationship": ("Model", "relationships"),
     "Role": ("Model", "roles"),
@@ -37,7 +36,15 @@ _NAMED = {
     "ToTableID": "toTable",
     "ToColumnID": "toColumn",
 }
-_DATA_TYPES = {2: "string", 6: "int64", 8: "double", 9: "dateTime", 10: "decimal", 11: "boolean", 17: "binary"}
+_DATA_TYPES = {
+    2: "string",
+    6: "int64",
+    8: "double",
+    9: "dateTime",
+    10: "decimal",
+    11: "boolean",
+    17: "binary",
+}
 _PARTITIONS = {1: "query", 2: "calculated", 3: "none", 4: "m", 5: "entity", 6: "policyRange"}
 _PARTITIONS |= {7: "calculationGroup", 8: "inferred"}
 _ROW_NUMBER = 3
@@ -64,8 +71,8 @@ def _rows(data: bytes) -> dict[str, list[Row]]:
 def _values(kind: str, row: Row, by_id: dict[int, Row], place: Place) -> dict[str, Any]:
     """What TMSL gives in another way than the row does."""
 
-    def name(key: str, of: Row = row) -> Any:
-        other = by_id.get(of[key])
+    def name(key: str) -> Any:
+        other = by_id.get(row[key])
         return other and (other["Name"] or other["ExplicitName"] or other["InferredName"])
 
     values = {key: name(column) for column, key in _NAMED.items()}
@@ -81,8 +88,6 @@ def _values(kind: str, row: Row, by_id: dict[int, Row], place: Place) -> dict[st
     elif kind == "Relationship":
         both = row["CrossFilteringBehavior"] == _BOTH_DIRECTIONS
         values |= {"isActive": bool(row["IsActive"]), "crossFilteringBehavior": "bothDirections" * both}
-    elif kind == "Variation" and (hierarchy := by_id.get(row["DefaultHierarchyID"])):
-        values["defaultHierarchy"] = Element({"table": name("TableID", hierarchy)}, place)
     elif kind == "TablePermission":
         values["name"] = name("TableID")
     elif kind == "DataSource":

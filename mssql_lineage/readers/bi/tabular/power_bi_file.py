@@ -14,7 +14,10 @@ from mssql_lineage.readers.bi.tabular.elements import Element, of_json
 _SECTION = "Formulas/Section1.m"
 #: How a file starts that is no zip, and why.
 _NOT_ZIPS = {
-    (b".pfile", b"\xd0\xcf\x11\xe0"): "is encrypted, as by a sensitivity label. Save a copy without the label",
+    (
+        b".pfile",
+        b"\xd0\xcf\x11\xe0",
+    ): "is encrypted, as by a sensitivity label. Save a copy without the label",
     (b"version https://git-lfs",): "is a Git LFS pointer, and not the file. Run `git lfs pull`",
 }
 

@@ -22,7 +22,6 @@ _LISTS = {
     "partition": ("partitions", "sourceType"),
     "hierarchy": ("hierarchies", ""),
     "level": ("levels", ""),
-    "variation": ("variations", ""),
     "calculationitem": ("calculationItems", "expression"),
     "relationship": ("relationships", ""),
     "role": ("roles", ""),
@@ -33,7 +32,7 @@ _LISTS = {
 }
 _CONTAINERS = ("createorreplace", "database", "model")
 _OTHER_ROOTS = "culture cultureinfo perspective querygroup annotation extendedproperty bindinginfo".split()
-_REFERENCES = ("sortbycolumn", "column", "datasource", "expressionsource", "relationship")
+_REFERENCES = ("sortbycolumn", "column", "datasource", "expressionsource")
 _DEEPEST = 20
 
 
@@ -58,7 +57,7 @@ def _indent(line: str) -> int:
 
 
 def _expression(lines: list[str], at: int, first: str, level: int) -> tuple[str, int]:
-    """The text after the `=` of the line before `at`, and where it ends. `level` is that of its properties."""
+    """The text after the `=` on the line before `at`, and its end. `level` is that of its properties."""
     if first.strip() == "```":
         end = next((n for n in range(at, len(lines)) if lines[n].rstrip().endswith("```")), None)
         if end is None:
@@ -113,14 +112,10 @@ def _add(parent: Element, node: _Node) -> None:
         if word in _LISTS:
             plural, default = _LISTS[word]
             parent.append(plural, _fill(Element({"name": node.name, default: value}, node.place), node))
-    elif word in ("fromcolumn", "tocolumn", "defaulthierarchy"):
+    elif word in ("fromcolumn", "tocolumn"):
         if not (parts := _DOTTED.fullmatch(value or "")):
-            raise BadInput(f"its line {node.place.line} should name a table, a dot and a part of it.")
-        table, part = _unquoted(parts[1]), _unquoted(parts[2])
-        if word == "defaulthierarchy":
-            parent[word] = Element({"table": table, "hierarchy": part}, node.place)
-        else:
-            parent[word.replace("column", "table")], parent[word] = table, part
+            raise BadInput(f"its line {node.place.line} should name a table, a dot and a column.")
+        parent[word.replace("column", "table")], parent[word] = _unquoted(parts[1]), _unquoted(parts[2])
     elif word == "source" and value is not None:
         parent[word] = Element({"expression": value}, node.place)
     elif node.children or word.endswith(("definition", "selectionexpression")):
