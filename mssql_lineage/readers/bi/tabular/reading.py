@@ -89,7 +89,7 @@ def models_of(folder: CodeFolder, file: str) -> list[tuple[Saved, Model]]:
     return found
 
 
-def _read(models: list[Model], options: ReadOptions) -> Reading:
+def reading_of(models: list[Model], options: ReadOptions) -> Reading:
     pieces = []
     for model in models:
         partitions = Partitions(model, options)
@@ -105,4 +105,4 @@ def _read(models: list[Model], options: ReadOptions) -> Reading:
 def prepare(folder: CodeFolder, file: str, options: ReadOptions) -> Callable[[], Reading] | None:
     found = models_of(folder, file)
     options.shared.models.all += [fields_of(model, saved.path, saved.other_names) for saved, model in found]
-    return partial(_read, [model for _, model in found], options) if found else None
+    return partial(reading_of, [model for _, model in found], options) if found else None
