@@ -28,6 +28,7 @@ class OuterStep:
 
     def __init__(self, run: Run, options: ReadOptions, process: str, file: str, line: int, verb: str) -> None:
         self._options = options
+        self.models = options.shared.models
         self.step = Step(run, Frame(Context("", "", "dbo", process, file)), Code("", line).span(), verb)
 
     def attempt(self, work: Callable[[], object]) -> None:
