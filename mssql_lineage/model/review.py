@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from mssql_lineage.model.external_names import REPORTING_SYSTEMS
 from mssql_lineage.model.names import Name
 
 Severity = Literal["error", "warning", "note"]
@@ -17,6 +18,7 @@ RULES: dict[str, tuple[Severity, str]] = {
     "required-parameter": ("error", "A call omits a parameter that has no default."),
     "output-parameter": ("error", "A call takes output from a parameter that gives none."),
     "argument-count": ("error", "The number of arguments does not fit the number of parameters."),
+    "broken-report": ("error", "A model or report depends on what is gone."),
     "truncation": ("warning", "After a change of type, a column may not hold all that flows into it."),
     "null-into-not-null": ("warning", "After a change, a column that allows NULL fills one that does not."),
     "tagged-data": ("warning", "Tagged data reaches a table that it did not reach before."),
@@ -64,5 +66,7 @@ class Review(NamedTuple):
 
 
 def short(name: Name) -> str:
-    """From the schema on, as code names it."""
+    """From the schema on, as code names it. A part of a model or report keeps that one's name."""
+    if name.system in REPORTING_SYSTEMS and name.database:
+        return str(name._replace(system=""))
     return str(name._replace(system="", database="")) or str(name)

@@ -12,6 +12,7 @@ from mssql_lineage.model.catalog import CatalogObject, Usage
 from mssql_lineage.model.flows import Flow
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.questions.graphs import components
+from mssql_lineage.questions.models import is_reporting
 from mssql_lineage.questions.unread import only_flows
 from mssql_lineage.stores.base import NEVER, Feed
 
@@ -70,7 +71,10 @@ def _broken_chains(written: set[Name], read: set[Name]) -> Iterator[list[Name]]:
 def lookalikes(flows: Sequence[Flow]) -> Iterator[Finding]:
     pairs = {(flow.source.whole_table, flow.target.whole_table) for flow in flows}
     read, written = {source for source, _ in pairs}, {target for _, target in pairs}
-    groups = {frozenset(names) for names in (*_split_tables(read | written), *_broken_chains(written, read))}
+    # What was read from a model or report has the one name that its file gives it.
+    own = {end.whole_table for flow in flows if flow.evidence.seen for end in flow[:2] if is_reporting(end)}
+    found = (*_split_tables(read | written), *_broken_chains(written, read))
+    groups = {frozenset(names) for names in found if not own.issuperset(names)}
     for names in sorted(map(sorted, groups)):
         # A flow from one to the other shows that there really are two.
         if len(names) > 2 or (len(names) == 2 and not {tuple(names), tuple(names[::-1])} & pairs):
@@ -113,7 +117,8 @@ def undefined(objects: Iterable[CatalogObject], usages: Iterable[Usage]) -> Iter
     }
     for usage in usages:
         name, table = usage.name, usage.name.whole_table
-        if name in kinds or name[:2] not in databases or fold(name.schema) in _NOT_DEFINED_BY_USERS:
+        is_built_in = fold(name.schema) in _NOT_DEFINED_BY_USERS and not is_reporting(name)
+        if name in kinds or name[:2] not in databases or is_built_in:
             continue
         if table not in kinds and not _COMPATIBILITY_VIEW.fullmatch(fold(table.table)):
             missing[table].append(usage)

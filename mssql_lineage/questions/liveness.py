@@ -7,6 +7,7 @@ from mssql_lineage.model.catalog import Usage
 from mssql_lineage.model.flows import Flow
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.questions.inventory import Inventory
+from mssql_lineage.questions.models import is_reporting
 
 #: `data` is read column by column, `code` is called, and a `name` is in use wherever it is written down.
 Role = Literal["data", "code", "name"]
@@ -21,7 +22,7 @@ ROLES: dict[str, Role] = {
     "sequence": "name",
 }
 #: The kinds that stand in a column's place. They are listed for `data`.
-PARTS = ("column",)
+PARTS = ("column", "measure")
 
 
 class Fact(NamedTuple):
@@ -123,7 +124,9 @@ class Liveness:
                     self.roots += (usage.name, usage.name.whole_table)
         for usage in inventory.usages:
             name, process = usage.name, fold(usage.process)
-            if usage.use == "write":
+            if usage.use == "write" and is_reporting(name):
+                self._last_writes[process, name.whole_table] = usage.line
+            elif usage.use == "write":
                 self._write(process, name.whole_table)
                 if not name.column:
                     self._last_writes[process, name] = max(self._last_writes[process, name], usage.line)
@@ -155,6 +158,9 @@ class Liveness:
     def _read(self, process: str, name: Name, usages: list[Usage]) -> None:
         """A read is left to its flows only if they account for it. It may steer an IF, or be returned."""
         flows, first = self._outflows.get((process, name), []), usages[0]
+        if flows and is_reporting(name):
+            # Within models and reports, nothing is read but for a flow's target.
+            return
         whole = not name.column and not all(each.certain for each in usages)
         kinds = {owner.kind for owner in self._inventory.owners(first.process, first.file)}
         steers = any(flow.kind == "indirect" for flow in flows)

@@ -8,7 +8,7 @@ from mssql_lineage.base.console import count
 from mssql_lineage.model.catalog import CatalogObject, ResultSource, Usage
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.patterns import ends_with, fits, split_pattern
-from mssql_lineage.questions import unread
+from mssql_lineage.questions import models, unread
 from mssql_lineage.questions.graphs import reached
 from mssql_lineage.questions.inventory import Inventory
 from mssql_lineage.questions.liveness import PARTS, ROLES, Fact, Liveness, Node
@@ -22,6 +22,7 @@ _OUTSIDE = {
     "code": "An application or job that is not loaded might still call it.",
     "name": "An application that is not loaded might still use it.",
 }
+_OUTSIDE_MODEL = "A report or workbook that is not loaded might still use it."
 
 
 class Unused(NamedTuple):
@@ -55,6 +56,8 @@ class Survey(NamedTuple):
     warnings: list[str]
     #: The patterns in `entry_points` that fit nothing.
     unmatched: list[str]
+    #: The models and cubes that no loaded report reads. All of each counts as in use.
+    without_reports: list[Name]
 
 
 def _some(items: Iterable[Name | str]) -> str:
@@ -93,6 +96,8 @@ class _Judge:
         # A module with no file was only seen to run.
         self._known.update(each.name for each in code if fold(each.process) in ran or not each.file)
         roots: list[Node] = [*self.graph.roots, *self._known, *(Fact("all of", each) for each in self._known)]
+        self.without_reports = models.without_reports(inventory)
+        roots += (Fact("all of", table) for tables in self.without_reports.values() for table in tables)
         # Until the entry points are declared, any procedure may be one.
         roots += [] if declared else [each.name for each in code]
         self.live = reached(self.graph.keeps, roots)
@@ -113,8 +118,8 @@ class _Judge:
 
     def verdict(self, each: CatalogObject) -> tuple[Finding, str] | None:
         name, table = each.name, each.name.whole_table
-        role = ROLES.get(self._inventory.kind(table))
-        if not role or name in self._known or (name.column and role != "data"):
+        role = "data" if each.kind == "measure" else ROLES.get(self._inventory.kind(table))
+        if not role or models.is_automatic(name) or name in self._known or (name.column and role != "data"):
             return None
         if role == "code":
             return self._code(each)
@@ -127,6 +132,11 @@ class _Judge:
             for user in self.graph.users.get(name, ())
             if user != name and not (isinstance(user, str) and fold(user) == own)
         ]
+        users = [user for user in users if isinstance(user, str) or not models.is_automatic(user)]
+        if models.is_reporting(name):
+            users = [user for user in users if user != table and (name.column or user[:4] != table[:4])]
+            if not users:
+                return "never read", "No loaded visual, measure or relationship uses it."
         if users:
             within = {user.whole_table for user in users if isinstance(user, Name) and user.column}
             users = [user for user in users if user not in within]
@@ -177,7 +187,9 @@ def survey(inventory: Inventory, entry_points: Sequence[str]) -> Survey:
             "No captured run used it." if judge.has_runs and verdict[0] != "feeds unused" else "",
             place and f"Unread code might use it: {place}.",
             "Some code was not read, and might use anything." if warnings and not place else "",
-            _OUTSIDE[ROLES[inventory.kind(name.whole_table)]],
+            _OUTSIDE_MODEL
+            if models.is_reporting(name)
+            else _OUTSIDE[ROLES[inventory.kind(name.whole_table)]],
         )
         reason = " ".join(filter(None, sentences))
         fields = {key: value for key, value in each._asdict().items() if key in Unused._fields}
@@ -192,4 +204,4 @@ def survey(inventory: Inventory, entry_points: Sequence[str]) -> Survey:
             )
         )
     unmatched = [pattern for pattern, names in entries.items() if not names]
-    return Survey(sorted(found, key=_rank), warnings, unmatched)
+    return Survey(sorted(found, key=_rank), warnings, unmatched, sorted(judge.without_reports))

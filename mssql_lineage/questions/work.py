@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from mssql_lineage.model.names import Name
 from mssql_lineage.questions.graphs import reached, reverse
 from mssql_lineage.questions.inventory import Inventory
+from mssql_lineage.questions.models import is_query_time, is_reporting
 
 #: The kinds that are never run by themselves. A table is a process for its computed columns.
 _PASSIVE = ("view", "function", "trigger", "table", "synonym", "policy", "type")
@@ -64,6 +65,8 @@ class Workload:
     def _gather(self) -> None:
         inventory = self._inventory
         for usage in inventory.usages:
+            if is_reporting(usage.name):
+                continue
             for doer in self._doers(usage.process, usage.file):
                 work = self._own[doer]
                 if usage.use in ("read", "filter", "write"):
@@ -75,7 +78,8 @@ class Workload:
                     self._triggers[usage.name].add(doer)
         for flow in inventory.flows:
             target, direct = flow.target.whole_table, flow.kind == "direct"
-            for doer in self._doers(flow.process, flow.evidence.file):
+            passive = is_query_time(flow, inventory)
+            for doer in [target] if passive else self._doers(flow.process, flow.evidence.file):
                 work = self._own[doer]
                 _add(work.reads, flow.source, whole=direct)
                 # A view's flows end at the view, which stores nothing.

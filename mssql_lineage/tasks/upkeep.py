@@ -36,12 +36,15 @@ def unused(c: Context, kind: str = "", format: str = "table", as_of: str = "", s
     """
     one_of(format, answers.FORMATS, "format")
     lineage = Lineage(store, as_of=as_of)
-    found, warnings, unmatched = lineage.survey(kind)
+    found, warnings, unmatched, without_reports = lineage.survey(kind)
     shown = without_implied_columns(found) if format == "table" else found
     print_unused(shown, format, every_column=bool(kind))
     sys.stdout.flush()
     for pattern in unmatched:
         say(f"Warning: nothing fits '{pattern}' in entry_points.")
+    if without_reports:
+        models = some((name.database for name in without_reports), 8)
+        say(f"No loaded report reads these models, so all of each counts as in use: {models}.")
     if not found:
         say("Nothing was found to be unused.")
         return

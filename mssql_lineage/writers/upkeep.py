@@ -46,7 +46,7 @@ def some(items: Iterable[str], most: int) -> str:
 def without_implied_columns(found: Sequence[Unused]) -> list[Unused]:
     """A listed table speaks for its columns."""
     tables = {each.name for each in found if not each.name.column}
-    return [each for each in found if not (each.name.column and each.name.whole_table in tables)]
+    return [each for each in found if not (each.kind == "column" and each.name.whole_table in tables)]
 
 
 def _unused_rows(found: Sequence[Unused], every_column: bool) -> Iterator[Sequence[object]]:

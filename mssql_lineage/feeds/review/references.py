@@ -6,6 +6,7 @@ from functools import cached_property
 
 from mssql_lineage.feeds.review.version import Change, Version
 from mssql_lineage.model.catalog import CatalogObject, Usage
+from mssql_lineage.model.external_names import REPORTING_SYSTEMS
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.reading import UNDEFINED, Defect
 from mssql_lineage.model.review import ReviewFinding, short
@@ -26,7 +27,7 @@ def dropped(change: Change) -> dict[Name, CatalogObject]:
 
     def is_gone(key: Name, old: CatalogObject) -> bool:
         if key.column:
-            return key.whole_table in with_columns
+            return key.whole_table in (after.objects if old.kind == "measure" else with_columns)
         return old.kind != "file" and not any(key.table in names or not names for names in unread[old.file])
 
     return {
@@ -44,6 +45,18 @@ def _lacking(version: Version) -> set[Name]:
 class References:
     def __init__(self, change: Change, gone: dict[Name, CatalogObject]) -> None:
         self._change, self._gone = change, gone
+        self._gone_fields = {
+            key._replace(table=""): old
+            for key, old in gone.items()
+            if key.column and old.name.system in REPORTING_SYSTEMS and old.kind in ("measure", "column")
+        }
+
+    def _meant(self, key: Name) -> CatalogObject | None:
+        """What is gone, if this names it. DAX may name a measure or column without its table."""
+        old = self._gone.get(key.whole_table) or self._gone.get(key)
+        if old or key in self._change.after.objects:
+            return old
+        return self._gone_fields.get(key._replace(table=""))
 
     @cached_property
     def _missing_in(self) -> set[tuple[str, Name]]:
@@ -58,7 +71,7 @@ class References:
             *(Usage(d.name, d.process, "define", d.file, d.line) for d in undefined),
         ):
             key = usage.name.key
-            if not (old := self._gone.get(key.whole_table) or self._gone.get(key)):
+            if not (old := self._meant(key)):
                 continue
             what = f"The {old.kind} {short(old.name)} is gone"
             # Of several tables that all lack a column, the one that had it was meant.
@@ -111,6 +124,8 @@ class References:
                         if (fold(defect.process), n.whole_table.key) in after.uses
                     )
                     name = next(used, name)
+            elif defect.rule == "missing-object" and name.key in self._gone:
+                continue
             for place in places:
                 yield ReviewFinding.of(defect.rule, defect.message, name, place)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from mssql_lineage.feeds.review import data_types, flows, references, tags, unread
+from mssql_lineage.feeds.review import data_types, flows, references, reports, tags, unread
 from mssql_lineage.feeds.review.version import Change
 from mssql_lineage.model.review import SEVERITIES, ReviewFinding
 
@@ -15,6 +15,7 @@ def findings(change: Change, patterns: Mapping[str, Sequence[str]]) -> list[Revi
     found += [
         *unread.newly_unread(change, errors),
         *unread.possible_uses(change, gone, errors),
+        *reports.findings(change, gone, errors),
         *data_types.findings(change),
         *tags.findings(change, gone, patterns),
         *flows.findings(change, errors),

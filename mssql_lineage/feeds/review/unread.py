@@ -13,7 +13,7 @@ from mssql_lineage.model.review import ReviewFinding, short
 
 #: Causes in code that was read in full. Each is an error of its own, or harmless, as in an old migration.
 _OF_A_DEFECT = re.compile(
-    r"there is no column|values for \d|more than one table|differ in their|^and \d+ more"
+    r"there is no column|values for \d|more than one table|differ in their|^and \d+ more|the model lacks"
 )
 #: Causes that follow from an error in the same process.
 _OF_AN_ERROR = re.compile("not known|may be in|not defined")

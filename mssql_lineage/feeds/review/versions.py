@@ -14,12 +14,14 @@ from mssql_lineage.config.settings import FeedSettings
 from mssql_lineage.feeds.refresh import Readings
 from mssql_lineage.feeds.review.repository import Repository
 from mssql_lineage.feeds.review.version import Change, Version, located
-from mssql_lineage.readers import registry
+from mssql_lineage.readers import folder_readers, registry
 from mssql_lineage.readers.code_folder import ending, holders
 
-_CODE = (".sql", ".dtsx")
+_CODE = (".sql", ".dtsx", *folder_readers.ENDINGS)
 #: A project, package or script may refer to these, wherever in the repository they are.
 _REFERRED_TO = (".sql", ".sqlproj", ".dacpac", ".dtsx", ".dtproj", ".conmgr", ".params")
+#: A report may refer to a model, and a paginated one to its shared parts.
+_REFERRED_TO_BY_REPORTS = (".tmdl", ".bim", ".pbism", ".rsd", ".rds")
 
 
 def _path(feed: FeedSettings) -> Path:
@@ -91,7 +93,9 @@ class Versions:
         absent = repository.not_checked_out()
 
         def wanted(file: str) -> bool:
-            return file not in absent and (ending(file) in _REFERRED_TO or self._in_a_feed(file))
+            return file not in absent and (
+                ending(file) in (*_REFERRED_TO, *_REFERRED_TO_BY_REPORTS) or self._in_a_feed(file)
+            )
 
         repository.copy_revision(commit, wanted, before)
         repository.copy_working_tree(wanted, after)

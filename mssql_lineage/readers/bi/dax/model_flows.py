@@ -66,7 +66,7 @@ class _ModelReader:
         )
 
     def _by_keys(self, sources: Mapping[Name, bool]) -> dict[Name, bool]:
-        """A table's keys stand for its rows, as a flow from the table would be one from each of its columns."""
+        """Keys stand for a table's rows: a flow from the table would be one from each of its columns."""
         found = {key: True for name in sources if not name.column for key in self._keys.get(name, [name])}
         return found | {name: steers for name, steers in sources.items() if name.column}
 
@@ -127,7 +127,7 @@ class _ModelReader:
             self._value(at, measure.expression, target, "MEASURE")
             for other in measure.other_expressions:
                 self._value(at, other, target, "MEASURE", steers=True)
-        for hierarchy, levels in table.hierarchies.items():
+        for hierarchy, levels in table.hierarchies.items() if not table.dates_of else ():
             at = self._statement(f"{table.name}[{hierarchy}]", table.place)
             for level in levels.values():
                 at.note(self._name(table.name, level), "define", f"hierarchy {hierarchy}")

@@ -22,7 +22,7 @@ class Analysis(NamedTuple):
     fault: str = ""
 
     def sources(self) -> dict[Name, bool]:
-        """For a single value, each name and whether it only steers. A table is left to its columns, if any."""
+        """Each name, and whether it only steers. A table is left to its columns, if any are named."""
         value = scalar(self.value)
         found = dict.fromkeys([*self.named, *sorted(value.direct | value.indirect)])
         with_columns = {name.whole_table for name in found if name.column}

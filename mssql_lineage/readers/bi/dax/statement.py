@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from mssql_lineage.model.catalog import Usage, Use
 from mssql_lineage.model.flows import Evidence, Flow, Kind
 from mssql_lineage.model.names import Name, fold
-from mssql_lineage.model.reading import Covered, Problem, Reading
+from mssql_lineage.model.reading import Covered, Defect, Problem, Reading
 from mssql_lineage.readers.bi.dax.references import Analysis
 from mssql_lineage.readers.bi.tabular.model import Place
 
@@ -37,10 +37,18 @@ class Statement:
         """All that an expression names, and what is wrong with it."""
         for name in analysis.named:
             self.note(name, "read" if name in direct else "filter", analysis.text)
-        for name in analysis.missing:
+        for name, written in analysis.missing.items():
+            rule, message = (
+                "missing-column" if name.column else "missing-object",
+                f"The model has no {written}.",
+            )
+            self._reading.defects.append(Defect(rule, name, message, self._process, *self._place))
             self.note(name, "read", analysis.text)
         if analysis.missing:
-            self.problem(f"its DAX names {', '.join(analysis.missing.values())}, which the model lacks")
+            words = tuple(sorted({fold(name.column or name.table) for name in analysis.missing}))
+            self.problem(
+                f"its DAX names {', '.join(analysis.missing.values())}, which the model lacks", words
+            )
         if analysis.fault:
             self.problem(analysis.fault, tuple(sorted({fold(name.table) for name in analysis.named})))
         if analysis.fault or analysis.missing:

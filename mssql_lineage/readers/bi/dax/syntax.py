@@ -1,6 +1,7 @@
 """A parser of DAX. Operators give no lineage, so the operands of an expression are only listed."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from mssql_lineage.readers.bi.dax.tokens import Token
@@ -136,7 +137,7 @@ def parse_function(code: Sequence[Token]) -> Function:
     arrow = next((at for at, token in enumerate(code) if token.text == "=>"), None)
     if arrow is None:
         raise BadDax("a function has no =>")
-    pairs = zip(code[:arrow], code[1:arrow], strict=False)
+    pairs = pairwise(code[:arrow])
     names = [token.text for before, token in pairs if before.text in "(," and token.kind == "word"]
     return Function(names, parse(code[arrow + 1 :]))
 

@@ -158,7 +158,7 @@ def _data(dax: "Evaluator", arguments: Arguments, scope: Scope) -> Rows:
 
 
 def windowed(dax: "Evaluator", arguments: Arguments, scope: Scope) -> tuple[Rows, list[Value]]:
-    """The table of a window function, which is that of its ORDERBY if it has no other, and all its arguments."""
+    """The table of a window function, by default that of its ORDERBY, and all its arguments."""
     clauses = [call for each in arguments if (call := _called(each, "ORDERBY", "PARTITIONBY", "MATCHBY"))]
     values = dax.values([e for e in arguments if not any([call] == e.operands for call in clauses)], scope)
     given = next((each for each in values if isinstance(each, Rows)), None)
