@@ -6,16 +6,10 @@ from mssql_lineage.model.names import Name
 from mssql_lineage.questions.inventory import Inventory
 
 _REPORT_PARTS = ("page", "dataset")
-#: Power BI makes these for each date column, and no one can drop them one by one.
-_AUTOMATIC = ("LocalDateTable_", "DateTableTemplate_")
 
 
 def is_reporting(name: Name) -> bool:
     return name.system in REPORTING_SYSTEMS
-
-
-def is_automatic(name: Name) -> bool:
-    return is_reporting(name) and name.table.startswith(_AUTOMATIC)
 
 
 def is_query_time(flow: Flow, inventory: Inventory) -> bool:

@@ -119,7 +119,7 @@ class _Judge:
     def verdict(self, each: CatalogObject) -> tuple[Finding, str] | None:
         name, table = each.name, each.name.whole_table
         role = "data" if each.kind == "measure" else ROLES.get(self._inventory.kind(table))
-        if not role or models.is_automatic(name) or name in self._known or (name.column and role != "data"):
+        if not role or name in self._known or (name.column and role != "data"):
             return None
         if role == "code":
             return self._code(each)
@@ -132,7 +132,6 @@ class _Judge:
             for user in self.graph.users.get(name, ())
             if user != name and not (isinstance(user, str) and fold(user) == own)
         ]
-        users = [user for user in users if isinstance(user, str) or not models.is_automatic(user)]
         if models.is_reporting(name):
             users = [user for user in users if user != table and (name.column or user[:4] != table[:4])]
             if not users:
