@@ -23,7 +23,9 @@ def main(folders: list[str]) -> None:
             missing += len({(each.process, each.name) for each in found.defects})
             for problem in found.problems:
                 print(problem, file=sys.stderr)
-        print(f"{folder.name}: {len(models)} models, {references - missing:,} of {references:,} references resolved")
+        print(
+            f"{folder.name}: {len(models)} models, {references - missing:,} of {references:,} references resolved"
+        )
 
 
 if __name__ == "__main__":

@@ -9,6 +9,8 @@ ANALYSIS_SERVICES = "Analysis Services"
 REPORTING_SERVICES = "Reporting Services"
 #: The systems of models, cubes and reports.
 REPORTING_SYSTEMS = (POWER_BI, ANALYSIS_SERVICES, REPORTING_SERVICES)
+#: Where a Power BI report's own measures stand, beside its pages.
+REPORT_MEASURES = "Report measures"
 
 _URL = re.compile(r"(?:jdbc:)?([a-z][a-z0-9+.-]*)://([^/]*)/?(.*)", re.I | re.S)
 _PART = re.compile(r"(?:\[((?:[^\]]|\]\]){0,2000})\]|([^.]*))\.", re.S)

@@ -1,6 +1,6 @@
 """What the questions need to know of models, cubes and reports."""
 
-from mssql_lineage.model.external_names import REPORTING_SYSTEMS
+from mssql_lineage.model.external_names import POWER_BI, REPORT_MEASURES, REPORTING_SYSTEMS
 from mssql_lineage.model.flows import Flow
 from mssql_lineage.model.names import Name
 from mssql_lineage.questions.inventory import Inventory
@@ -10,6 +10,10 @@ _REPORT_PARTS = ("page", "dataset")
 
 def is_reporting(name: Name) -> bool:
     return name.system in REPORTING_SYSTEMS
+
+
+def is_visual(name: Name) -> bool:
+    return (name.system, name.schema) == (POWER_BI, "report") and name.table != REPORT_MEASURES
 
 
 def is_query_time(flow: Flow, inventory: Inventory) -> bool:

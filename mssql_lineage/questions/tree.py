@@ -8,6 +8,7 @@ from mssql_lineage.model.catalog import CatalogObject
 from mssql_lineage.model.flows import STEP, Direction, Kind
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.questions.catalog import Catalog
+from mssql_lineage.questions.models import is_visual
 from mssql_lineage.questions.trace import Walk
 from mssql_lineage.stores.base import NEVER, Record, Store
 
@@ -131,6 +132,11 @@ class _Builder:
             )
 
     def _children(self, name: Name, records: list[Record]) -> list[tuple[Branch, list[Branch]]]:
+        # A visual shows its fields side by side.
+        if is_visual(name):
+            return [
+                (b, []) for b in sorted((self._branch(r, r.flow.transformation) for r in records), key=_order)
+            ]
         made = [each for each in records if self._direction == "up" and each.flow.kind == "direct"]
         ways = sorted(self._ways(made), key=lambda way: _order(way[0]))
         if name.column and len(ways) > 1:

@@ -7,7 +7,9 @@ from pathlib import PurePosixPath
 from rich.cells import cell_len
 
 from mssql_lineage.base.console import count, printable
+from mssql_lineage.model.external_names import REPORTING_SYSTEMS
 from mssql_lineage.model.names import Name
+from mssql_lineage.questions.models import is_visual
 from mssql_lineage.questions.tree import Branch, Tree
 
 WIDTH = 120
@@ -20,7 +22,7 @@ _LONGEST_EARLIER_STEP = 40
 
 def short_name(name: Name, beside: Name | None = None) -> str:
     """Without the system and database, unless they differ from those of the name that it is read beside."""
-    start = 2 if name.schema else 1
+    start = 2 if name.schema and name.system not in REPORTING_SYSTEMS else 1
     if not name.table or (beside and name.system != beside.system):
         start = 0
     elif beside and name.database != beside.database:
@@ -50,11 +52,11 @@ def _words(branch: Branch, tree: Tree, parent: Name) -> str:
         return (text or "made") + (" (inputs as above)" if branch.repeated else "" if text else " from")
     if branch.name == parent and branch.role == "flow" and branch.kind == "direct" and not branch.uncertain:
         return f"updated from itself: {text}"
-    words = _naming(branch, short_name(branch.name, parent), text, tree)
+    words = _naming(branch, short_name(branch.name, parent), text, tree, parent)
     return ("(uncertain) " if branch.uncertain else "") + words + (" (see above)" if branch.repeated else "")
 
 
-def _naming(branch: Branch, name: str, text: str, tree: Tree) -> str:
+def _naming(branch: Branch, name: str, text: str, tree: Tree, parent: Name) -> str:
     assert branch.name is not None
     if branch.role == "column":
         return (branch.name.column or "the whole table") if branch.name.whole_table == tree.name else name
@@ -67,6 +69,8 @@ def _naming(branch: Branch, name: str, text: str, tree: Tree) -> str:
             else "steers the rows of"
         )
         return f"{lead} {name}: {text}" if text else f"{lead} {name}"
+    if branch.role == "flow" and is_visual(branch.name if tree.direction == "down" else parent):
+        return f"{'shown in' if tree.direction == 'down' else 'shows'} {name}" + (f": {text}" if text else "")
     name = name if branch.name.column else f"any column of {name}"
     if branch.role == "input":
         return f"{name}, through {text}" if 0 < len(text) <= _LONGEST_EARLIER_STEP else name

@@ -49,6 +49,7 @@ def measured(dax: str) -> Reading:
         ("IF(MAX(Sale[Qty]) > 0, [Total])", "~Sale.Qty Sale.Total"),
         ("SWITCH(TRUE, [Total] > 1, MAX(Sale[Qty]), MAX(Sale[Price]))", "~Sale.Total Sale.Qty Sale.Price"),
         ("SUMX(FILTER(Sale, [Day] > 1), [Qty] * RELATED(Item[Id]))", "~Sale.Day Sale.Qty Item.Id"),
+        ("1,1", ""),
         ("COUNTROWS(Sale)", "~Sale.Item"),
         ("COUNTROWS('It''s')", "~It's"),
         ("VAR q = SUM(Sale[Qty]) VAR Item = [Total] RETURN IF(q, Item)", "~Sale.Qty Sale.Total"),

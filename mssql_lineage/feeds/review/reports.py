@@ -18,7 +18,10 @@ class _Breaks:
 
     def __init__(self, change: Change, errors: list[ReviewFinding]) -> None:
         self._after = after = change.after
-        self._broken = {(fold(each.process), each.name.key) for each in errors}
+        #: The files in which each process still names each thing.
+        self._broken: dict[tuple[str, Name], set[str]] = defaultdict(set)
+        for each in errors:
+            self._broken[fold(each.process), each.name.key].add(each.file)
         self._leaving: dict[Name, list[Flow]] = defaultdict(list)
         self._onward: dict[Name, list[Name]] = defaultdict(list)
         for flow in filter(self._passes, change.before.reading.flows):
@@ -37,13 +40,14 @@ class _Breaks:
         table = self._after.objects.get(flow.target.whole_table.key)
         return flow.target.system in REPORTING_SYSTEMS or (table is not None and table.kind == "view")
 
+    def _is_broken(self, flow: Flow, gone: Name) -> bool:
+        """The visuals of a page are one process, but may have a file each."""
+        files, target = self._broken.get((fold(flow.process), gone)), self._after.objects.get(flow.target.key)
+        return bool(files and target and (target.kind != "visual" or target.file in files))
+
     def of(self, gone: Name) -> list[CatalogObject]:
         """What stays in models and reports, and still depends on it."""
-        queue = [
-            flow.target.key
-            for flow in self._leaving.get(gone, ())
-            if (fold(flow.process), gone) in self._broken
-        ]
+        queue = [flow.target.key for flow in self._leaving.get(gone, ()) if self._is_broken(flow, gone)]
         seen = set(queue)
         for key in queue:
             new = [other for other in self._onward.get(key, ()) if other not in seen]

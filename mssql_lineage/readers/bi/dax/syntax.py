@@ -125,6 +125,9 @@ class _Parser:
 
 
 def parse(code: Sequence[Token]) -> Expression:
+    # A KPI's target is saved with its author's decimal comma.
+    if all(token.kind == "number" or token.text in ",-" for token in code):
+        return Expression([], code)
     parser = _Parser(code)
     expression = parser.expression(0)
     if parser.peek() is not _END:
