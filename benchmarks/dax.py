@@ -1,6 +1,6 @@
 """Counts the DAX references that resolve in the models of some folders, and lists the problems.
 
-Run: python benchmarks/dax.py FOLDER...
+Run: python -m benchmarks.dax FOLDER...
 A reference is one table, column or measure in one definition, however often that names it.
 """
 
@@ -23,9 +23,7 @@ def main(folders: list[str]) -> None:
             missing += len({(each.process, each.name) for each in found.defects})
             for problem in found.problems:
                 print(problem, file=sys.stderr)
-        print(
-            f"{folder.name}: {len(models)} models, {references - missing:,} of {references:,} references resolved"
-        )
+        print(f"{folder.name}: {len(models)} models, {references - missing:,} of {references:,} resolved")
 
 
 if __name__ == "__main__":
