@@ -40,7 +40,7 @@ def _settings(text: str) -> dict[str, str]:
     return values_of(text, quotes=True)
 
 
-def _address(text: str) -> tuple[str, str]:
+def address_of(text: str) -> tuple[str, str]:
     settings = _settings(text)
     server, database = (next(filter(None, map(settings.get, keys)), "") for keys in (_SERVER, _DATABASE))
     # Some drivers take user/password@host.
@@ -57,11 +57,11 @@ def of_manager(manager: Element, variables: Variables) -> Connection:
         return Connection(name, "cache", name)
     if kind in _FILES:
         return Connection(name, "file", saved if HOLE in text else text, as_saved=HOLE in text)
-    server, database = _address(text)
+    server, database = address_of(text)
     server = worked.get("servername") or worked.get("excelfilepath") or server or HOLE * (HOLE in text)
     database = worked.get("initialcatalog") or database
     if as_saved := HOLE in server + database:
-        before = _address(saved)
+        before = address_of(saved)
         server, database = (
             before[0] if HOLE in server else server,
             before[1] if HOLE in database + text else database,

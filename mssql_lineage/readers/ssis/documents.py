@@ -41,7 +41,7 @@ def parse(text: str, label: str) -> Element:
         root: Element = parser.close()
     except DefusedXmlException:
         raise BadInput(
-            f"{label} has a DOCTYPE, which SSIS never writes. Its entities are not expanded."
+            f"{label} has a DOCTYPE, which its designer never writes. Its entities are not expanded."
         ) from None
     except ParseError as error:
         raise BadInput(f"{label} is not well-formed XML ({error}).") from None

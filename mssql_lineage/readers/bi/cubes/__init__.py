@@ -1,0 +1,1 @@
+"""Reads multidimensional Analysis Services databases."""

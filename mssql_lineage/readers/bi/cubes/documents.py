@@ -1,0 +1,49 @@
+"""What the XML files of cubes and of paginated reports have in common."""
+
+import posixpath
+from collections.abc import Mapping
+from xml.etree.ElementTree import Element
+
+from mssql_lineage.base.errors import BadInput
+from mssql_lineage.model.names import fold
+from mssql_lineage.readers.code_folder import CodeFolder
+from mssql_lineage.readers.ssis.documents import parse
+from mssql_lineage.tsql.syntax.passwords import masked_line, masked_settings
+
+_LONGEST_EXPRESSION = 500
+
+
+def root_of(folder: CodeFolder, file: str, *tags: str) -> Element:
+    root = parse(folder.read(file), "it")
+    if root.tag not in tags:
+        raise BadInput(f"its XML starts with <{root.tag}>, where <{tags[0]}> is expected.")
+    return root
+
+
+def text_of(element: Element, path: str) -> str:
+    return (element.findtext(path) or "").strip()
+
+
+def shown(expression: str) -> str:
+    """MDX or Visual Basic on one line, without the strings that may be secret."""
+    text = " ".join(masked_settings(expression).split())[:_LONGEST_EXPRESSION]
+    as_sql = text.replace('"', "'")
+    return text if (masked := masked_line(as_sql)) == as_sql else masked
+
+
+def distinct_names(names: Mapping[str, str], what: str, folder: CodeFolder) -> dict[str, str]:
+    """A name for each file. Of namesakes, the one with the shortest path keeps it."""
+    taken, found, renamed = set[str](), {}, []
+    for file in sorted(names, key=lambda file: (file.count("/"), len(file), file)):
+        name = names[file]
+        found[file] = next(
+            each
+            for each in (name, f"{name} ({posixpath.dirname(file) or file})", f"{name} ({file})")
+            if fold(each) not in taken
+        )
+        taken.add(fold(found[file]))
+        renamed += [found[file]] if found[file] != name else []
+    if renamed:
+        some = ", ".join(renamed[:3]) + (", ..." if len(renamed) > 3 else "")
+        folder.remarks.append(f"{what} with a namesake are told apart by folder: {len(renamed):,} ({some}).")
+    return found

@@ -1,0 +1,1 @@
+"""Reads the paginated reports of Reporting Services."""
