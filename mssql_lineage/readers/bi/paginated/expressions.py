@@ -1,4 +1,4 @@
-"""Reads the Visual Basic expressions of a report: the fields and parameters in them, and the text they give."""
+"""Reads the Visual Basic expressions of a report: what they name, and the text that they give."""
 
 import re
 from collections.abc import Mapping
@@ -8,7 +8,8 @@ from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.syntax.tokens import HOLE
 
 _TOKEN = re.compile(
-    r'(?:Fields|Parameters)(?:!\w+|(?:\.Item)?\(\s*"\w+"\s*\))(?:\.\w+)*|"(?:[^"]|"")*+"?|\'[^\n]*|[\w.]+|\S', re.I
+    r'(?:Fields|Parameters)(?:!\w+|(?:\.Item)?\(\s*"\w+"\s*\))(?:\.\w+)*|"(?:[^"]|"")*+"?|\'[^\n]*|[\w.]+|\S',
+    re.I,
 )
 _REFERENCE = re.compile(r'(Fields|Parameters)(?:!|(?:\.Item)?\(\s*")(\w+)', re.I)
 _BLANKS = {"vbcrlf": "\n", "vblf": "\n", "vbcr": "\n", "vbnewline": "\n", "environment.newline": "\n"}

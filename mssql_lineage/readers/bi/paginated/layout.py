@@ -1,4 +1,4 @@
-"""Finds where a report uses its fields: in its layout, its parameters, and what it passes to other reports."""
+"""Finds where a report uses its fields: in its layout, its parameters and its links to other reports."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

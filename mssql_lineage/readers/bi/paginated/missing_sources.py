@@ -21,7 +21,7 @@ def _objects(sql: str) -> set[_Object]:
         code = Code(sql)
     except Unreadable:
         return set()
-    words, found = code.words, set()
+    words, found = code.words, set[_Object]()
     common = {fold(words[at - 2]) for at in range(2, len(words)) if words[at - 1 : at + 1] == ["AS", "("]}
     for at, parts in enumerate(code.parts):
         if at and words[at - 1] in _BEFORE_AN_OBJECT and words[at] != STRING and 0 < len(parts) < 4:
@@ -43,7 +43,9 @@ def place_missing(library: Library, options: ReadOptions) -> list[str]:
     if not wanted:
         return []
     catalog, homes = options.shared.workspace.catalog, defaultdict(set)
-    defined = [each.name for each in (*catalog.tables.values(), *catalog.modules.values())]
+    defined = [each.name for each in catalog.tables.values()] + [
+        each.name for each in catalog.modules.values()
+    ]
     for name in defined:
         for database in ("", name.key.database):
             homes[database, *name.key[2:4]].add(Name(*name[:2]))
@@ -61,9 +63,9 @@ def place_missing(library: Library, options: ReadOptions) -> list[str]:
         if system and aliased.database != DEFAULT_DATABASE:
             continue
         common, taken = home(set().union(*datasets.values()), system), Counter[Name]()
-        for key, objects in datasets.items():
+        for dataset, objects in datasets.items():
             if place := common or home(objects, system):
-                library.sources[key] = Source(Connection(place.system, place.database), is_missing=True)
+                library.sources[dataset] = Source(Connection(place.system, place.database), is_missing=True)
                 taken[place] += 1
         remarks += [
             f"The data source {server} has no .rds here. {place} has the objects that it names, "

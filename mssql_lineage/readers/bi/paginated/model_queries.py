@@ -67,7 +67,9 @@ def _of_mdx(step: OuterStep, fields: Fields, tokens: list[mdx.Token]) -> Result:
     def column(data_field: str) -> Value:
         name = mdx.tokens_of(_unique_name(data_field))
         value = value_of(step, resolver, name)
-        return Value(dict.fromkeys(value.direct or value.steering, ""), value.steering if value.direct else {})
+        return Value(
+            dict.fromkeys(value.direct or value.steering, ""), value.steering if value.direct else {}
+        )
 
     return Result(column, {**dict.fromkeys(whole.steering, "axis"), **slicer.labelled("slicer")})
 
@@ -75,7 +77,9 @@ def _of_mdx(step: OuterStep, fields: Fields, tokens: list[mdx.Token]) -> Result:
 def _of_dax(step: OuterStep, fields: Fields, query: str, tokens: list[mdx.Token]) -> Result:
     def value(code: str) -> Value:
         found = references(code, fields).found
-        direct, steering = ({n: "" for n, steers in found.items() if steers == each} for each in (False, True))
+        direct, steering = (
+            {n: "" for n, steers in found.items() if steers == each} for each in (False, True)
+        )
         return Value(direct, steering)
 
     whole = references(query, fields)

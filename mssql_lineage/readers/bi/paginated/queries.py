@@ -1,23 +1,18 @@
 """Gives the value of each of a dataset's columns, from SQL or a procedure."""
 
-import html
 import re
 from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import NamedTuple
 
 from mssql_lineage.model.names import fold
-from mssql_lineage.readers.bi.cubes import mdx
-from mssql_lineage.readers.bi.cubes.calculations import value_of
 from mssql_lineage.readers.bi.cubes.connections import Connection, Connections
 from mssql_lineage.readers.bi.cubes.documents import text_of
 from mssql_lineage.readers.bi.cubes.source_views import bracketed
-from mssql_lineage.readers.bi.dax.references import references
-from mssql_lineage.readers.bi.fields import Fields, Models
-from mssql_lineage.readers.bi.paginated.expressions import is_expression, texts_of
+from mssql_lineage.readers.bi.paginated.expressions import texts_of
 from mssql_lineage.readers.bi.paginated.reports import Dataset
 from mssql_lineage.readers.outer_step import OuterStep
-from mssql_lineage.tsql.state.values import OPAQUE, Sources, Value, either_relation, mixed
+from mssql_lineage.tsql.state.values import OPAQUE, Sources, Value, either_relation
 from mssql_lineage.tsql.syntax.tokens import Unreadable
 
 _NO_DATABASE = re.compile(r"XML|SHAREPOINT|SAPBW|ESSBASE|DATASET|RSODATA|\bRS\b")
@@ -37,7 +32,9 @@ def sql_of(dataset: Dataset, parameters: list[str]) -> list[str]:
         return texts
     names = [each if "[" in each else ".".join(p and bracketed(p) for p in each.split(".")) for each in texts]
     arguments = ", ".join(f"{each} = {each}" for each in parameters)
-    return [f"EXEC {each} {arguments}" if kind == "StoredProcedure" else f"SELECT * FROM {each}" for each in names]
+    return [
+        f"EXEC {each} {arguments}" if kind == "StoredProcedure" else f"SELECT * FROM {each}" for each in names
+    ]
 
 
 def _with_markers(sql: str, parameters: list[str]) -> str:
@@ -47,7 +44,11 @@ def _with_markers(sql: str, parameters: list[str]) -> str:
 
 
 def of_sql(
-    step: OuterStep, dataset: Dataset, given: Mapping[str, Value], source: Connection, connections: Connections
+    step: OuterStep,
+    dataset: Dataset,
+    given: Mapping[str, Value],
+    source: Connection,
+    connections: Connections,
 ) -> Result:
     if _NO_DATABASE.search(source.provider):
         raise Unreadable(f"its data source is of the kind {source.provider}, which is not followed")
@@ -70,5 +71,3 @@ def of_sql(
         return step.column(rows, name)
 
     return Result(column, rows.all_rows([*rows.values, rows.unlisted]))
-
-

@@ -147,7 +147,9 @@ class _Reports:
             reading.objects += objects
             reading.declared += [each.name for each in objects]
             reading.usages += dict.fromkeys(
-                Usage(name, f"{report.name} / Layout", use, report.file, line, f"{item}: Fields!{name.column}")
+                Usage(
+                    name, f"{report.name} / Layout", use, report.file, line, f"{item}: Fields!{name.column}"
+                )
                 for name, use, line, item in layout.shown
             )
         return reading

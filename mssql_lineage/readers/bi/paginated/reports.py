@@ -69,7 +69,9 @@ class Report:
     def defaults(self) -> dict[str, str]:
         """Those that are constants."""
         parameters = self.root.iterfind("ReportParameters/ReportParameter")
-        values = {fold(each.get("Name", "")): text_of(each, "DefaultValue/Values/Value") for each in parameters}
+        values = {
+            fold(each.get("Name", "")): text_of(each, "DefaultValue/Values/Value") for each in parameters
+        }
         return {name: value for name, value in values.items() if value and not is_expression(value)}
 
 
@@ -94,9 +96,9 @@ class Library:
         for file in files:
             self._files[ending(file).removesuffix("c"), fold(last_name(file))].append(file)
         wanted = [file for file in files if ending(file) != ".rds"] if whole else [named]
-        for file in wanted[:] if not whole and (root := self._root(named)) is not None else ():
+        if not whole and (root := self._root(named)) is not None:
             references = (each.text or "" for each in root.iter("SharedDataSetReference"))
-            wanted += filter(None, (self._nearest(".rsd", each, file) for each in references))
+            wanted += filter(None, (self._nearest(".rsd", each, named) for each in references))
         roots = {file: root for file in wanted if (root := self._root(file)) is not None}
         local = [file for file, root in roots.items() if ending(file) == ".rdlc" and not _has_query(root)]
         folder.note_skipped(local, "reports that an application gives their rows")
@@ -146,7 +148,9 @@ class Library:
         provider = text_of(own, ".//DataProvider") or text_of(own, ".//Extension")
         connection = connection_of(name, texts_of(written, report.defaults)[0], provider)
         server, database = (part if HOLE not in part else "" for part in connection[:2])
-        return Source(Connection(server or name, database, connection.provider), varies=is_expression(written))
+        return Source(
+            Connection(server or name, database, connection.provider), varies=is_expression(written)
+        )
 
 
 def _has_query(root: Element) -> bool:
