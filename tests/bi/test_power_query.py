@@ -28,6 +28,7 @@ QUERIES = {
     "Sale": 'Get("Sale")',
     "Shop": 'Get("Shop")',
     "Old": 'Get("Old")',
+    "Blank": "null meta [IsParameterQuery = true]",
     "Broken": "let a = in a",
 }
 
@@ -140,6 +141,14 @@ STEPS = [
         "file.C:.in.*.X>X",
     ),
     ('Table.FromRecords(Json.Document(Web.Contents("https://h/v1/a?k=1"))[value])', "X", "h.v1.a.X>X"),
+    (
+        'Fabric.Warehouse(){[workspaceId="w"]}[Data]{[warehouseId="d"]}[Data]{[Schema="s",Item="t"]}[Data]',
+        "X",
+        "Fabric.d.s.t.X>X",
+    ),
+    ('AzureStorage.DataLake("https://h/w/l"){[Schema="s",Item="t"]}[Data]', "X", "h.w.l/Tables/s.t.X>X"),
+    ("Table.TransformColumnNames(Sale, Text.Upper)", "Id", "Sale.Id>Id"),
+    ('Table.AddColumn(Sale, "X", each Date.DayOfWeek([Day], Day.Monday))', "X", "Sale.Day>X"),
     ('Salesforce.Data(){[Name="Lead"]}[Data]', "X", "Salesforce.Salesforce.Lead.X>X"),
     ('PostgreSQL.Database("pg", "d"){[Schema="public",Item="t"]}[Data]', "X", "pg.d.public.t.X>X"),
     (
@@ -181,6 +190,18 @@ def test_definitions_tell_result_sets_and_related_tables(text, expected):
     reading = read(text)
     assert flows(reading) == set(expected.split())
     assert not reading.problems
+
+
+def test_a_parameter_with_no_value_means_the_feeds_own_system():
+    reading = read('Sql.Database(Blank, "DW"){[Schema = Blank, Item = "Sale"]}[Data]', "Id")
+    assert flows(reading) == {"Sale.Id>Id"}
+    assert "the parameter Blank has no value" in str(reading.problems)
+
+
+def test_names_changed_by_a_function_are_certain_only_with_a_definition():
+    text = 'Table.TransformColumnNames(Sale, each Text.Replace(_, "Shop", "Store"))'
+    assert flows(read(text, "StoreId")) == {"Sale.ShopId>StoreId"}
+    assert "Sale>StoreId?" in flows(read(text, "StoreId", defined=False))
 
 
 def test_a_transformation_shows_the_expression():
@@ -225,6 +246,7 @@ def test_a_query_that_cannot_be_followed_says_why(text, cause):
         'let f = (a, b) => a in Table.AddColumn(Sale, "X", each f([Id], "hunter2"))',
         'Table.AddColumn(Sale, "X", each "https://h/?k=hunter2&id=" & [Id])',
         'Odbc.Query("Server=S;Database=DW;Pwd=hunter2", "SELECT Id X FROM Sale")',
+        'Acme.Contents("eyJh.hunter2.Sfl_Kx9"){[Name="t"]}[Data]',
         'Acme.Contents("hunter2"){[Name="t"]}[Data]',
         'let a = "x" "hunter2" in a',
     ],

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from types import EllipsisType
 
 from mssql_lineage.model.names import Name, fold
@@ -31,6 +32,8 @@ class Scalar(Abstract):
 
     value: Value = NOTHING
     constant: str | float | bool | EllipsisType | None = ...
+    #: The parameter that it is, if that has been left with no value, as in a template.
+    blank_parameter: str = ""
 
     @property
     def lineage(self) -> Value:
@@ -64,7 +67,7 @@ class Items(Abstract):
 
     items: Sequence[Abstract]
 
-    @property
+    @cached_property
     def lineage(self) -> Value:
         return lineage_of(self.items)
 
@@ -183,7 +186,7 @@ class Table(Abstract):
     def may_have(self, name: str) -> bool:
         return self.spelled(name) in self.columns or (self.is_open and name not in self.gone)
 
-    @property
+    @cached_property
     def contents(self) -> Value:
         rest = self.unlisted.whole if self.unlisted and self.is_open else NOTHING
         return mixed([lineage_of(list(self.columns.values())), rest])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 from mssql_lineage.model.external_names import is_file
 from mssql_lineage.model.names import Name, fold
@@ -18,7 +19,6 @@ from mssql_lineage.readers.bi.power_query.abstract import (
 )
 from mssql_lineage.readers.bi.power_query.calls import Call, Library, each_of
 from mssql_lineage.readers.bi.power_query.tables import all_from, as_table, steered
-from mssql_lineage.readers.bi.tabular.model import DataSource
 from mssql_lineage.readers.outer_step import OuterStep
 from mssql_lineage.readers.ssis.dialects import Make, as_tsql, make_of
 from mssql_lineage.server.connection_string import values_of
@@ -30,6 +30,17 @@ from mssql_lineage.tsql.syntax.tokens import HOLE
 _SERVER = ("data source", "server", "address", "addr", "network address", "host", "dsn", "dbq")
 _DATABASE = ("initial catalog", "database")
 _FOREIGN_KEY = re.compile(r"(.+?)(?:\(([^()]+)\))?(?: \d+)?", re.S)
+
+
+class DataSource(Protocol):
+    """One that a model defines outside M."""
+
+    @property
+    def server(self) -> str: ...
+    @property
+    def database(self) -> str: ...
+    @property
+    def other_kind(self) -> str: ...
 
 
 def of_relation(step: OuterStep, relation: Relation) -> Table:
@@ -69,6 +80,12 @@ class _Place:
         return self.step.database(self.server.rpartition("@")[2], self.database)
 
     def _child(self, key: Mapping[str, str]) -> Abstract:
+        if "workspaceId" in key:
+            return self.navigator
+        if item := key.get("warehouseId") or key.get("lakehouseId") or key.get("displayName"):
+            return replace(self, database=item).navigator
+        if "ItemKind" in key:
+            return self._object(key.get("Schema", self.schema), key.get("Name") or key.get("Id", HOLE))
         name, kind = key.get("Item") or key.get("Name") or key.get("Schema", HOLE), key.get("Kind", "")
         if "Item" in key or kind in ("Table", "View", "Function"):
             inner = replace(self, database=key.get("Catalog") or self.database)
@@ -112,11 +129,24 @@ def of_data_source(step: OuterStep, source: DataSource) -> Abstract:
     return _Place(step, server, source.database, make=make_of(source.other_kind)).navigator
 
 
+def _address(call: Call, position: int, meant: str) -> str:
+    given = call[position]
+    if not (isinstance(given, Scalar) and (parameter := given.blank_parameter)):
+        return given.text
+    call.step.fault(f"the parameter {parameter} has no value, so the feed's own {meant} is assumed")
+    return ""
+
+
 def _database(call: Call) -> Abstract:
     """A connector that takes a server, and perhaps a database."""
     family = call.name.partition(".")[0]
     named = call.name.endswith(".Database") and family not in ("Oracle", "Teradata")
-    place = _Place(call.step, call[0].text, call[1].text if named else "", make=make_of(family))
+    place = _Place(
+        call.step,
+        _address(call, 0, "system"),
+        _address(call, 1, "database") if named else "",
+        make=make_of(family),
+    )
     return _opened(call, place, call.option("Query"))
 
 
@@ -174,6 +204,7 @@ def _keys(step: OuterStep, one: Name, other: Name, stated: str) -> list[Name]:
 
 
 FUNCTIONS: Library = {
+    **each_of("", "Fabric.Warehouse Lakehouse.Contents", lambda call: _Place(call.step, "Fabric").navigator),
     "Value.NativeQuery": lambda call: _run(call, call[0], call[1]),
     **each_of("", "Odbc.Query Odbc.DataSource OleDb.Query OleDb.DataSource", _driver),
     **each_of(

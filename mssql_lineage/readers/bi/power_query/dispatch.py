@@ -3,7 +3,16 @@
 import re
 from collections.abc import Sequence
 
-from mssql_lineage.readers.bi.power_query import column_steps, cubes, databases, files, library, row_steps
+from mssql_lineage.readers.bi.power_query import (
+    column_steps,
+    constructors,
+    cubes,
+    databases,
+    files,
+    library,
+    row_steps,
+    value_steps,
+)
 from mssql_lineage.readers.bi.power_query.abstract import (
     Abstract,
     Constant,
@@ -21,7 +30,7 @@ from mssql_lineage.tsql.state.values import Value, mixed
 
 _FUNCTIONS = {
     name: function
-    for module in (library, column_steps, row_steps, databases, files, cubes)
+    for module in (library, constructors, column_steps, value_steps, row_steps, databases, files, cubes)
     for name, function in module.FUNCTIONS.items()
 }
 _CONSTANT = re.compile(

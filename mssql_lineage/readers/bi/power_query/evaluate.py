@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from mssql_lineage.model.names import fold
 from mssql_lineage.readers.bi.power_query.abstract import Abstract, Each, Items, NotFollowed, Scalar
 from mssql_lineage.readers.bi.power_query.calls import read_column
+from mssql_lineage.readers.bi.power_query.databases import DataSource
 from mssql_lineage.readers.bi.power_query.interpreter import Interpreter
 from mssql_lineage.readers.bi.power_query.parser import section_members
 from mssql_lineage.readers.bi.power_query.tables import as_table
-from mssql_lineage.readers.bi.tabular.model import DataSource
 from mssql_lineage.readers.outer_step import OuterStep
 from mssql_lineage.tsql.state.values import NOTHING, OPAQUE, Relation
 

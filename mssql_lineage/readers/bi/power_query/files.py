@@ -29,7 +29,7 @@ _ABOUT_A_FILE = (
     "Attributes",
     "Folder Path",
 )
-_HOST = re.compile(r"(?:\w+://(?:[^/@]*@)?)?([\w-]+(?:\.[\w-]+)+)(?:[:/].*)?", re.S)
+_HOST = re.compile(r"(?:\w+://(?:[^/@]*@)?)?((?:[\w-]{1,63}\.)+(?:[a-z]{2,12}|\d{1,3}))(?:[:/].*)?", re.S)
 _PLAIN_NAME = re.compile(r"\s*([\w .-]+?)\s*(?:\||\Z)")
 #: The fields by which connectors name a row of a navigation table.
 _NAMING = (
@@ -40,8 +40,6 @@ _NAMING = (
     "entity",
     "workspaceId",
     "dataflowId",
-    "lakehouseId",
-    "warehouseId",
     "Id",
     "Key",
 )

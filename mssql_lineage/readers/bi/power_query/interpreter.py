@@ -19,13 +19,12 @@ from mssql_lineage.readers.bi.power_query.abstract import (
     Type,
     lineage_of,
 )
-from mssql_lineage.readers.bi.power_query.databases import of_data_source
+from mssql_lineage.readers.bi.power_query.databases import DataSource, of_data_source
 from mssql_lineage.readers.bi.power_query.dispatch import library_value
 from mssql_lineage.readers.bi.power_query.nodes import Node
 from mssql_lineage.readers.bi.power_query.parser import parse
 from mssql_lineage.readers.bi.power_query.tables import any_of, guided
 from mssql_lineage.readers.bi.power_query.tokens import SECRET_NAME
-from mssql_lineage.readers.bi.tabular.model import DataSource
 from mssql_lineage.readers.outer_step import OuterStep
 from mssql_lineage.tsql.syntax.tokens import Unreadable
 
@@ -83,6 +82,14 @@ class Interpreter:
                 yield needed
             waiting += [(operand, scope) for operand in nodes.operands(node)]
 
+    def _bound(self, binding: _Binding, value: Abstract) -> Abstract:
+        if not isinstance(value, Scalar):
+            return value
+        if value.constant in (None, "") and self._shared.get(binding.name) is binding:
+            return Scalar(constant=value.constant, blank_parameter=binding.name)
+        is_secret = isinstance(value.constant, str) and SECRET_NAME.search(binding.name)
+        return Scalar(value.value) if is_secret else value
+
     def _force(self, binding: _Binding) -> Abstract:
         """The steps that it is sure to need go first, so that a long query does not make a deep stack."""
         if binding.value is None and binding.started:
@@ -94,11 +101,7 @@ class Interpreter:
             if needed := next((each for each in needs if not each.started and each.value is None), None):
                 stack.append((needed, self._needs(needed)))
                 continue
-            value = self._evaluate(top.node, top.scope)
-            is_secret = (
-                isinstance(value, Scalar) and isinstance(value.constant, str) and SECRET_NAME.search(top.name)
-            )
-            top.value = Scalar(value.lineage) if is_secret else value
+            top.value = self._bound(top, self._evaluate(top.node, top.scope))
             stack.pop()
         return binding.value or UNKNOWN
 

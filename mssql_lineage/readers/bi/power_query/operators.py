@@ -21,7 +21,7 @@ from mssql_lineage.readers.bi.power_query.abstract import (
     lineage_of,
 )
 from mssql_lineage.readers.bi.power_query.calls import read_column
-from mssql_lineage.readers.bi.power_query.files import file_in
+from mssql_lineage.readers.bi.power_query.files import document, file_in
 from mssql_lineage.readers.bi.power_query.library import text_value
 from mssql_lineage.readers.bi.power_query.nodes import FieldAccess
 from mssql_lineage.readers.bi.power_query.tables import (
@@ -134,6 +134,10 @@ def item(step: OuterStep, target: Abstract, key: Abstract) -> Abstract:
         return _navigated(target.child(texts))
     if isinstance(target, Items) and key.text.isdecimal():
         return target.items[int(key.text)] if int(key.text) < len(target.items) else NULL
+    if isinstance(target, Table) and target.folder and "Item" in texts:
+        # Direct Lake reads a lakehouse's table from its folder.
+        path = "/".join((target.folder, "Tables", texts.get("Schema", ""), texts["Item"]))
+        return _navigated(as_table(document(step, path)))
     if isinstance(target, Table) and target.folder and "Name" in texts:
         content = file_in(step, target.folder, texts)
         return Row(replace(target, columns={**target.columns, "Content": content}, rows={}))

@@ -14,7 +14,6 @@ from mssql_lineage.readers.bi.power_query.abstract import (
     Row,
     Scalar,
     Table,
-    Unlisted,
     lineage_of,
 )
 from mssql_lineage.readers.bi.power_query.calls import (
@@ -26,12 +25,12 @@ from mssql_lineage.readers.bi.power_query.calls import (
     known_text,
     names_in,
 )
-from mssql_lineage.readers.bi.power_query.column_steps import current_row
 from mssql_lineage.readers.bi.power_query.databases import nested_rows
 from mssql_lineage.readers.bi.power_query.tables import (
     all_from,
     as_table,
     item_of,
+    of_file,
     only,
     side_by_side,
     steered,
@@ -39,6 +38,7 @@ from mssql_lineage.readers.bi.power_query.tables import (
     with_columns,
     without,
 )
+from mssql_lineage.readers.bi.power_query.value_steps import current_row
 from mssql_lineage.tsql.state.values import Sources, Value, joined, mixed
 
 
@@ -154,10 +154,9 @@ def _promote_headers(call: Call) -> Abstract:
     if len(table.tables) != 1 or not all(name.startswith("Column") for name in table.columns):
         raise NotFollowed
     (file,) = table.tables
-    by_name = Unlisted(lambda name: Scalar(Value({file.with_column(name.strip()): ""})), Value({file: ""}))
     # Before this step, a column had only its position for a name.
     rows = {name.whole_table if name.whole_table == file else name: how for name, how in table.rows.items()}
-    return Table({}, rows, table.tables, by_name)
+    return steered(of_file(file), rows)
 
 
 def _row_count(call: Call) -> Abstract:

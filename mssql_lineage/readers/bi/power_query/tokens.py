@@ -76,10 +76,12 @@ def shown(tokens: Sequence[Token]) -> str:
         or (after.text == "(" and token.kind in ("word", "quoted") and not _FORMULA.fullmatch(token.text))
         for token, after in zip(tokens, [*tokens[1:], *tokens[-1:]], strict=True)
     )
+    has_rows = any(token.text.startswith(("#table", "Table.From")) for token in tokens)
     parts, end = [], tokens[0].start
     for token in tokens[:_LONGEST_SHOWN]:
         hidden = token.kind == "text" and (guarded or _ADDRESS.search(token.text))
-        parts.append(" " * (token.start > end) + ('"…"' if hidden else token.text))
+        text = '"…"' if hidden else "…" if has_rows and token.kind == "number" else token.text
+        parts.append(" " * (token.start > end) + text)
         end = token.end
     text = re.sub(r"\s+", " ", "".join(parts))
     return text if len(text) <= _LONGEST_SHOWN else text[: _LONGEST_SHOWN - 1] + "…"
