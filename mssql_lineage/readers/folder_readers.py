@@ -31,6 +31,7 @@ FOLDER_READERS: tuple[FolderReader, ...] = (
     FolderReader("bi.tabular.reading", "tabular", ".pbix .pbit .pbip .bim .tmdl"),
     FolderReader("bi.cubes.reading", "cube", ".dwproj .cube .dim .asdatabase"),
     FolderReader("bi.paginated.reading", "rdl", ".rdl .rdlc .rsd .rptproj"),
+    FolderReader("bi.reports.reading", "powerbi-report", ".pbix .pbit .pbip .pbir", ".json"),
 )
 FORMATS = tuple(dict.fromkeys(each.format for each in FOLDER_READERS))
 ENDINGS = tuple(dict.fromkeys(ending for each in FOLDER_READERS for ending in each.endings.split()))

@@ -110,6 +110,7 @@ def demo(c: Context, output: str = "output") -> None:
     lineage.config = Config()
     report(lineage.load(resource("examples", "finance-hr.csv"), feed="finance-hr"), lineage.location)
     report(lineage.load(resource("examples", "bakery"), feed="bakery", system="Bakery"), lineage.location)
+    report(lineage.load(resource("examples", "bakery-reports"), feed="bakery-reports"), lineage.location)
     for file in lineage.render(lineage.picture(), Path(output)):
         print(printable(str(file)), flush=True)
     site = lineage.publish(Path(output) / "site")

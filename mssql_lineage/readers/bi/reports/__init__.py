@@ -1,0 +1,1 @@
+"""Power BI reports: legacy and PBIR, in folders and in .pbix and .pbit files."""
