@@ -11,6 +11,7 @@ from mssql_lineage.readers.bi.power_query.abstract import (
     Abstract,
     Constant,
     Each,
+    Function,
     Items,
     Row,
     Scalar,
