@@ -50,7 +50,7 @@ class ReportFlows:
 
     def _page(self, page: Page, name: str) -> None:
         process = f"{self._report.name} / {name}"
-        own = CatalogObject(self._name(name), "page", file=page.file, process=process)
+        own = CatalogObject(self._name(name), "page", file=page.file)
         self._define(own, process, [*self._report.mentions, *page.mentions])
         visuals = [visual for visual in page.visuals if visual.mentions]
         for visual, called in zip(visuals, names.of_visuals(visuals), strict=True):
