@@ -11,6 +11,9 @@ from mssql_lineage.model.patterns import ends_with, fits, split_pattern
 from mssql_lineage.stores.base import Record, Selection, Store
 from mssql_lineage.stores.encoding import read_row
 
+#: The kinds that stand in a column's place.
+_IN_TABLES = ("column", "measure", "visual")
+
 
 class Catalog:
     def __init__(self, store: Store) -> None:
@@ -50,8 +53,8 @@ class Catalog:
     def _fitting(self, patterns: list[str], kind: str, *, stated: bool) -> Iterator[CatalogObject]:
         """At least those whose last part fits: as a table's, or as a column's."""
         *_, owner, last = "*", *patterns
-        selections = [] if kind == "column" else [Selection(table=last, column="")]
-        if kind in ("", "column"):
+        selections = [] if kind in _IN_TABLES else [Selection(table=last, column="")]
+        if kind in ("", *_IN_TABLES):
             selections.append(Selection(table=owner, column=last))
         for selection in selections:
             yield from self._store.objects(selection)
