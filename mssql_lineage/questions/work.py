@@ -10,7 +10,7 @@ from mssql_lineage.questions.inventory import Inventory
 from mssql_lineage.questions.models import is_query_time, is_reporting
 
 #: The kinds that are never run by themselves. A table is a process for its computed columns.
-_PASSIVE = ("view", "function", "trigger", "table", "synonym", "policy", "type")
+_PASSIVE = ("view", "function", "trigger", "table", "synonym", "policy", "type", "page", "dataset")
 #: Tables, each with some of its columns. The column "" stands for any.
 Columns = dict[Name, set[str]]
 

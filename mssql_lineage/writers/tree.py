@@ -32,6 +32,9 @@ def short_name(name: Name, beside: Name | None = None) -> str:
 
 def short_place(file: str, line: int) -> str:
     name = file if ", sheet '" in file else PurePosixPath(file).name
+    # Every visual and page of a report has a file of this name.
+    if name in ("visual.json", "page.json"):
+        name = "/".join(PurePosixPath(file).parts[-2:])
     return f"{name}:{line}" if name and line else name
 
 
