@@ -28,7 +28,9 @@ def loaded(estate) -> Lineage:
 
 
 def unused_in_model(lineage: Lineage) -> dict[str, str]:
-    return {".".join(each.name[3:]): each.finding for each in lineage.unused() if each.name.system == "Power BI"}
+    return {
+        ".".join(each.name[3:]): each.finding for each in lineage.unused() if each.name.system == "Power BI"
+    }
 
 
 def errors(estate) -> list[tuple[str, str]]:
@@ -62,7 +64,10 @@ def test_a_model_with_no_report_is_named_and_not_listed(estate):
 def test_order_has_the_queries_of_a_model_and_no_measure_or_visual(estate):
     lineage = loaded(estate)
     steps = [step.process for step in lineage.order()]
-    assert [each for each in steps if not each.startswith("etl.")] == ["Trading / Products", "Trading / Sales"]
+    assert [each for each in steps if not each.startswith("etl.")] == [
+        "Trading / Products",
+        "Trading / Sales",
+    ]
     assert [step.process for step in lineage.order(to=PAGE)] == steps
 
 
@@ -100,7 +105,7 @@ def test_a_dropped_sql_column_names_the_model_columns_and_visuals_that_it_breaks
 
 
 def test_a_column_that_a_query_does_not_name_breaks_its_model_too(estate):
-    estate.edit("sql/Warehouse.Tables.sql", "Cost money NOT NULL", "Spent money NOT NULL")
+    estate.edit("sql/Warehouse.Tables.sql", ", Cost money", ", Spent money")
     broken = " ".join(message for rule, message in errors(estate) if rule == "broken-report")
     assert "the column 'Cost' and the measure 'Profit' of Trading.Sales" in broken
     assert "the visual 'Profit by category'" in broken
