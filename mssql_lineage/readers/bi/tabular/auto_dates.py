@@ -29,4 +29,7 @@ def folded(reading: Reading, model: Model) -> Reading:
     flows: dict[object, Flow] = {}
     for flow in reading.flows:
         flows[flow.key] = combine(flows[flow.key], flow) if flow.key in flows else flow
-    return replace(reading, flows=list(flows.values()), usages=list(dict.fromkeys(reading.usages)))
+    direct = {flow[:3] for flow in flows.values() if flow.kind == "direct"}
+    columns = set(dated.values())
+    kept = [f for f in flows.values() if f.kind == "direct" or f.source not in columns or f[:3] not in direct]
+    return replace(reading, flows=kept, usages=list(dict.fromkeys(reading.usages)))

@@ -96,3 +96,11 @@ def of_json(text: str, file: str, *, has_lines: bool = True) -> Element:
     if not isinstance(root, Element):
         raise BadInput("it holds JSON, but no tabular model.")
     return root
+
+
+def model_in(root: Element) -> Element:
+    """That of a database, or of a script that deploys one."""
+    databases = (root, *(root.child(verb).child("database") for verb in ("createOrReplace", "create")))
+    if not (model := next(filter(None, (each.child("model") for each in databases)), None)):
+        raise BadInput("it holds JSON, but no tabular model.")
+    return model

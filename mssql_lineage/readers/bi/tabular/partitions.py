@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from functools import partial
 
 from mssql_lineage.model.external_names import ANALYSIS_SERVICES, POWER_BI
-from mssql_lineage.model.names import Name
+from mssql_lineage.model.names import Name, fold
 from mssql_lineage.readers.bi.power_query.evaluate import rows_of
 from mssql_lineage.readers.bi.tabular.model import Model, Partition, Table
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.readers.outer_step import OuterStep
+from mssql_lineage.readers.ssis.dialects import Make, as_tsql, in_its_schema, make_of
 from mssql_lineage.tsql.state.step import Run
 from mssql_lineage.tsql.state.values import Relation, Value, unknown_table
 from mssql_lineage.tsql.syntax.tokens import Unreadable
@@ -31,6 +32,7 @@ class Partitions:
     def __init__(self, model: Model, options: ReadOptions) -> None:
         self._model, self._options = model, options
         self._queries: Mapping[str, str] = queries_of(model)
+        self._makes: dict[tuple[str, str], Make] = {}
 
     def _of_sql(self, partition: Partition, step: OuterStep) -> Relation:
         source = self._model.data_sources.get(partition.source)
@@ -42,7 +44,16 @@ class Partitions:
             raise Unreadable("its query is kept in the Power BI file that the model came from. Load that")
         if not (source.server or source.database):
             step.fault(f"the server and database of its data source, {partition.source}, are not known")
-        return step.query(step.database(source.server, source.database), partition.text)
+        context, sql = step.database(source.server, source.database), partition.text
+        if make := make_of(source.other_kind):
+            self._makes[fold(context.system), fold(context.database)] = make
+            sql = as_tsql(sql, make)
+        return step.query(context, sql)
+
+    def placed(self, name: Name) -> Name:
+        """Other makes of database have no schema dbo."""
+        make = self._makes.get((fold(name.system), fold(name.database)))
+        return in_its_schema(name, make) if make else name
 
     def _of_model(self, server: str, database: str, entity: str) -> Relation:
         """A composite model's table is one of another model."""

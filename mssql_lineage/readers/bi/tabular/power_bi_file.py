@@ -9,7 +9,7 @@ from mssql_lineage.base.errors import BadInput
 from mssql_lineage.base.files import decode
 from mssql_lineage.base.limits import MAX_FILE_BYTES, MAX_MODEL_BYTES
 from mssql_lineage.readers.bi.tabular import backup, metadata
-from mssql_lineage.readers.bi.tabular.elements import Element, of_json
+from mssql_lineage.readers.bi.tabular.elements import Element, model_in, of_json
 
 _SECTION = "Formulas/Section1.m"
 #: How a file starts that is no zip, and why.
@@ -41,6 +41,10 @@ def _section(archive: ZipFile) -> str:
 
 def _embedded(archive: ZipFile, file: str) -> Element:
     with archive.open("DataModel") as stream:
+        # The zip's checksum is checked only at the end, and XPress9 can unpack damaged data without an error.
+        while stream.read(2**20):
+            pass
+        stream.seek(0)
         for database in backup.databases(stream):
             if model := metadata.model_of(database, file):
                 return model
@@ -60,7 +64,7 @@ def opened(path: Path, file: str) -> tuple[Element, str] | None:
         if "DataModelSchema" in names:
             data = _member(archive, "DataModelSchema")
             text = data.decode("utf-16le", "replace") if data[1:2] == b"\0" else decode(data, "its model")
-            return of_json(text, file, has_lines=False).child("model"), _section(archive)
+            return model_in(of_json(text, file, has_lines=False)), _section(archive)
         if "DataModel" in names:
             return _embedded(archive, file), _section(archive)
         if not any(name.startswith("Report/") for name in names):

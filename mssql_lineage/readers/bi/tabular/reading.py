@@ -10,7 +10,7 @@ from mssql_lineage.model.reading import Reading
 from mssql_lineage.readers.bi.dax import model_flows
 from mssql_lineage.readers.bi.power_query.evaluate import section_members
 from mssql_lineage.readers.bi.tabular import auto_dates, power_bi_file, saved_models, tmdl, tmsl
-from mssql_lineage.readers.bi.tabular.elements import Element, of_json
+from mssql_lineage.readers.bi.tabular.elements import Element, model_in, of_json
 from mssql_lineage.readers.bi.tabular.model import Model, Place
 from mssql_lineage.readers.bi.tabular.objects import fields_of, objects_of
 from mssql_lineage.readers.bi.tabular.partitions import Partitions
@@ -30,17 +30,12 @@ def _text(folder: CodeFolder, file: str) -> str:
 
 def _of_bim(folder: CodeFolder, file: str) -> Element:
     text = _text(folder, file)
-    if text.lstrip().startswith("<") and "analysisservices" in text[:4000]:
+    if text.lstrip().startswith("<") and "analysisservices" in text.lower():
         raise BadInput(
             "it is a model in XML, of a compatibility level below 1200, which is not read. "
             "Raise the level in Visual Studio, and save a copy."
         )
-    root = of_json(text, file)
-    # A script that deploys a model has it further in.
-    databases = (root, *(root.child(verb).child("database") for verb in ("createOrReplace", "create")))
-    if not (model := next(filter(None, (each.child("model") for each in databases)), None)):
-        raise BadInput("it holds JSON, but no tabular model.")
-    return model
+    return model_in(of_json(text, file))
 
 
 def _of_tmdl(folder: CodeFolder, saved: Saved) -> Element:
@@ -90,12 +85,11 @@ def models_of(folder: CodeFolder, file: str) -> list[tuple[Saved, Model]]:
 
 
 def reading_of(models: list[Model], options: ReadOptions) -> Reading:
-    pieces = []
+    reading = Reading()
     for model in models:
         partitions = Partitions(model, options)
-        pieces += [partial(partitions.follow, table) for table in model.tables]
-    reading = options.shared.workspace.followed([*pieces])
-    for model in models:
+        loaded = options.shared.workspace.followed([partial(partitions.follow, t) for t in model.tables])
+        reading.include(loaded.with_names(partitions.placed))
         reading.include(auto_dates.folded(model_flows.reading(auto_dates.emptied(model)), model))
         objects = list(objects_of(model))
         reading.include(Reading(objects=objects, declared=[each.name for each in objects]))

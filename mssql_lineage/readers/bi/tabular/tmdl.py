@@ -91,7 +91,7 @@ def _nodes(text: str, file: str) -> list[_Node]:
         if found[2] is not None:
             node.value = _unquoted(found[2], '"')
         elif found[4] is not None:
-            node.value, at = _expression(lines, at, found[4], indent + (unit if node.name else 0))
+            node.value, at = _expression(lines, at, found[4], indent + unit)
         parents[-1][1].children.append(node)
         parents.append((indent, node))
         described = []
@@ -116,12 +116,12 @@ def _add(parent: Element, node: _Node) -> None:
         if not (parts := _DOTTED.fullmatch(value or "")):
             raise BadInput(f"its line {node.place.line} should name a table, a dot and a column.")
         parent[word.replace("column", "table")], parent[word] = _unquoted(parts[1]), _unquoted(parts[2])
-    elif word == "source" and value is not None:
-        parent[word] = Element({"expression": value}, node.place)
-    elif node.children or word.endswith(("definition", "selectionexpression")):
+    elif word.startswith("is"):
+        parent[word] = "true" if value is None else value
+    elif value is None or node.children or word == "source" or word.endswith("definition"):
         parent[word] = _fill(Element({"expression": value}, node.place), node)
     else:
-        parent[word] = "true" if value is None else _unquoted(value) if word in _REFERENCES else value
+        parent[word] = _unquoted(value) if word in _REFERENCES else value
 
 
 def _members(nodes: list[_Node], *, is_root: bool = True) -> Iterator[_Node]:

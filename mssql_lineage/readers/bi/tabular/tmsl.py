@@ -113,7 +113,7 @@ def _take_section(model: Model, section: Mapping[str, str]) -> None:
             name = whole[1].replace("]]", "]") if whole else table.name
             if partition.kind == "query" and name in section:
                 partition.kind, partition.text, partition.source = "m", section[name], ""
-            if partition.kind == "m":
+            if partition.kind == "m" and name == table.name:
                 unloaded.pop(table.name, None)
     model.queries = {name: Query(text, model.place) for name, text in unloaded.items()} | model.queries
 
