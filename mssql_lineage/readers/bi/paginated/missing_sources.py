@@ -42,7 +42,7 @@ def place_missing(library: Library, options: ReadOptions) -> list[str]:
             wanted[source.connection.server][file, key] = set().union(*map(_objects, texts))
     if not wanted:
         return []
-    catalog, homes = options.shared.workspace.catalog, defaultdict(set)
+    catalog, homes = options.shared.workspace.catalog, defaultdict[_Object, set[Name]](set)
     defined = [each.name for each in catalog.tables.values()] + [
         each.name for each in catalog.modules.values()
     ]
