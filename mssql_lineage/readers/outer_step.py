@@ -34,7 +34,7 @@ class OuterStep:
     def attempt(self, work: Callable[[], object]) -> None:
         """Do the step's work. If that raises `Unreadable`, it is a problem, and the earlier flows stay."""
         outcome = self.step.outcome
-        outcome.moves_data = True
+        outcome.moves_data = outcome.is_whole_process = True
         interpreter.attempt(self.step, work, self)
 
     def fault(self, cause: str) -> None:

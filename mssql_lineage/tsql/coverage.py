@@ -41,7 +41,8 @@ def _keeps(unparsed: list[Outcome]) -> _Keeps:
     for outcome in unparsed:
         owner = fold(outcome.place.process) or outcome.place.file
         names.setdefault(owner, set()).update(outcome.mentions)
-        if outcome.verb in ("BATCH", "PROCEDURE", "FUNCTION", "TRIGGER", "VIEW") and outcome.place.process:
+        is_body = outcome.verb in ("BATCH", "PROCEDURE", "FUNCTION", "TRIGGER", "VIEW")
+        if (is_body or outcome.is_whole_process) and outcome.place.process:
             whole.add(owner)
     return _Keeps(names, whole)
 

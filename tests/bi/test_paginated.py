@@ -167,3 +167,9 @@ def test_a_report_with_no_queries_of_its_own_is_passed_over(tmp_path):
     reading = read(tmp_path, {"R.rdlc": report(dataset("/* Local Query */", A="A"))})
     assert any("R.rdlc" in each for each in reading.remarks)
     assert not reading.problems
+
+
+def test_a_query_passed_to_db2_may_have_durations(tmp_path):
+    query = "SELECT * FROM OPENQUERY(erp, 'SELECT due - 1 year, net FROM bill WHERE due > now - 3 months')"
+    reading = read(tmp_path, {"R.rdl": report(dataset(query, Net="NET"))})
+    assert (into(reading, "Rows.Net"), into(reading, "Rows")) == ({"bill.net"}, {"~bill.due", "~bill.now"})

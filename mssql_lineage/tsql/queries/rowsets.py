@@ -11,11 +11,16 @@ from mssql_lineage.tsql.queries import changes, expressions, functions, queries,
 from mssql_lineage.tsql.state import usages
 from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE
 from mssql_lineage.tsql.state.scope import Scope, Source
+from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import OPAQUE, Relation, Value, joined, mixed, unknown_table
 from mssql_lineage.tsql.syntax.constraints import take_list
 from mssql_lineage.tsql.syntax.definitions import Context
 from mssql_lineage.tsql.syntax.parsing import position
 from mssql_lineage.tsql.syntax.tokens import HOLE, STRING, Code, Parts, Span, Unreadable
+
+_DB2_DURATION = re.compile(
+    r"([-+]\s*\d+|\))\s+(?:year|month|day|hour|minute|second)s?\b(?!\s*(?:[(,]|FROM\b))", re.I
+)
 
 _COLUMNS = {
     "OPENJSON": ("key", "value", "type"),
@@ -34,6 +39,17 @@ def _declared(span: Span) -> list[str]:
     return [each.name()[-1] for each in span.group().items()] if span.take("WITH") else []
 
 
+def _passed_through(query: Span, step: Step) -> Relation:
+    """DB2's `- 1 month` is also T-SQL for an alias, so its units go only if the query fails with them."""
+    try:
+        return queries.of_span(query.copy(), Scope(step, query.code))
+    except Unreadable:
+        if (text := _DB2_DURATION.sub(r"\1", query.code.text)) == query.code.text:
+            raise
+    code = Code(text)
+    return queries.of_span(code.span(), Scope(step, code))
+
+
 def _remote(scope: Scope, server: str, database: str, wanted: Span) -> Relation:
     """A table or query on another server."""
     step, home = scope.step, scope.step.frame.context
@@ -49,7 +65,7 @@ def _remote(scope: Scope, server: str, database: str, wanted: Span) -> Relation:
             step.outcome.mentions |= query.mentions()
             if query.has_hole():
                 step.cannot_read(f"part of the query for {server} is known only at run time")
-            return queries.of_span(query, Scope(step, query.code))
+            return _passed_through(query, step)
         at = wanted.at
         parts = wanted.name()
         # After OPENDATASOURCE(...), the name starts with a dot.

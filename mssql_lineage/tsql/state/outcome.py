@@ -26,6 +26,8 @@ class Outcome:
     mentions: set[str] = field(default_factory=set)
     #: It could not be parsed, so it may have given flows before.
     parse_failed: bool = False
+    #: It is all that its process does, as a report's query is.
+    is_whole_process: bool = False
     #: It uses a #table that only a caller can have made.
     needs_caller: bool = False
     #: The faults that may hide a name. Only these matter in a statement that moves no data.

@@ -2,19 +2,21 @@
 
 import html
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 
 from mssql_lineage.model.names import fold
 from mssql_lineage.readers.bi.cubes import mdx
 from mssql_lineage.readers.bi.cubes.calculations import value_of
 from mssql_lineage.readers.bi.cubes.connections import Connection
+from mssql_lineage.readers.bi.cubes.documents import text_of
 from mssql_lineage.readers.bi.dax.references import references
 from mssql_lineage.readers.bi.fields import Fields, Models
 from mssql_lineage.readers.bi.paginated.expressions import texts_of
 from mssql_lineage.readers.bi.paginated.queries import Result
 from mssql_lineage.readers.bi.paginated.reports import Dataset
 from mssql_lineage.readers.outer_step import OuterStep
-from mssql_lineage.tsql.state.values import Value
+from mssql_lineage.tsql.state.values import NOTHING, Value, mixed
 from mssql_lineage.tsql.syntax.tokens import Unreadable
 
 _MODEL_PROVIDERS = re.compile("OLEDB-MD|MSOLAP|PBIDATASET|DAX")
@@ -74,41 +76,49 @@ def _of_mdx(step: OuterStep, fields: Fields, tokens: list[mdx.Token]) -> Result:
     return Result(column, {**dict.fromkeys(whole.steering, "axis"), **slicer.labelled("slicer")})
 
 
-def _of_dax(step: OuterStep, fields: Fields, query: str, tokens: list[mdx.Token]) -> Result:
-    def value(code: str) -> Value:
-        found = references(code, fields).found
-        direct, steering = (
-            {n: "" for n, steers in found.items() if steers == each} for each in (False, True)
-        )
-        return Value(direct, steering)
+def _aliases(tokens: list[mdx.Token], wanted: set[str]) -> Iterator[tuple[str, int, int]]:
+    """Each `"Name", expression` among a function's arguments, and where its expression starts and ends."""
+    for at, token in enumerate(tokens[:-2]):
+        name = fold(token.text[1:-1].replace('""', '"'))
+        if token.text[0] == '"' and name in wanted and tokens[at + 1].text == ",":
+            later = (tokens[each] for each in range(at + 2, len(tokens)))
+            ends = (t for t in later if t.depth < token.depth or (t.text, t.depth) == (",", token.depth))
+            yield name, tokens[at + 2].start, next(ends, tokens[-1]).start
 
-    whole = references(query, fields)
+
+def _column_of(data_field: str) -> tuple[str, str]:
+    table, bracket, column = _unique_name(data_field).removesuffix("]").partition("[")
+    return (table.strip("'"), column) if bracket else ("", table)
+
+
+def _of_dax(step: OuterStep, dataset: Dataset, fields: Fields, query: str, tokens: list[mdx.Token]) -> Result:
+    whole, rest = references(query, fields), list(query)
     for name in whole.found:
         step.note(name, "read", whole.text)
-    everything = Value(dict.fromkeys(whole.found, ""))
+    columns = (_column_of(text_of(each, "DataField")) for each in dataset.fields.values())
+    added: dict[str, Value] = {}
+    for alias, start, end in _aliases(tokens, {fold(column) for table, column in columns if not table}):
+        part = references(query[start:end], fields)
+        if not (part.missing or part.fault):
+            direct = {name: part.text for name, steers in part.found.items() if not steers}
+            added[alias] = mixed([added.get(alias, NOTHING), Value(direct, dict.fromkeys(part.found, ""))])
+            rest[start:end] = "0".ljust(end - start)[: end - start]
 
     def column(data_field: str) -> Value:
-        name = _unique_name(data_field)
-        table, _, bare = name.removesuffix("]").partition("[")
-        alias = '"{}"'.format((bare or table).replace('"', '""'))
-        for at, token in enumerate(tokens[:-2]):
-            if not (table and bare) and fold(token.text) == fold(alias) and tokens[at + 1].text == ",":
-                ends = (t for t in tokens[at + 2 :] if t.depth < token.depth or t[1:3] == (",", token.depth))
-                code = query[tokens[at + 2].start : next(ends, tokens[-1]).start]
-                if not references(code, fields).missing:
-                    return value(code)
-        if found := fields.find(table.strip("'"), bare) or fields.find("", bare or table):
+        table, name = _column_of(data_field)
+        if not table and fold(name) in added:
+            return added[fold(name)]
+        if found := fields.find(table, name):
             step.note(found, "read", name)
             return Value({found: ""})
         step.fault(f"its DAX does not plainly give {name}, so all that it names is taken")
-        return everything.as_uncertain()
+        return Value(dict.fromkeys(whole.found, "")).as_uncertain()
 
-    measures = {name for name in whole.found if name == fields.find("", name.column)}
-    return Result(column, {name: "DAX query" for name in whole.found if name not in measures})
+    return Result(column, dict.fromkeys(references("".join(rest), fields).found, "DAX query"))
 
 
 def of_model(step: OuterStep, dataset: Dataset, source: Connection, models: Models) -> Result:
     query = texts_of(dataset.query, {})[0]
     tokens = mdx.tokens_of(query)
     fields = _model(models, source, tokens)
-    return _of_dax(step, fields, query, tokens) if _is_dax(query) else _of_mdx(step, fields, tokens)
+    return _of_dax(step, dataset, fields, query, tokens) if _is_dax(query) else _of_mdx(step, fields, tokens)
