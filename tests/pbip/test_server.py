@@ -16,6 +16,7 @@ from tests.helpers import flow, name, put
 from tests.pbip.helpers import contents, rows, tangle
 from tests.stores import stand_in
 from tests.stores.conftest import new_server  # noqa: F401
+from tests.tsql_check import findings
 
 _REWRITES = [
     (r"(SET NOCOUNT|DROP TABLE|DECLARE) [^;]*;", ""),
@@ -126,3 +127,9 @@ def test_the_past_and_a_data_source_name_are_exported_as_files(new_server, folde
         put(store, "feed", flow("a.x", "b.x"))
     Lineage(location, as_of=as_of).export("out", "pbip")
     assert [row["Source"] for row in rows("out", "Flows")] == ["S.D.dbo.a.x"]
+
+
+@pytest.mark.slow
+def test_microsofts_parser_and_binder_accept_the_queries():
+    scripts = {table: f"CREATE PROCEDURE dbo.Get{table} AS\n{model.query(table)}" for table in tables.COLUMNS}
+    assert findings(scripts) == []

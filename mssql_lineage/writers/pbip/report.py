@@ -102,7 +102,9 @@ def files() -> dict[str, Json]:
     order = [title.lower() for title in pages]
     found = {
         "version.json": _file("versionMetadata/1.0.0", version="2.0.0"),
-        "report.json": _file("report/3.0.0", themeCollection={}),
+        "report.json": _file(
+            "report/3.0.0", themeCollection={}, settings={"useStylableVisualContainerHeader": True}
+        ),
         "pages/pages.json": _file("pagesMetadata/1.0.0", pageOrder=order, activePageName=order[0]),
     }
     for name, (title, bands) in zip(order, pages.items(), strict=True):

@@ -62,13 +62,21 @@ def text(heading: str, note: str) -> Json:
 
 def slicer(field: Field) -> Json:
     """A list to search, which keeps its choice from page to page."""
-    objects = {"data": _set(mode="Dropdown"), "general": _set(selfFilterEnabled=True)}
+    objects = {
+        "data": _set(mode="Dropdown"),
+        "general": _set(selfFilterEnabled=True),
+        "header": _set(textSize=11),
+    }
     group = {"groupName": field.name, "fieldChanges": True, "filterChanges": True}
     return _visual("slicer", "", {"Values": [field]}, **objects) | {"syncGroup": group}
 
 
 def table(title: str, *fields: Field, by: Field | None = None) -> Json:
-    objects = {"total": _set(totals=False), "values": _set(wordWrap=True)}
+    objects = {
+        "total": _set(totals=False),
+        "columnHeaders": _set(fontSize=10, bold=True),
+        "values": _set(fontSize=10, wordWrap=True),
+    }
     return _sorted(
         _visual("tableEx", title, {"Values": list(fields)}, **objects), by or fields[0], "Ascending"
     )
