@@ -180,3 +180,11 @@ def test_what_the_user_made_is_not_written_over(example, words, cause):
     result = example("export", *words)
     assert result.code and cause in result.err
     assert contents("mine") == {"Lineage.pbip": b"mine"}
+
+
+def test_our_readers_follow_the_project_from_its_files_to_its_visuals(exported):
+    assert exported("load", "out", "--store", "again.db").code == 0
+    again = Lineage("again.db")
+    assert [feed.problems for feed in again.feeds()] == [[]]
+    pages = {row.name.table for row in again.impact("[Upstream.csv].Steps") if row.name.schema == "report"}
+    assert pages == {"Upstream"}
