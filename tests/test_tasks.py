@@ -58,6 +58,8 @@ def test_demo_draws_four_pictures_and_leaves_the_users_store_alone(run, folder, 
     for level in ("System", "Database", "Table", "Column"):
         assert (folder / "output" / f"{level}DataFlow.png").read_bytes().startswith(b"\x89PNG")
     assert not (folder / "mine.db").exists()
+    reached = run("impact", "Shop.dbo.Product.UnitCost", "--store", "output/demo.db").out
+    assert "Power BI.Takings.report.Overview.Profit by category" in reached
 
 
 @pytest.mark.slow

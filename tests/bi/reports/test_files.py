@@ -2,6 +2,7 @@
 
 import pytest
 
+from mssql_lineage.base.resources import resource
 from mssql_lineage.readers.bi.reports import documents
 from tests.bi.reports.builders import MODEL, field, flows, layout, pbir, pbix, project, read, visual, write
 
@@ -96,3 +97,16 @@ def test_a_layout_over_the_limit_is_not_unpacked(tmp_path, monkeypatch):
     monkeypatch.setattr(documents, "MAX_LAYOUT_BYTES", 500)
     pbix(tmp_path / "Thin.pbix", layout(CARD), SERVICE.format("Shop"))
     assert any("Report/Layout is over the limit" in each.cause for each in read(tmp_path).problems)
+
+
+def test_a_project_file_leads_to_its_report_and_model():
+    reading = read(resource("examples", "bakery-reports") / "Takings.pbip")
+    assert flows(reading) == {
+        *("Category > Profit by category", "Profit > Profit by category", "Day ~ Overview"),
+        *("Day > Line chart of Day, Takings", "Takings > Line chart of Day, Takings"),
+    }
+    assert {each.process for each in reading.flows if each.target.schema == "report"} == {
+        "Takings / Overview"
+    }
+    assert not reading.problems
+    assert not reading.remarks

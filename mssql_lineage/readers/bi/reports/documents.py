@@ -40,7 +40,7 @@ def errors_as_problems(folder: CodeFolder, file: str, holding: str | None = None
         except BadInput as error:
             # A node words its fault for an input that is refused whole.
             raise BadInput(
-                str(error).removeprefix(f"{file}, ").removesuffix(" Nothing was loaded.")
+                str(error).removeprefix(f"{file}, ").removeprefix("it, ").removesuffix(" Nothing was loaded.")
             ) from None
 
 

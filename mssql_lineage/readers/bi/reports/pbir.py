@@ -17,7 +17,7 @@ _BOOKMARK = re.compile(r"definition/bookmarks/[^/]+\.bookmark\.json")
 def _visual(container: Node) -> Visual:
     visual = container["visual"]
     type, query = visual["visualType"].name(), visual["query"]
-    roles = [role for _, role in query["queryState"].items()]
+    roles = [role for _, role in sorted(query["queryState"].items(), key=lambda pair: pair[0].text())]
     found = parts.shown(
         (each["field"], {each["nativeQueryRef"].text(), each["displayName"].text()})
         for role in roles
