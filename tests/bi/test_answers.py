@@ -130,10 +130,22 @@ def test_dax_names_a_dropped_measure_without_its_table(estate):
     estate.commit({other: "table Other\n\tmeasure A = 1\n"})
     estate.edit(SALES, "\tcolumn Day", "\tmeasure B = [A]\n\n\tcolumn Day")
     estate.commit({})
-    estate.write({other: "table Other\n"})
+    estate.write({other: None})
     assert ("missing-column", "The measure Trading.Other.A is gone, and is still used.") in errors(estate)
 
 
 def test_new_dax_that_names_nothing_of_the_model_is_an_error(estate):
     estate.edit(SALES, "SUM(Sales[Cost])", "SUM(Sales[Csot])")
     assert errors(estate) == [("missing-column", "The model has no 'Sales'[Csot].")]
+
+
+def test_a_visual_that_now_names_nothing_of_the_model_is_an_error(estate):
+    visual = "reports/Takings.Report/definition/pages/overview/visuals/profit/visual.json"
+    estate.edit(visual, '"Category"', '"Kind"')
+    assert errors(estate) == [("missing-column", "The model has no Trading.Products.Kind.")]
+
+
+def test_a_review_of_a_project_file_sees_its_folders(estate):
+    estate.edit(SALES, "measure Profit =", "measure Gain =")
+    found = estate.review("reports/Takings.pbip").findings
+    assert [each.rule for each in found if each.severity == "error"] == ["broken-report", "missing-column"]

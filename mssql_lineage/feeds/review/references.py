@@ -26,8 +26,11 @@ def dropped(change: Change) -> dict[Name, CatalogObject]:
             unread[problem.file].append(problem.mentions)
 
     def is_gone(key: Name, old: CatalogObject) -> bool:
-        if key.column:
-            return key.whole_table in (after.objects if old.kind == "measure" else with_columns)
+        if old.kind == "measure" and key.whole_table in after.objects:
+            return True
+        # DAX names a measure without its table, so it is listed even if that is gone too.
+        if key.column and old.kind != "measure":
+            return key.whole_table in with_columns
         return old.kind != "file" and not any(key.table in names or not names for names in unread[old.file])
 
     return {
@@ -112,6 +115,8 @@ class References:
         defects = (each for each in after.reading.defects if each.rule != UNDEFINED)
         for defect in self._change.caused(before.reading.defects, defects, identity):
             name, column, places = defect.name, fold(defect.name.column), [_place(defect)]
+            if name.system in REPORTING_SYSTEMS and self._meant(name.key):
+                continue
             if defect.rule == "missing-column":
                 if (defect.process, column) in reported or (_place(defect), column) in seen:
                     continue
@@ -124,8 +129,6 @@ class References:
                         if (fold(defect.process), n.whole_table.key) in after.uses
                     )
                     name = next(used, name)
-            elif defect.rule == "missing-object" and name.key in self._gone:
-                continue
             for place in places:
                 yield ReviewFinding.of(defect.rule, defect.message, name, place)
 

@@ -13,14 +13,16 @@ from mssql_lineage.model.review import ReviewFinding, short
 
 #: Causes in code that was read in full. Each is an error of its own, or harmless, as in an old migration.
 _OF_A_DEFECT = re.compile(
-    r"there is no column|values for \d|more than one table|differ in their|^and \d+ more|the model lacks"
+    r"there is no column|values for \d|more than one table|differ in their|^and \d+ more"
 )
+#: The same, for a name that a model lacks.
+_OF_A_MODEL = re.compile(r"which the model lacks$|^the model .* has no ")
 #: Causes that follow from an error in the same process.
 _OF_AN_ERROR = re.compile("not known|may be in|not defined")
 
 
 def _unread(version: Version) -> Iterator[Problem]:
-    problems = version.reading.problems
+    problems = (each for each in version.reading.problems if not _OF_A_MODEL.search(each.cause))
     return (each for each in problems if not all(map(_OF_A_DEFECT.search, each.cause.split("; "))))
 
 

@@ -20,12 +20,18 @@ from mssql_lineage.readers.code_folder import ending, holders
 _CODE = (".sql", ".dtsx", *folder_readers.ENDINGS)
 #: A project, package or script may refer to these, wherever in the repository they are.
 _REFERRED_TO = (".sql", ".sqlproj", ".dacpac", ".dtsx", ".dtproj", ".conmgr", ".params")
-#: A report may refer to a model, and a paginated one to its shared parts.
-_REFERRED_TO_BY_REPORTS = (".tmdl", ".bim", ".pbism", ".rsd", ".rds")
+#: The same, for the projects of models, cubes and reports.
+_BI_PARTS = (".tmdl", ".bim", ".rdl", ".rsd", ".rds", ".cube", ".dim", ".dsv", ".ds", ".partitions")
+_POWER_BI_FOLDERS = (".report", ".semanticmodel", ".dataset")
 
 
 def _path(feed: FeedSettings) -> Path:
     return Path(feed.path).expanduser().resolve()
+
+
+def _may_be_referred_to(file: str) -> bool:
+    in_project = any(folder.lower().endswith(_POWER_BI_FOLDERS) for folder in holders(file))
+    return in_project or ending(file) in (*_REFERRED_TO, *_BI_PARTS)
 
 
 def _is_code(feed: FeedSettings) -> bool:
@@ -93,9 +99,7 @@ class Versions:
         absent = repository.not_checked_out()
 
         def wanted(file: str) -> bool:
-            return file not in absent and (
-                ending(file) in (*_REFERRED_TO, *_REFERRED_TO_BY_REPORTS) or self._in_a_feed(file)
-            )
+            return file not in absent and (_may_be_referred_to(file) or self._in_a_feed(file))
 
         repository.copy_revision(commit, wanted, before)
         repository.copy_working_tree(wanted, after)

@@ -6,8 +6,9 @@ from functools import cache
 from mssql_lineage.model.catalog import CatalogObject, Usage
 from mssql_lineage.model.external_names import POWER_BI
 from mssql_lineage.model.flows import Evidence, Flow, Kind
-from mssql_lineage.model.names import Name
-from mssql_lineage.model.reading import Covered, Problem, Reading
+from mssql_lineage.model.names import Name, fold
+from mssql_lineage.model.reading import Covered, Defect, Problem, Reading
+from mssql_lineage.model.review import short
 from mssql_lineage.readers.bi.reports import names
 from mssql_lineage.readers.bi.reports.report import Field, Mention, Page, Report, ReportMeasure
 from mssql_lineage.readers.bi.reports.resolution import ReportFields
@@ -37,7 +38,16 @@ class ReportFlows:
                     evidence = Evidence("code", file, uncertain=uncertain)
                     kind: Kind = "direct" if direct else "indirect"
                     reading.flows.append(Flow(name, target, process, kind, transformation, "", evidence))
-            reading.problems += [Problem(file, target.column, f"{cause}.", process) for cause in faults]
+                else:
+                    rule = "missing-column" if name.column else "missing-object"
+                    reading.defects.append(
+                        Defect(rule, name, f"The model has no {short(name)}.", process, file, 0)
+                    )
+            # A problem that mentions nothing might use anything.
+            lacked = tuple(fold(each.name.column or each.name.table) for each in found if each.missing)
+            reading.problems += [
+                Problem(file, target.column, f"{cause}.", process, lacked) for cause in faults
+            ]
             whole &= not faults
         return whole
 
