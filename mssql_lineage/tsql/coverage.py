@@ -20,7 +20,9 @@ def _problem(outcome: Outcome) -> Problem:
     process, file, line = outcome.place
     cause = f"{outcome.verb}: {'; '.join(causes[:_MOST_CAUSES] + more)}"
     names = (tuple(sorted(each)) for each in (outcome.tables, outcome.procedures, outcome.columns))
-    return Problem(file, f"line {line}", cause, process, tuple(sorted(outcome.mentions)), *names)
+    return Problem(
+        file, f"line {line}" if line else "", cause, process, tuple(sorted(outcome.mentions)), *names
+    )
 
 
 @dataclass(frozen=True)
