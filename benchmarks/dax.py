@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 from mssql_lineage.readers.bi.dax.model_flows import reading
+from mssql_lineage.readers.bi.models.reading import models_of
 from mssql_lineage.readers.bi.tabular.auto_dates import emptied
-from mssql_lineage.readers.bi.tabular.reading import models_of
 from mssql_lineage.readers.code_folder import CodeFolder
 
 

@@ -10,9 +10,9 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from mssql_lineage.readers.bi.models.partitions import queries_of
+from mssql_lineage.readers.bi.models.reading import models_of, reading_of
 from mssql_lineage.readers.bi.tabular.model import Model, Table
-from mssql_lineage.readers.bi.tabular.partitions import queries_of
-from mssql_lineage.readers.bi.tabular.reading import models_of, reading_of
 from mssql_lineage.readers.code_folder import CodeFolder
 from mssql_lineage.readers.options import ReadOptions
 

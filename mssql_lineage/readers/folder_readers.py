@@ -28,7 +28,7 @@ class FolderReader(NamedTuple):
 
 
 FOLDER_READERS: tuple[FolderReader, ...] = (
-    FolderReader("bi.tabular.reading", "tabular", ".pbix .pbit .pbip .bim .tmdl"),
+    FolderReader("bi.models.reading", "tabular", ".pbix .pbit .pbip .bim .tmdl"),
     FolderReader("bi.cubes.reading", "cube", ".dwproj .cube .dim .asdatabase"),
     FolderReader("bi.paginated.reading", "rdl", ".rdl .rdlc .rsd .rptproj"),
     FolderReader("bi.reports.reading", "powerbi-report", ".pbix .pbit .pbip .pbir", ".json"),

@@ -8,12 +8,12 @@ from mssql_lineage.model.external_names import ANALYSIS_SERVICES, POWER_BI
 from mssql_lineage.model.names import fold
 from mssql_lineage.model.reading import Reading
 from mssql_lineage.readers.bi.dax import model_flows
+from mssql_lineage.readers.bi.models.partitions import Partitions
 from mssql_lineage.readers.bi.power_query.evaluate import section_members
 from mssql_lineage.readers.bi.tabular import auto_dates, power_bi_file, saved_models, tmdl, tmsl
 from mssql_lineage.readers.bi.tabular.elements import Element, model_in, of_json
 from mssql_lineage.readers.bi.tabular.model import Model, Place
 from mssql_lineage.readers.bi.tabular.objects import fields_of, objects_of
-from mssql_lineage.readers.bi.tabular.partitions import Partitions
 from mssql_lineage.readers.bi.tabular.saved_models import Saved
 from mssql_lineage.readers.code_folder import CodeFolder, ending
 from mssql_lineage.readers.damage import not_a_script

@@ -1,0 +1,1 @@
+"""Loads tabular models, by joining their saved forms, Power Query and DAX."""
