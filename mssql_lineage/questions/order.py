@@ -8,6 +8,7 @@ from mssql_lineage.model.names import Name, fold
 from mssql_lineage.questions import step_choice, unread
 from mssql_lineage.questions.graphs import components, reached, reverse
 from mssql_lineage.questions.inventory import Inventory
+from mssql_lineage.questions.models import is_query_time, is_reporting
 from mssql_lineage.questions.needs import Dependencies, Needs, audit_tables
 from mssql_lineage.questions.work import Workload
 
@@ -87,12 +88,15 @@ def _waves(needs: Needs, workload: Workload, audit: Collection[Name]) -> tuple[l
 
 def _warnings(inventory: Inventory, listed: Collection[str], workload: Workload) -> list[str]:
     """Unread code in these steps, and in what is no step, since it may be one."""
+    # A measure or a visual is never one.
+    no_steps = {flow.process for flow in inventory.flows if is_query_time(flow, inventory)}
+    no_steps.update(each.process for each in inventory.usages if is_reporting(each.name))
+    no_steps.update(workload.steps)
     problems = [
         f"in {feed.name}, {problem}"
         for feed in sorted(inventory.feeds)
         for problem in feed.problems
-        if not unread.is_blind(problem)
-        and (problem.process in listed or problem.process not in workload.steps)
+        if not unread.is_blind(problem) and (problem.process in listed or problem.process not in no_steps)
     ]
     return [*unread.gaps(inventory.feeds), *problems]
 

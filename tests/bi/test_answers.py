@@ -62,6 +62,7 @@ def test_a_model_with_no_report_is_named_and_not_listed(estate):
 
 
 def test_order_has_the_queries_of_a_model_and_no_measure_or_visual(estate):
+    estate.edit(SALES, "\tcolumn Day", "\tmeasure Broken = [Gone]\n\n\tcolumn Day")
     lineage = loaded(estate)
     steps = [step.process for step in lineage.order()]
     assert [each for each in steps if not each.startswith("etl.")] == [
@@ -69,6 +70,7 @@ def test_order_has_the_queries_of_a_model_and_no_measure_or_visual(estate):
         "Trading / Sales",
     ]
     assert [step.process for step in lineage.order(to=PAGE)] == steps
+    assert lineage.schedule().warnings == []
 
 
 def test_impact_names_only_the_measures_and_visuals_that_a_column_bears_on(estate):

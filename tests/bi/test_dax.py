@@ -1,10 +1,13 @@
 """DAX within a model: which names give a value, and which only steer it."""
 
+import random
+
 import pytest
 
 from mssql_lineage.model.reading import Reading
 from mssql_lineage.readers.bi.dax.model_flows import reading, schema_of
 from mssql_lineage.readers.bi.dax.references import references
+from mssql_lineage.readers.bi.dax.table_functions import RULES
 from mssql_lineage.readers.bi.tabular.model import (
     Column,
     Measure,
@@ -188,3 +191,16 @@ def test_a_report_resolves_dax_without_the_lists_of_columns() -> None:
     found = references("SUMX(FILTER(Sale, [Day] > 1), [Qty]) + [Gone]", schema_of(shop()).fields, "Item")
     assert {name.column: steers for name, steers in found.found.items()} == {"Day": True, "Qty": False}
     assert list(found.missing.values()) == ["[Gone]"]
+
+
+def test_a_column_reaches_its_measure_whatever_functions_are_around_it() -> None:
+    draw = random.Random(17)
+    functions = sorted({*RULES, "CALCULATE", "SUMX", "IF", "RANK", "COUNTROWS", "SUM"} - {"{"})
+    others = ["", "Item", "Item[Name]", "[Total]", '"Name"', "1", "{(1, 2)}", "ORDERBY(Item[Id])"]
+    for _ in range(600):
+        dax = "Sale[Qty]"
+        for _ in range(draw.randint(1, 3)):
+            arguments = [dax, *draw.choices(others, k=draw.randint(0, 3))]
+            draw.shuffle(arguments)
+            dax = f"{draw.choice(functions)}({', '.join(arguments)})"
+        assert into(measured(dax), "M", "X") & {"Sale.Qty", "~Sale.Qty"}, dax

@@ -33,19 +33,23 @@ def analyse(expression: str, schema: Schema, table: str, *, has_row: bool = Fals
     """A calculated column or a role's filter has a row of its table."""
     code, dax, fault = tokens(expression), Evaluator(schema, table), ""
     own = schema.fields.find(table) if has_row else None
-    scope, value = Scope({}, (Rows((own,)),) if own else ()), Scalar()
+    scope = Scope({}, (Rows((own,)),) if own else ())
+    value: Value = Scalar()
     try:
-        return Analysis(dax.value(parse(code), scope), list(dax.names.found), dax.names.missing, shown(code))
+        value = dax.value(parse(code), scope)
     except BadDax as error:
         fault = str(error)
     except RecursionError:
         fault = "its functions call one another too deeply"
+    missing = {} if fault else dict(dax.names.missing)
+    # A column with its table is used, even in an argument that no rule reads.
     for reference in loose_references(code):
-        if reference.field is None:
-            dax.names.word(reference, scope)
-        else:
+        if reference.field is not None and (fault or reference.table):
             dax.names.field(reference, scope)
-    return Analysis(value, list(dax.names.found), {}, shown(code), f"its DAX was not understood, as {fault}")
+        elif fault:
+            dax.names.word(reference, scope)
+    fault = fault and f"its DAX was not understood, as {fault}"
+    return Analysis(value, list(dax.names.found), missing, shown(code), fault)
 
 
 class References(NamedTuple):

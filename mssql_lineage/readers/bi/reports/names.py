@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from mssql_lineage.model.external_names import REPORT_MEASURES
 from mssql_lineage.model.names import fold
 from mssql_lineage.readers.bi.reports.report import Page, Visual
 
-#: Where a report's own measures stand, beside its pages.
-MEASURES = "Report measures"
+MEASURES = REPORT_MEASURES
 _LONGEST = 100
 _MOST_FIELDS = 3
 #: Those whose names in Power BI Desktop are not their own in words.
