@@ -58,3 +58,9 @@ def test_a_file_that_is_cut_short_is_named_and_the_flows_stay(run, folder, file)
     again = run("load", "in")
     assert f"{file}: it is not well-formed XML" in again.out + again.err
     assert run("export").out == before
+
+
+def test_the_only_view_stands_for_one_that_was_renamed(tmp_path):
+    reading = read(tmp_path, {**PROJECT, "v.dsv": PROJECT["v.dsv"].replace("<ID>v<", "<ID>new<")})
+    assert into(reading, "Sales.Net") == EXPECTED["Sales.Net"]
+    assert "data source view v is missing" in reading.problems[0].cause

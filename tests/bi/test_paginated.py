@@ -173,3 +173,8 @@ def test_a_query_passed_to_db2_may_have_durations(tmp_path):
     query = "SELECT * FROM OPENQUERY(erp, 'SELECT due - 1 year, net FROM bill WHERE due > now - 3 months')"
     reading = read(tmp_path, {"R.rdl": report(dataset(query, Net="NET"))})
     assert (into(reading, "Rows.Net"), into(reading, "Rows")) == ({"bill.net"}, {"~bill.due", "~bill.now"})
+
+
+def test_a_report_that_is_padded_with_zeros(tmp_path):
+    reading = read(tmp_path, {"R.rdl": "\ufeff" + report(dataset(NET, Net="Net")) + "\0" * 99})
+    assert into(reading, "Rows.Net") == {"Sale.Net Amount"}

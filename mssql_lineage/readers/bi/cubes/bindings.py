@@ -9,7 +9,7 @@ from mssql_lineage.readers.bi.cubes.connections import Connections
 from mssql_lineage.readers.bi.cubes.cube import Cube, dimension_name, name_in
 from mssql_lineage.readers.bi.cubes.databases import Database, Part
 from mssql_lineage.readers.bi.cubes.documents import text_of
-from mssql_lineage.readers.bi.cubes.source_views import Origin, Rows, SourceView, key_of
+from mssql_lineage.readers.bi.cubes.source_views import Origin, Rows, SourceView, key_of, one_of
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.readers.outer_step import OuterStep
 from mssql_lineage.readers.ssis.documents import line_of
@@ -35,13 +35,11 @@ class Bindings:
         self._database, self._options, self._connections = database, options, connections
         self._views = {key: SourceView(each.element) for key, each in database.parts[".dsv"].items()}
 
-    def _view(self, identifier: str) -> SourceView:
-        if fold(identifier) not in self._views:
-            raise Unreadable(f"its data source view {identifier} is missing".replace("  ", " "))
-        return self._views[fold(identifier)]
+    def _view(self, step: OuterStep, identifier: str) -> SourceView:
+        return one_of(self._views, identifier, "data source view", step)
 
     def _rows(self, step: OuterStep, owner: Element) -> Rows:
-        view = self._view(text_of(owner, "Source/DataSourceViewID"))
+        view = self._view(step, text_of(owner, "Source/DataSourceViewID"))
         return Rows(step, self._database, view, self._connections)
 
     def follow_dimension(self, dimension: Part, run: Run) -> None:
@@ -81,14 +79,14 @@ class Bindings:
                 if fold(text_of(same, "ID")) == key:
                     yield from (Part(apart.file, each) for each in same.iterfind("Partitions/Partition"))
 
-    def _origin(self, partition: Element) -> Origin | None:
+    def _origin(self, step: OuterStep, partition: Element) -> Origin | None:
         source = text_of(partition, "Source/DataSourceID")
         if query := text_of(partition, "Source/QueryDefinition"):
             return Origin(source, (), query, has_calculations=True)
         if table := text_of(partition, "Source/DbTableName"):
             return Origin(source, tuple(filter(None, (text_of(partition, "Source/DbSchemaName"), table))))
         if view := text_of(partition, "Source/DataSourceViewID"):
-            found = self._view(view).tables.get(key_of(text_of(partition, "Source/TableID")))
+            found = self._view(step, view).tables.get(key_of(text_of(partition, "Source/TableID")))
             return found.origin if found else None
         return None
 
@@ -108,7 +106,7 @@ class Bindings:
             raise Unreadable("it is linked to another cube's measure group, which is not followed")
         rows = self._rows(step, cube.part.element)
         fact = text_of(group, "Measures/Measure/Source/Source/TableID")
-        if origin := self._origin(partition):
+        if origin := self._origin(step, partition):
             rows.substitutes[key_of(fact)] = origin
         facts = rows.of_table(fact)
         step.put(Value(rows=facts.rows), table)

@@ -1,10 +1,12 @@
 """What the XML files of cubes and of paginated reports have in common."""
 
 import posixpath
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from xml.etree.ElementTree import Element
 
 from mssql_lineage.base.errors import BadInput
+from mssql_lineage.base.files import decode, read_bytes
 from mssql_lineage.model.names import fold
 from mssql_lineage.readers.code_folder import CodeFolder
 from mssql_lineage.readers.ssis.documents import parse
@@ -14,7 +16,11 @@ _LONGEST_EXPRESSION = 500
 
 
 def root_of(folder: CodeFolder, file: str, *tags: str) -> Element:
-    root = parse(folder.read(file), "it")
+    folder.used.add(file)
+    data = read_bytes(folder.root / file)
+    # A file that was saved over a longer one may be padded with zeros.
+    is_padded = data.endswith(b"\0\0") and data.startswith((BOM_UTF8, b"<?"))
+    root = parse(decode(data.rstrip(b"\0"), "it") if is_padded else folder.read(file), "it")
     if root.tag not in tags:
         raise BadInput(f"its XML starts with <{root.tag}>, where <{tags[0]}> is expected.")
     return root

@@ -1,8 +1,8 @@
 """Follows the columns of a data source view to the database: tables, named queries and named calculations."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple, TypeVar
 from xml.etree.ElementTree import Element
 
 from mssql_lineage.model.catalog import Use
@@ -13,6 +13,8 @@ from mssql_lineage.readers.bi.cubes.documents import text_of
 from mssql_lineage.readers.outer_step import OuterStep
 from mssql_lineage.tsql.state.values import NOTHING, Relation, Value
 from mssql_lineage.tsql.syntax.tokens import Unreadable
+
+_Part = TypeVar("_Part")
 
 
 def _decoded(name: str) -> str:
@@ -25,6 +27,17 @@ def key_of(identifier: str) -> str:
 
 def bracketed(name: str) -> str:
     return f"[{name.replace(']', ']]')}]"
+
+
+def one_of(parts: Mapping[str, _Part], identifier: str, what: str, step: OuterStep) -> _Part:
+    """A project that was copied and renamed may refer to its only such part by an earlier ID."""
+    if fold(identifier) in parts:
+        return parts[fold(identifier)]
+    cause = " ".join(f"its {what} {identifier} is missing".split())
+    if len(parts) != 1:
+        raise Unreadable(cause)
+    step.fault(f"{cause}, so the only one is taken")
+    return next(iter(parts.values()))
 
 
 class Origin(NamedTuple):
@@ -93,8 +106,7 @@ class Rows:
 
     def _read(self, origin: Origin) -> Relation:
         if origin not in self._relations:
-            if not (source := self._database.part(".ds", origin.data_source)):
-                raise Unreadable(f"its data source {origin.data_source} is missing")
+            source = one_of(self._database.parts[".ds"], origin.data_source, "data source", self._step)
             strings = (text_of(source.element, tag) for tag in ("ConnectionString", "ManagedProvider"))
             connection = connection_of(source.name, *strings)
             context = self._connections.context(self._step, connection)
@@ -120,7 +132,7 @@ class Rows:
         source = ".".join(map(bracketed, origin.parts))
         if origin.query:
             source = f"({origin.query}\n) AS {bracketed(origin.parts[-1])}"
-        return self._read(origin._replace(query=f"SELECT ({expression}\n) AS value FROM {source}")).at(0)
+        return self._read(origin._replace(query=f"SELECT {expression}\nAS value FROM {source}")).at(0)
 
     def bound(self, binding: Element, use: Use = "read") -> Value:
         return self.column(text_of(binding, "TableID"), text_of(binding, "ColumnID"), use)
