@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from itertools import zip_longest
-from typing import TYPE_CHECKING
 
 from mssql_lineage.model.names import fold
 from mssql_lineage.readers.bi.dax.syntax import Call, Expression, Reference
 from mssql_lineage.readers.bi.dax.tokens import shown
 from mssql_lineage.readers.bi.dax.values import (
     Cell,
+    Interpreter,
     Rows,
     Scalar,
     Scope,
@@ -18,11 +18,8 @@ from mssql_lineage.readers.bi.dax.values import (
     scalar,
 )
 
-if TYPE_CHECKING:
-    from mssql_lineage.readers.bi.dax.evaluate import Evaluator
-
 Arguments = list[Expression]
-Rule = Callable[["Evaluator", Arguments, Scope], Value]
+Rule = Callable[[Interpreter, Arguments, Scope], Value]
 _ROLLUPS = ("ROLLUP", "ROLLUPGROUP", "ROLLUPADDISSUBTOTAL", "ROLLUPISSUBTOTAL")
 #: The variable that CURRENTGROUP() reads. No name in DAX is spelled so.
 _GROUP = "()"
@@ -45,7 +42,7 @@ def _unrolled(arguments: Arguments) -> Iterator[Expression]:
             yield argument
 
 
-def _listed(dax: "Evaluator", arguments: Arguments, scope: Scope) -> Rows:
+def _listed(dax: Interpreter, arguments: Arguments, scope: Scope) -> Rows:
     """Columns, pairs of a name and an expression, and tables that filter."""
     cells, filters, rest = [], [], _unrolled(arguments)
     for argument in rest:
@@ -61,13 +58,13 @@ def _listed(dax: "Evaluator", arguments: Arguments, scope: Scope) -> Rows:
     return Rows(cells=tuple(cells)).steered(filters)
 
 
-def _selected(dax: "Evaluator", arguments: Arguments, scope: Scope) -> Rows:
+def _selected(dax: Interpreter, arguments: Arguments, scope: Scope) -> Rows:
     rows = dax.rows(arguments[0], scope)
     inner = Scope({**scope.variables, _GROUP: rows}, (rows, *scope.rows))
     return _listed(dax, arguments[1:], inner).steered([row_count(rows)])
 
 
-def _added(dax: "Evaluator", arguments: Arguments, scope: Scope) -> Rows:
+def _added(dax: Interpreter, arguments: Arguments, scope: Scope) -> Rows:
     rows = dax.rows(arguments[0], scope)
     return _beside([rows, _listed(dax, arguments[1:], scope.within(rows))])
 
@@ -80,11 +77,11 @@ def _beside(tables: list[Rows]) -> Rows:
     )
 
 
-def _crossed(dax: "Evaluator", arguments: Arguments, scope: Scope) -> Rows:
+def _crossed(dax: Interpreter, arguments: Arguments, scope: Scope) -> Rows:
     return _beside([dax.rows(each, scope) for each in arguments if each.operands])
 
 
-def _joined(dax: "Evaluator", arguments: Arguments, scope: Scope) -> Rows:
+def _joined(dax: Interpreter, arguments: Arguments, scope: Scope) -> Rows:
     """The columns that both sides have are the keys."""
     left, right = dax.rows(arguments[0], scope), dax.rows(arguments[-1], scope)
     common = {fold(cell.name) for cell in left.cells} & {fold(cell.name) for cell in right.cells}
@@ -93,7 +90,7 @@ def _joined(dax: "Evaluator", arguments: Arguments, scope: Scope) -> Rows:
     return _beside([left, right._replace(cells=others)]).steered(keys)
 
 
-def _generated(dax: "Evaluator", arguments: Arguments, scope: Scope) -> Rows:
+def _generated(dax: Interpreter, arguments: Arguments, scope: Scope) -> Rows:
     left = dax.rows(arguments[0], scope)
     return _beside([left, _crossed(dax, arguments[1:], scope.within(left))])
 
@@ -101,19 +98,19 @@ def _generated(dax: "Evaluator", arguments: Arguments, scope: Scope) -> Rows:
 def _kept(at: int) -> Rule:
     """Some rows of the argument at this place. The others choose them."""
 
-    def rule(dax: "Evaluator", arguments: Arguments, scope: Scope) -> Rows:
+    def rule(dax: Interpreter, arguments: Arguments, scope: Scope) -> Rows:
         rows = _crossed(dax, arguments[at : at + 1], scope)
         return rows.steered(dax.values(arguments[:at] + arguments[at + 1 :], scope.within(rows)))
 
     return rule
 
 
-def _compared(dax: "Evaluator", arguments: Arguments, scope: Scope) -> Rows:
+def _compared(dax: Interpreter, arguments: Arguments, scope: Scope) -> Rows:
     tables = [dax.rows(each, scope) for each in arguments]
     return tables[0].steered(cell.value for rows in tables for cell in dax.schema.cells(rows)).steered(tables)
 
 
-def _united(dax: "Evaluator", arguments: Arguments, scope: Scope) -> Rows:
+def _united(dax: Interpreter, arguments: Arguments, scope: Scope) -> Rows:
     """By position, under the first table's names."""
     tables = [dax.rows(each, scope) for each in arguments]
     cells = []
@@ -125,14 +122,14 @@ def _united(dax: "Evaluator", arguments: Arguments, scope: Scope) -> Rows:
     return Rows(whole, tuple(cells), _beside(tables).chosen_by.union(*(rows.tables for rows in tables)))
 
 
-def _treated_as(dax: "Evaluator", arguments: Arguments, scope: Scope) -> Rows:
+def _treated_as(dax: Interpreter, arguments: Arguments, scope: Scope) -> Rows:
     rows, columns = dax.rows(arguments[0], scope), _crossed(dax, arguments[1:], scope)
     pairs = zip(columns.cells, dax.schema.cells(rows), strict=False)
     cells = tuple(column._replace(value=given.value) for column, given in pairs)
     return Rows(cells=cells).steered([row_count(rows), columns])
 
 
-def _constructed(dax: "Evaluator", arguments: Arguments, scope: Scope) -> Rows:
+def _constructed(dax: Interpreter, arguments: Arguments, scope: Scope) -> Rows:
     rows = [call.arguments if (call := _called(each, "(")) else [each] for each in arguments]
     values = [[scalar(each) for each in dax.values(row, scope)] for row in rows]
     columns = [merged(each) for each in zip_longest(*values, fillvalue=Scalar())]
@@ -146,18 +143,18 @@ def _constructed(dax: "Evaluator", arguments: Arguments, scope: Scope) -> Rows:
 
 
 def _series(function: str, column: str) -> Rule:
-    def rule(dax: "Evaluator", arguments: Arguments, scope: Scope) -> Rows:
+    def rule(dax: Interpreter, arguments: Arguments, scope: Scope) -> Rows:
         text = f"{function}({', '.join(shown(each.code) for each in arguments[:3])})"
         return Rows(cells=(Cell(column, merged(map(scalar, dax.values(arguments, scope))), text=text),))
 
     return rule
 
 
-def _data(dax: "Evaluator", arguments: Arguments, scope: Scope) -> Rows:
+def _data(dax: Interpreter, arguments: Arguments, scope: Scope) -> Rows:
     return Rows(cells=tuple(Cell(each.string, Scalar()) for each in arguments if each.string is not None))
 
 
-def windowed(dax: "Evaluator", arguments: Arguments, scope: Scope) -> tuple[Rows, list[Value]]:
+def windowed(dax: Interpreter, arguments: Arguments, scope: Scope) -> tuple[Rows, list[Value]]:
     """The table of a window function, by default that of its ORDERBY, and all its arguments."""
     clauses = [call for each in arguments if (call := _called(each, "ORDERBY", "PARTITIONBY", "MATCHBY"))]
     values = dax.values([e for e in arguments if not any([call] == e.operands for call in clauses)], scope)
@@ -166,7 +163,7 @@ def windowed(dax: "Evaluator", arguments: Arguments, scope: Scope) -> tuple[Rows
     return given or keys, [*(row_count(each) if isinstance(each, Rows) else each for each in values), keys]
 
 
-def _window(dax: "Evaluator", arguments: Arguments, scope: Scope) -> Rows:
+def _window(dax: Interpreter, arguments: Arguments, scope: Scope) -> Rows:
     rows, values = windowed(dax, arguments, scope)
     return rows.steered(values)
 

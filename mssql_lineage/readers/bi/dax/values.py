@@ -1,11 +1,11 @@
 """What a DAX expression gives, as far as lineage goes, and the names that it can use."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from mssql_lineage.model.names import Name, fold
-from mssql_lineage.readers.bi.dax.syntax import Function
+from mssql_lineage.readers.bi.dax.syntax import Expression, Function
 from mssql_lineage.readers.bi.fields import Fields
 
 _NONE: frozenset[Name] = frozenset()
@@ -109,3 +109,14 @@ class Scope(NamedTuple):
 
     def within(self, rows: Rows) -> "Scope":
         return Scope(self.variables, (rows, *self.rows))
+
+
+class Interpreter(Protocol):
+    """What the rule of a function may ask about its arguments."""
+
+    schema: Schema
+
+    def value(self, expression: Expression, scope: Scope) -> Value: ...
+    def values(self, expressions: Sequence[Expression], scope: Scope) -> list[Value]: ...
+    def rows(self, expression: Expression, scope: Scope) -> Rows: ...
+    def copied(self, expression: Expression, scope: Scope) -> Cell | None: ...
