@@ -40,7 +40,7 @@ def _cure(tables: list[Name], loaded: Iterable[Name]) -> str:
     server, database = tables[0][:2]
     wanted = {table.key[2:4] for table in tables}
     shared = Counter(name[:2] for name in sorted(loaded) if name.key[2:4] in wanted)
-    if not shared:
+    if 2 * max(shared.values(), default=0) < len(wanted):
         return "Load its code too, or give it an alias in lineage.toml."
     system, own = max(shared, key=lambda place: (shared[place], place[1].casefold() == database.casefold()))
     title, key, other = "aliases", system, server

@@ -15,6 +15,9 @@ REPORT_MEASURES = "Report measures"
 _URL = re.compile(r"(?:jdbc:)?([a-z][a-z0-9+.-]*)://([^/]*)/?(.*)", re.I | re.S)
 _PART = re.compile(r"(?:\[((?:[^\]]|\]\]){0,2000})\]|([^.]*))\.", re.S)
 _DATABASE = re.compile(r";\s*database(?:name)?=([^;]*)", re.I)
+_LOCAL = re.compile(
+    r"(?:(?:tcp|np|lpc):)?(?:\.|\(local(?:db)?\)|localhost|127\.0\.0\.1|::1)(?:[\\,].*)?", re.I
+)
 _SQL_SERVER = ("mssql", "sqlserver")
 _DEFAULT_INSTANCE = "mssqlserver"
 _BUCKETS = {"s3": "s3", "s3a": "s3", "s3n": "s3", "gs": "gs"}
@@ -72,6 +75,11 @@ def from_path(path: str) -> Name:
 def is_file(table: Name) -> bool:
     """Whether a table stands for a data file, as far as its system shows."""
     return table.system.partition("://")[0] in _FILES or table.system.endswith(".core.windows.net")
+
+
+def is_local(server: str) -> bool:
+    """Whether a connection string's server is the machine that it is used on."""
+    return _LOCAL.fullmatch(server) is not None
 
 
 def is_sql_server(address: str) -> bool:

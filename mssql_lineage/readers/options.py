@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from mssql_lineage.config.aliases import Aliases
 from mssql_lineage.model.code_files import CodeFiles
-from mssql_lineage.readers.bi.fields import Models
+from mssql_lineage.model.fields import Models
 
 if TYPE_CHECKING:
     from mssql_lineage.tsql.workspace import Workspace

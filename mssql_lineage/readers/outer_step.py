@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Mapping
 
 from mssql_lineage.model.catalog import Usage, Use
+from mssql_lineage.model.external_names import is_local
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.readers.code_folder import system_of
 from mssql_lineage.readers.options import ReadOptions
-from mssql_lineage.readers.ssis.connections import is_local
 from mssql_lineage.tsql.queries import sources
 from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE
 from mssql_lineage.tsql.state.frame import Frame

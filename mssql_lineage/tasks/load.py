@@ -14,21 +14,26 @@ from mssql_lineage.api import Lineage
 from mssql_lineage.base.console import count, printable, say, say_some
 from mssql_lineage.base.errors import BadInput, LineageError
 from mssql_lineage.feeds.loader import Loaded
-from mssql_lineage.model.reading import Problem
+from mssql_lineage.model.reading import Covered, Problem
 from mssql_lineage.stores import is_server
 from mssql_lineage.tasks.support import INTERRUPTED, command
+
+
+def _place(statement: Covered) -> tuple[str, str, str]:
+    """As a problem gives it. A packed file has no lines."""
+    return statement.file, f"line {statement.line}" if statement.line else "", statement.process
 
 
 def _faults(loaded: Loaded) -> list[str]:
     """A line for each problem, and for each statement not fully understood that no problem points at."""
     statements = [each for each in loaded.coverage if each.status != "understood"]
-    verdicts = {(each.file, f"line {each.line}", each.process): each.status for each in statements}
+    verdicts = {_place(each): each.status for each in statements}
     places = [(problem.file, problem.place, problem.process) for problem in loaded.problems]
     pairs, named = zip(loaded.problems, places, strict=True), set(places)
     lines = [f"{problem} ({verdicts[at]})" if at in verdicts else str(problem) for problem, at in pairs]
     for each in statements:
-        if (each.file, place := f"line {each.line}", each.process) not in named:
-            lines.append(str(Problem(each.file, place, f"{each.statement} {each.status}.", each.process)))
+        if (at := _place(each)) not in named:
+            lines.append(str(Problem(each.file, at[1], f"{each.statement} {each.status}.", each.process)))
     return lines
 
 

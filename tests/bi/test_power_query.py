@@ -2,8 +2,8 @@ import random
 
 import pytest
 
+from mssql_lineage.model.fields import Fields
 from mssql_lineage.model.names import Name
-from mssql_lineage.readers.bi.fields import Fields
 from mssql_lineage.readers.bi.power_query.evaluate import rows_of, section_members
 from mssql_lineage.readers.bi.power_query.parser import parse
 from mssql_lineage.readers.bi.tabular.model import DataSource

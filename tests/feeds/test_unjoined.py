@@ -55,3 +55,10 @@ def test_with_no_likely_database_the_load_says_to_load_its_code(folder):
 def test_a_bad_alias_of_a_database_is_refused(run, folder, lines, message):
     (folder / "lineage.toml").write_text(f"[database_aliases]\n{lines}")
     assert message in run("feeds").err
+
+
+def test_a_few_shared_names_do_not_suggest_an_alias(warehouse):
+    rows = (f"erp,Books,dw,{table},Cost,Power BI,Sales,,{table},Cost" for table in ("Sale", "Bill", "Refund"))
+    (warehouse / "report.csv").write_text("\n".join([HEADER, *rows]))
+    (hint,) = Lineage().load("report.csv").remarks
+    assert "Load its code too" in hint

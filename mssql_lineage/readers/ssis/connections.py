@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from mssql_lineage.readers.ssis.dialects import Make, make_of
+from mssql_lineage.model.external_names import is_local
+from mssql_lineage.readers.dialects import Make, make_of
 from mssql_lineage.readers.ssis.documents import property_expressions
 from mssql_lineage.readers.ssis.variables import Variables
 from mssql_lineage.server.connection_string import values_of
@@ -12,9 +13,6 @@ from mssql_lineage.tsql.syntax.tokens import HOLE
 
 _SERVER = ("data source", "server", "address", "addr", "network address", "host", "dsn", "dbq")
 _DATABASE = ("initial catalog", "database")
-_LOCAL = re.compile(
-    r"(?:(?:tcp|np|lpc):)?(?:\.|\(local(?:db)?\)|localhost|127\.0\.0\.1|::1)(?:[\\,].*)?", re.I
-)
 _DOCUMENT = re.compile(r"\.(xls[xmb]?|accdb|mdb)\Z", re.I)
 _FILES = ("FLATFILE", "MULTIFLATFILE", "FILE", "MULTIFILE")
 
@@ -30,10 +28,6 @@ class Connection(NamedTuple):
     as_saved: bool = False
     #: Of a database that is known not to be SQL Server.
     make: Make | None = None
-
-
-def is_local(server: str) -> bool:
-    return _LOCAL.fullmatch(server) is not None
 
 
 def _settings(text: str) -> dict[str, str]:

@@ -17,7 +17,8 @@ from mssql_lineage.base.files import decode, read_text
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.reading import Problem
 from mssql_lineage.readers.code_folder import CodeFolder, ending, joined
-from mssql_lineage.readers.ssis.documents import parse, properties
+from mssql_lineage.readers.ssis.documents import properties
+from mssql_lineage.readers.xml_documents import parse
 
 #: The package format of SQL Server 2012.
 _OLDEST_FORMAT = 6

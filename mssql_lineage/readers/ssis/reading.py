@@ -7,12 +7,12 @@ from mssql_lineage.model.catalog import CatalogObject, Usage
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.reading import Reading
 from mssql_lineage.readers.code_folder import CodeFolder
+from mssql_lineage.readers.dialects import in_its_schema
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.readers.ssis import control, sql_tasks
-from mssql_lineage.readers.ssis.dialects import in_its_schema
-from mssql_lineage.readers.ssis.documents import line_of
 from mssql_lineage.readers.ssis.packages import Package, catalog_name
 from mssql_lineage.readers.ssis.tasks import Shared, placed
+from mssql_lineage.readers.xml_documents import line_of
 from mssql_lineage.tsql.state.step import Run
 from mssql_lineage.tsql.statements.interpreter import new_run
 from mssql_lineage.tsql.syntax.scripts import Script

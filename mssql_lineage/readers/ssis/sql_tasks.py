@@ -6,8 +6,9 @@ from pathlib import PureWindowsPath
 from xml.etree.ElementTree import Element
 
 from mssql_lineage.base.errors import BadInput
-from mssql_lineage.readers.ssis.documents import line_of, property_expressions
+from mssql_lineage.readers.ssis.documents import property_expressions
 from mssql_lineage.readers.ssis.tasks import Task, marker
+from mssql_lineage.readers.xml_documents import line_of
 from mssql_lineage.tsql.state.scope import column_of
 from mssql_lineage.tsql.state.values import NOTHING, OPAQUE, Text, Value
 from mssql_lineage.tsql.syntax.scripts import Script

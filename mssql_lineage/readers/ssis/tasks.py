@@ -9,13 +9,14 @@ from mssql_lineage.model.catalog import Usage, Use
 from mssql_lineage.model.external_names import from_path
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.readers.code_folder import CodeFolder, system_of
+from mssql_lineage.readers.dialects import Make, as_tsql
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.readers.ssis import connections
 from mssql_lineage.readers.ssis.connections import Connection
-from mssql_lineage.readers.ssis.dialects import Make, as_tsql
-from mssql_lineage.readers.ssis.documents import line_of, property_expressions
+from mssql_lineage.readers.ssis.documents import property_expressions
 from mssql_lineage.readers.ssis.packages import Package
 from mssql_lineage.readers.ssis.variables import Variables
+from mssql_lineage.readers.xml_documents import line_of
 from mssql_lineage.tsql.queries import sources
 from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE
 from mssql_lineage.tsql.state.frame import Frame

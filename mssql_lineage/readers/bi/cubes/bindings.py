@@ -12,7 +12,7 @@ from mssql_lineage.readers.bi.cubes.documents import text_of
 from mssql_lineage.readers.bi.cubes.source_views import Origin, Rows, SourceView, key_of, one_of
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.readers.outer_step import OuterStep
-from mssql_lineage.readers.ssis.documents import line_of
+from mssql_lineage.readers.xml_documents import line_of
 from mssql_lineage.tsql.state.step import Run
 from mssql_lineage.tsql.state.values import Value
 from mssql_lineage.tsql.syntax.tokens import Unreadable

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.reading import Reading
+from mssql_lineage.readers import dialects
 from mssql_lineage.readers.outer_step import OuterStep
-from mssql_lineage.readers.ssis import dialects
 from mssql_lineage.readers.ssis.connections import address_of
 from mssql_lineage.server.connection_string import values_of
 from mssql_lineage.tsql.syntax.definitions import Context

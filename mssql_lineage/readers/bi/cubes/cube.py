@@ -11,7 +11,7 @@ from mssql_lineage.model.names import Name, fold
 from mssql_lineage.readers.bi.cubes import mdx
 from mssql_lineage.readers.bi.cubes.databases import Database, Part
 from mssql_lineage.readers.bi.cubes.documents import text_of
-from mssql_lineage.readers.ssis.documents import line_of
+from mssql_lineage.readers.xml_documents import line_of
 
 #: The table of calculations that belong to no measure group.
 _CALCULATIONS = "Calculations"

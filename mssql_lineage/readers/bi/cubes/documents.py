@@ -9,7 +9,7 @@ from mssql_lineage.base.errors import BadInput
 from mssql_lineage.base.files import decode, read_bytes
 from mssql_lineage.model.names import fold
 from mssql_lineage.readers.code_folder import CodeFolder
-from mssql_lineage.readers.ssis.documents import parse
+from mssql_lineage.readers.xml_documents import parse
 from mssql_lineage.tsql.syntax.passwords import masked_line, masked_settings
 
 _LONGEST_EXPRESSION = 500

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from mssql_lineage.model.fields import Fields
 from mssql_lineage.model.names import Name, fold
-from mssql_lineage.readers.bi.fields import Fields
 from mssql_lineage.tsql.state.values import Value, mixed
 
 _PART = r"\[(?:[^\]]|\]\])*+\]?|[^\W\d]\w*+"

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
+from mssql_lineage.model.fields import Fields
 from mssql_lineage.model.flows import Flow, combine
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.reading import Reading
@@ -12,7 +13,6 @@ from mssql_lineage.readers.bi.dax.statement import Statement
 from mssql_lineage.readers.bi.dax.syntax import BadDax, Reference, loose_references, parse_function
 from mssql_lineage.readers.bi.dax.tokens import tokens
 from mssql_lineage.readers.bi.dax.values import Cell, Schema, rows_of
-from mssql_lineage.readers.bi.fields import Fields
 from mssql_lineage.readers.bi.tabular.model import Column, Model, Partition, Place, Relationship, Table
 
 

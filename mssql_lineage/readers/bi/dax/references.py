@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
+from mssql_lineage.model.fields import Fields
 from mssql_lineage.model.names import Name
 from mssql_lineage.readers.bi.dax.evaluate import Evaluator
 from mssql_lineage.readers.bi.dax.syntax import BadDax, loose_references, parse
 from mssql_lineage.readers.bi.dax.tokens import shown, tokens
 from mssql_lineage.readers.bi.dax.values import Rows, Scalar, Schema, Scope, Value, scalar
-from mssql_lineage.readers.bi.fields import Fields
 
 
 class Analysis(NamedTuple):

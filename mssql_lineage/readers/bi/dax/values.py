@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+from mssql_lineage.model.fields import Fields
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.readers.bi.dax.syntax import Expression, Function
-from mssql_lineage.readers.bi.fields import Fields
 
 _NONE: frozenset[Name] = frozenset()
 

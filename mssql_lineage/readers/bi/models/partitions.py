@@ -8,9 +8,9 @@ from mssql_lineage.model.external_names import ANALYSIS_SERVICES, POWER_BI
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.readers.bi.power_query.evaluate import rows_of
 from mssql_lineage.readers.bi.tabular.model import Model, Partition, Table
+from mssql_lineage.readers.dialects import Make, as_tsql, in_its_schema, make_of
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.readers.outer_step import OuterStep
-from mssql_lineage.readers.ssis.dialects import Make, as_tsql, in_its_schema, make_of
 from mssql_lineage.tsql.state.step import Run
 from mssql_lineage.tsql.state.values import Relation, Value, unknown_table
 from mssql_lineage.tsql.syntax.tokens import Unreadable

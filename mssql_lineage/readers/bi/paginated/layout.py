@@ -9,7 +9,7 @@ from mssql_lineage.model.names import Name, fold
 from mssql_lineage.readers.bi.cubes.documents import text_of
 from mssql_lineage.readers.bi.paginated.expressions import named_in
 from mssql_lineage.readers.bi.paginated.reports import Dataset, Report
-from mssql_lineage.readers.ssis.documents import line_of
+from mssql_lineage.readers.xml_documents import line_of
 
 _STEERING = ("Filters", "SortExpressions", "Sorting", "GroupExpressions", "Visibility", "UserSort")
 

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from mssql_lineage.model.fields import Fields, Models
 from mssql_lineage.model.names import fold
 from mssql_lineage.readers.bi.cubes import mdx
 from mssql_lineage.readers.bi.cubes.calculations import value_of
 from mssql_lineage.readers.bi.cubes.connections import Connection
 from mssql_lineage.readers.bi.cubes.documents import text_of
 from mssql_lineage.readers.bi.dax.references import references
-from mssql_lineage.readers.bi.fields import Fields, Models
 from mssql_lineage.readers.bi.paginated.expressions import texts_of
 from mssql_lineage.readers.bi.paginated.queries import Result
 from mssql_lineage.readers.bi.paginated.reports import Dataset

@@ -20,7 +20,7 @@ from mssql_lineage.readers.bi.paginated.reports import Dataset, Library, Report,
 from mssql_lineage.readers.code_folder import CodeFolder
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.readers.outer_step import OuterStep
-from mssql_lineage.readers.ssis.documents import line_of
+from mssql_lineage.readers.xml_documents import line_of
 from mssql_lineage.tsql.state.step import Run
 from mssql_lineage.tsql.state.values import NOTHING, Value
 from mssql_lineage.tsql.syntax.tokens import Unreadable

@@ -19,8 +19,8 @@ from mssql_lineage.readers.bi.power_query.abstract import (
 )
 from mssql_lineage.readers.bi.power_query.calls import Call, Library, each_of
 from mssql_lineage.readers.bi.power_query.tables import all_from, as_table, steered
+from mssql_lineage.readers.dialects import Make, as_tsql, make_of
 from mssql_lineage.readers.outer_step import OuterStep
-from mssql_lineage.readers.ssis.dialects import Make, as_tsql, make_of
 from mssql_lineage.server.connection_string import values_of
 from mssql_lineage.tsql.state.attribution import column_of
 from mssql_lineage.tsql.state.values import NOTHING, Relation, joined

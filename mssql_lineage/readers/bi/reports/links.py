@@ -5,8 +5,8 @@ from pathlib import Path, PurePosixPath
 
 from mssql_lineage.config.aliases import Aliases
 from mssql_lineage.model.external_names import ANALYSIS_SERVICES, POWER_BI
+from mssql_lineage.model.fields import Fields, Models
 from mssql_lineage.model.names import fold
-from mssql_lineage.readers.bi.fields import Fields, Models
 from mssql_lineage.readers.bi.reports.report import Field, Link, Report
 from mssql_lineage.readers.code_folder import ending, joined
 from mssql_lineage.readers.interchange.nodes import Node

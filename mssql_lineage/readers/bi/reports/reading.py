@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from mssql_lineage.model.fields import Fields
 from mssql_lineage.model.reading import Problem, Reading
-from mssql_lineage.readers.bi.fields import Fields
 from mssql_lineage.readers.bi.reports import files, links
 from mssql_lineage.readers.bi.reports.flows import ReportFlows
 from mssql_lineage.readers.bi.reports.report import Report

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
+from mssql_lineage.model.fields import Fields
 from mssql_lineage.model.names import Name
 from mssql_lineage.readers.bi.dax.references import references
-from mssql_lineage.readers.bi.fields import Fields
 from mssql_lineage.readers.bi.reports.report import Field
 
 #: Power BI shows these properties of a cube's attribute as columns.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mssql_lineage.model.catalog import CatalogObject
-from mssql_lineage.readers.bi.fields import Fields
+from mssql_lineage.model.fields import Fields
 from mssql_lineage.readers.bi.tabular.model import Column, Measure, Model, Table
 
 
