@@ -25,6 +25,8 @@ from mssql_lineage.tsql.syntax.definitions import Module
 from mssql_lineage.tsql.syntax.scripts import Script
 from mssql_lineage.tsql.syntax.splitter import simple_statements
 
+_DEEPEST_CALLS = 6
+
 
 def _script(batches: list[Batch], run: Run) -> None:
     frame = Frame(batches[0].context)
@@ -38,8 +40,20 @@ def _script(batches: list[Batch], run: Run) -> None:
         frame.deferred_faults.clear()
 
 
+def _callees_first(found: list[Module]) -> list[Module]:
+    """A caller that came first would be followed again. By depth, so that workers seldom guess wrong."""
+    depths = {fold(module.name.table): 0 for module in found}
+    for _ in range(_DEEPEST_CALLS):
+        below = dict(depths)
+        for module in found:
+            called = (below.get(fold(parts[-1]), -1) for parts in module.callees if parts)
+            name = fold(module.name.table)
+            depths[name] = max(depths[name], 1 + max(called, default=-1))
+    return sorted(found, key=lambda module: depths[fold(module.name.table)])
+
+
 def _in_order(found: list[Module]) -> Iterator[Module]:
-    """Views and functions first, each after those that it names."""
+    """Views and functions first, each after those that it names, and then procedures."""
     definers: dict[str, list[Module]] = {}
     for module in found:
         if module.kind in ("view", "function"):
@@ -54,7 +68,7 @@ def _in_order(found: list[Module]) -> Iterator[Module]:
             seen.add(module)
             waiting.append((module, True))
             waiting += [(m, False) for name in sorted(module.span.mentions()) for m in definers.get(name, ())]
-    yield from (module for module in found if module not in seen)
+    yield from _callees_first([module for module in found if module not in seen])
 
 
 def _usages(runs: Iterable[Run]) -> Iterable[Usage]:

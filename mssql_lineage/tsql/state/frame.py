@@ -62,6 +62,8 @@ class State:
         self.skips_dynamic_sql = False
         #: The rows of the seeded tables that this run has read.
         self.seeded: dict[Name, Rows | None] = {}
+        #: Of each procedure that this run may call, the parameters that may shape its dynamic SQL.
+        self.text_parameters: dict[Module, frozenset[str]] = {}
         #: For each open arm, what the slots that it changed held before.
         self._journals: list[dict[Key, Slot | None]] = []
         #: The key of each change, so that two moments are compared without a walk of every slot.

@@ -7,8 +7,8 @@ from mssql_lineage.tsql.state import run_time_names, unread, usages
 from mssql_lineage.tsql.state.frame import Frame
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.step import Step
-from mssql_lineage.tsql.state.values import NOTHING, Relation, Text, Value
-from mssql_lineage.tsql.statements import call_checks, dynamic, system_procedures, variables
+from mssql_lineage.tsql.state.values import NOTHING, UNKNOWN_TEXT, Relation, Text, Value
+from mssql_lineage.tsql.statements import call_checks, dynamic, system_procedures, text_parameters, variables
 from mssql_lineage.tsql.statements.arguments import (
     Argument,
     bind,
@@ -35,6 +35,22 @@ def _passes_dynamic_sql(module: Module, arguments: list[Argument], step: Step) -
     return any(text != HOLE for text in texts) and _takes_dynamic_sql(module, step)
 
 
+def _shapes_dynamic_sql(module: Module, arguments: list[Argument], step: Step) -> bool:
+    """If not, the procedure's own run has given all that this call would."""
+    wanted = text_parameters.of(module, step)
+    names = [
+        each.name or "".join(p.name for p in module.parameters[at : at + 1])
+        for at, each in enumerate(arguments)
+    ]
+    known = {
+        name
+        for name, each in zip(names, arguments, strict=True)
+        if not isinstance(each.slot, Value) or each.slot.texts != UNKNOWN_TEXT
+    }
+    # One that is left out has its default.
+    return bool(wanted & known or wanted.difference(names))
+
+
 def _takes_dynamic_sql(module: Module, step: Step) -> bool:
     step.run.depend_on(module)
     return module in step.catalog.takes_dynamic_sql
@@ -53,9 +69,8 @@ def _enter(module: Module, arguments: list[Argument], scope: Scope, found: list[
     shares = step.catalog.uses_outer_temporaries(module) and any(
         key[1][0] == "#" for key in caller.state.slots
     )
-    matters = (
-        found is not None or passes_sql or shares or any(a.output or has_lineage(a.slot) for a in arguments)
-    )
+    matters = found is not None or shares or any(a.output or has_lineage(a.slot) for a in arguments)
+    matters = matters or (passes_sql and _shapes_dynamic_sql(module, arguments, step))
     entered = sum(frame.module is module for frame in caller.chain)
     too_long = bool(entered) and module.span.end - module.span.at > _LONGEST_RECURSIVE
     if not matters or entered > 1 or not may_nest(step, too_long=too_long):

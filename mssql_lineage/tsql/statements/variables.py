@@ -10,8 +10,9 @@ from mssql_lineage.tsql.state import strings, temporaries, usages
 from mssql_lineage.tsql.state.frame import Temporary
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.step import Step
-from mssql_lineage.tsql.state.values import OPAQUE, Relation, Value, mixed
+from mssql_lineage.tsql.state.values import OPAQUE, UNKNOWN_TEXT, Relation, Value, mixed
 from mssql_lineage.tsql.statements import tables
+from mssql_lineage.tsql.statements.known_inputs import facts_of
 from mssql_lineage.tsql.syntax import parsing
 from mssql_lineage.tsql.syntax.columns import columns_of, is_built_in
 from mssql_lineage.tsql.syntax.definitions import Parameter
@@ -25,7 +26,15 @@ def _defer_faults(step: Step, name: str) -> None:
         step.frame.deferred_faults.pop(name, None)
 
 
+def _needs_no_text(step: Step) -> bool:
+    """A function gives its callers no text, so only SQL that it runs itself could need any."""
+    module = step.frame.module
+    return bool(module and module.kind == "function" and not facts_of(step.span.code).runs_text)
+
+
 def assign(step: Step, name: str, value: Value) -> None:
+    if value.texts and _needs_no_text(step):
+        value = value._replace(texts=UNKNOWN_TEXT)
     step.frame.set(fold(name), value._replace(base=None))
     _defer_faults(step, fold(name))
 
