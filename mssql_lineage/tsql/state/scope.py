@@ -31,6 +31,8 @@ class Source(NamedTuple):
     table: Name | None = None
 
     def answers_to(self, qualifier: Parts) -> bool:
+        if len(qualifier) == 1 and self.called:
+            return self.called[-1] == qualifier[0] or not (self.called[-1] and qualifier[0])
         return all(a == b or not a or not b for a, b in zip(self.called[::-1], qualifier[::-1], strict=False))
 
 

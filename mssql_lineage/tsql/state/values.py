@@ -151,7 +151,10 @@ def _each_filter_once(texts: list[Text]) -> list[Text]:
     kept = []
     for each in sorted(texts, key=lambda each: -len(each.text)):
         lower = each.text.lower()
-        found = _CONDITIONS.search(lower, max(0, *(lower.rfind(word) for word in _BEFORE_CONDITIONS)))
+        start = 0
+        for word in _BEFORE_CONDITIONS:
+            start = max(start, lower.rfind(word, start))
+        found = _CONDITIONS.search(lower, start)
         cut = found.start() if found else len(lower)
         own = {*each.arms, *lower[cut:].split()}
         if (known := seen.get(lower[:cut])) is None or not own <= known:

@@ -1,7 +1,7 @@
 """Follows dynamic SQL: each text that the string may hold, with holes where it is known only at run time."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from mssql_lineage.tsql.constants.system_views import view_of
 from mssql_lineage.tsql.queries import expressions
@@ -22,6 +22,7 @@ from mssql_lineage.tsql.statements.arguments import (
     return_outputs,
     take_parameters,
 )
+from mssql_lineage.tsql.statements.rounds import given_to_text, once_in_loop
 from mssql_lineage.tsql.statements.views import follow_view
 from mssql_lineage.tsql.syntax.definitions import Context, Module, module_start, parameters_of, read_module
 from mssql_lineage.tsql.syntax.splitter import Simple, Statement, split
@@ -126,6 +127,8 @@ def _run(
     if any(HOLE in each for each in texts):
         note_unknown_text(step)
 
+    given = given_to_text(text, step) if state.looping and found is None else None
+
     def arm(each: str) -> Callable[[], bool]:
         frame = Frame(
             context._replace(schema="dbo"),
@@ -135,7 +138,8 @@ def _run(
             results=found,
         )
         frame.sql_text_value = _pasted(text) if isinstance(text, Value) else NOTHING
-        return lambda: _one(each, step, frame, prepare)
+        follow = partial(_one, each, step, frame, prepare)
+        return follow if given is None else partial(once_in_loop, each, given, step, follow)
 
     state.choose(map(arm, texts))
     if found is not None and not found and step.outcome.faults:
