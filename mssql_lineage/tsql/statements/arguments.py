@@ -24,6 +24,8 @@ class Argument(NamedTuple):
     output: str
     #: Its parameter as the call writes it.
     spelled: str = ""
+    #: It is the same whoever called the code that it is in.
+    is_literal: bool = False
 
 
 def read_argument(span: Span, scope: Scope) -> Argument:
@@ -37,8 +39,9 @@ def read_argument(span: Span, scope: Scope) -> Argument:
         return Argument(name, value, variable if span.peek() in ("OUT", "OUTPUT") else "", spelled)
     if span.is_name() and span.end == span.at + 1:
         # A bare word is text.
-        return Argument(name, Value(texts=(Text(".".join(span.name())),)), "", spelled)
-    return Argument(name, expressions.of_span(span, scope) if span else NOTHING, "", spelled)
+        return Argument(name, Value(texts=(Text(".".join(span.name())),)), "", spelled, True)
+    is_literal = span.end == span.at + 1
+    return Argument(name, expressions.of_span(span, scope) if span else NOTHING, "", spelled, is_literal)
 
 
 def bind(frame: Frame, parameters: list[Parameter], arguments: list[Argument]) -> dict[str, str]:

@@ -42,13 +42,16 @@ def _shapes_dynamic_sql(module: Module, arguments: list[Argument], step: Step) -
         each.name or "".join(p.name for p in module.parameters[at : at + 1])
         for at, each in enumerate(arguments)
     ]
-    known = {
-        name
-        for name, each in zip(names, arguments, strict=True)
-        if not isinstance(each.slot, Value) or each.slot.texts != UNKNOWN_TEXT
-    }
+    given = [each for name, each in zip(names, arguments, strict=True) if name in wanted]
+    frame = step.frame
+    is_in_callee = frame.caller and frame.module and not frame.exec_statement and step.span.peek(1)[:1] != "@"
+    if is_in_callee and all(each.is_literal for each in given):
+        # The own run of the procedure that holds this call has made the same one.
+        return False
     # One that is left out has its default.
-    return bool(wanted & known or wanted.difference(names))
+    return len(given) < len(wanted) or any(
+        not isinstance(each.slot, Value) or each.slot.texts != UNKNOWN_TEXT for each in given
+    )
 
 
 def _takes_dynamic_sql(module: Module, step: Step) -> bool:

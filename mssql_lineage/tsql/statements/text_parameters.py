@@ -1,5 +1,6 @@
 """Finds the parameters whose text may shape a procedure's dynamic SQL. It errs toward too many."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -7,11 +8,12 @@ from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.syntax.definitions import Module
 from mssql_lineage.tsql.syntax.splitter import Choice, Simple, Statement
-from mssql_lineage.tsql.syntax.tokens import STRING, Span, Unreadable
+from mssql_lineage.tsql.syntax.tokens import STRING, Code, Span, Unreadable
 
 Names = frozenset[str]
 _CALLS = frozenset(("EXEC", "EXECUTE"))
 _DEEPEST = 12
+_OPENS_COMPARED_VALUE = re.compile(r"\b(?:where|and|or|on)\s+[\w.\[\]]+\s*=\s*N?'\Z", re.IGNORECASE)
 
 
 class _Link(NamedTuple):
@@ -23,20 +25,31 @@ class _Link(NamedTuple):
     is_query: bool
 
 
-def _names(span: Span) -> Names:
+def _is_compared(code: Code, at: int) -> bool:
+    """Whether a variable is pasted between the quotes of a condition, where it names nothing."""
+    return (
+        code.words[at - 2 : at] == [STRING, "+"]
+        and code.words[at + 1 : at + 3] == ["+", STRING]
+        and code.parts[at + 2][0][:1] == "'"
+        and bool(_OPENS_COMPARED_VALUE.search(code.parts[at - 2][0][-200:]))
+    )
+
+
+def _names(span: Span, *, compared: bool = True) -> Names:
     """A user's function gives no text, so its arguments do not count."""
     code, at, found = span.code, span.at, set()
     while at < span.end:
         parts = () if code.words[at] == STRING else code.parts[at]
         if parts and (local := parts[0] if parts[0][:1] == "@" else parts[-1])[:1] in ("@", "#"):
-            found.add(fold(local))
+            if compared or not _is_compared(code, at):
+                found.add(fold(local))
         elif len(parts) > 1 and code.words[at + 1 : at + 2] == ["("]:
             at = code.closers.get(at + 1, at)
         at += 1
     return frozenset(found)
 
 
-def _links(statement: Simple, tested: Names) -> Iterator[_Link]:
+def _links(statement: Simple, tested: Names, *, compared: bool) -> Iterator[_Link]:
     span, verb = statement.span.copy(), statement.verb
     words = span.words
     if verb == "PRINT" or (verb in _CALLS and {"OUT", "OUTPUT"}.isdisjoint(words)):
@@ -48,10 +61,14 @@ def _links(statement: Simple, tested: Names) -> Iterator[_Link]:
     elif verb in ("SET", "DECLARE", "SELECT") and {"FROM", "INTO"}.isdisjoint(words):
         span.skip()
         for item in span.items():
-            written, read = (_names(Span(span.code, *each)) for each in _halves(item))
-            gathers = not written.isdisjoint(read) or item.peek(1) != "="
-            # Only what is gathered depends on the number of rows.
-            yield _Link(written, read | (tested if gathers else tested - {"@@fetch_status"}), False)
+            written, read = (_names(Span(span.code, *each), compared=compared) for each in _halves(item))
+            gathers = verb != "DECLARE" and (item.peek(1) != "=" or not written.isdisjoint(read))
+            # A test only takes away from the texts that a variable may hold, unless it gathers them.
+            yield _Link(written, read | tested if gathers else read, False)
+    elif verb == "INSERT" and span.peek() == verb and {"OUTPUT", "TOP", *_CALLS}.isdisjoint(words):
+        yield _Link(_names(span.copy().until(("(", "SELECT", "VALUES"))), _names(span) | tested, True)
+    elif verb == "SELECT" and span.peek() == verb and "INTO" not in words:
+        yield _Link(_names(span.copy().until(("FROM",))), _names(span) | tested, True)
     else:
         yield _Link(_names(span), _names(span) | tested, True)
 
@@ -104,8 +121,9 @@ def _needed(module: Module, step: Step, depth: int) -> Names | None:
     strings = (span.code.parts[at] for at in range(span.at, span.end) if span.code.words[at] == STRING)
     if any("exec" in each[0].lower() for each in strings):
         return None
-    links = [link for statement, tested in statements for link in _links(statement, tested)]
     calls = [each.span for each, _ in statements if not _CALLS.isdisjoint(each.span.words)]
+    # The rows that one text finds may shape the next.
+    links = [link for each, tested in statements for link in _links(each, tested, compared=len(calls) > 1)]
     new = frozenset[str]().union(*(_passed(call, module, links, step, depth) for call in calls))
     # Dynamic SQL and called procedures see the #tables too.
     new |= {name for link in links for name in link.written if name[0] == "#"}
