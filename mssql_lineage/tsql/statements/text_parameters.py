@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.state.step import Step
-from mssql_lineage.tsql.syntax.definitions import Module
+from mssql_lineage.tsql.syntax.definitions import Module, Parameter
 from mssql_lineage.tsql.syntax.splitter import Choice, Simple, Statement
 from mssql_lineage.tsql.syntax.tokens import STRING, Code, Span, Unreadable
 
@@ -138,11 +138,16 @@ def _needed(module: Module, step: Step, depth: int) -> Names | None:
     return None if "@@rowcount" in needed else needed
 
 
+def _is_bit(parameter: Parameter) -> bool:
+    """A bit only chooses between arms, and the procedure's own run takes both."""
+    return tuple(map(fold, parameter.type)) == ("bit",)
+
+
 def of(module: Module, step: Step, depth: int = 0) -> Names:
     found = step.frame.state.text_parameters
     if module not in found:
         # A procedure that calls itself finds this.
-        found[module] = every = frozenset(each.name for each in module.parameters)
+        found[module] = every = frozenset(each.name for each in module.parameters if not _is_bit(each))
         try:
             needed = _needed(module, step, depth) if depth < _DEEPEST else None
         except Unreadable:
