@@ -10,6 +10,7 @@ from mssql_lineage.tsql.constants.scalars import is_hole
 from mssql_lineage.tsql.state import run_time_names
 from mssql_lineage.tsql.state.rows import Cell, Rows
 from mssql_lineage.tsql.state.step import Step
+from mssql_lineage.tsql.state.strings import LONGEST
 from mssql_lineage.tsql.syntax.tokens import HOLE, Parts
 
 #: Rows that one statement may look at.
@@ -49,7 +50,7 @@ class Evaluator:
 
     def value(self, node: Node, at: Place) -> Cell:
         cell: Cell = getattr(self, f"_{node[0]}")(at, *node[1:])
-        return cell
+        return HOLE if type(cell) is str and len(cell) > LONGEST else cell
 
     def _constant(self, _: Place, cell: Cell) -> Cell:
         return cell

@@ -11,7 +11,7 @@ from mssql_lineage.tsql.syntax.tokens import HOLE
 Texts = tuple[Text, ...]
 
 #: A longer text counts as unknown.
-_LONGEST = 1_000_000
+LONGEST = 1_000_000
 _QUOTES = {"[": "[]", "]": "[]", "'": "''", '"': '""', "(": "()", ")": "()"}
 _SAME = frozenset("CAST TRY_CAST CONVERT TRY_CONVERT".split())
 
@@ -40,7 +40,7 @@ def _paired(first: Texts, second: Texts, work: Callable[[str, str], str]) -> Tex
             arms = one.arms | other.arms if other.arms else one.arms
             if not (one.arms and other.arms) or len(dict(arms)) == len(arms):
                 text = work(one.text, other.text)
-                found.append(Text(text if len(text) <= _LONGEST else HOLE, arms))
+                found.append(Text(text if len(text) <= LONGEST else HOLE, arms))
     return widened(found) if found or not (first and second) else UNKNOWN_TEXT
 
 
@@ -80,7 +80,7 @@ def _replace(texts: Texts, old: Texts, new: Texts) -> Texts:
         # The usual collations ignore case.
         pieces, at = [], 0
         lower = text.lower() if len(text.lower()) == len(text) else text
-        if lower.count(pattern.lower()) * len(filler) > _LONGEST:
+        if lower.count(pattern.lower()) * len(filler) > LONGEST:
             return HOLE
         while (found := lower.find(pattern.lower(), at)) >= 0:
             pieces.append(text[at:found])
