@@ -15,6 +15,10 @@ def _key(server: str) -> str:
     return address.removesuffix(":1433")
 
 
+def same_address(server: str, other: str) -> bool:
+    return _key(server) == _key(other)
+
+
 class Aliases:
     def __init__(
         self, others: Mapping[str, Iterable[str]], databases: Mapping[str, Iterable[str]] | None = None

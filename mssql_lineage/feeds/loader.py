@@ -14,7 +14,7 @@ from mssql_lineage.feeds.damaged import with_damage_held
 from mssql_lineage.feeds.kept import with_kept
 from mssql_lineage.feeds.losses import checked_loss, refuse_emptying
 from mssql_lineage.feeds.namesakes import named_as_stored, told_apart
-from mssql_lineage.feeds.unjoined import alias_hints
+from mssql_lineage.feeds.unjoined import alias_hints, read_by_reports
 from mssql_lineage.model.names import fold
 from mssql_lineage.model.reading import Covered, Problem, Reading
 from mssql_lineage.stores import is_server
@@ -67,6 +67,7 @@ def load(
     force: bool = False,
     dry_run: bool = False,
     max_loss: float = 1,
+    hints: bool = True,
 ) -> Loaded:
     """Replace a feed with a reading of `source`: a path, or words that describe a query or server."""
     if len(feed) > MAX_NAME:
@@ -87,7 +88,10 @@ def load(
         reading = told_apart(reading, name, store, writer, now)
         if before and not force:
             refuse_emptying(before, reading, source)
-        remarks = [*reading.remarks, *alias_hints(reading, store)]
+        remarks = [
+            *reading.remarks,
+            *(alias_hints(read_by_reports(reading), reading, store) if hints else []),
+        ]
         if isinstance(source, Path) and not (before and before.flows + before.objects):
             remarks += [
                 f"The feed '{twin}' is from {source} too. If that is an old name, end it with `remove-feed`."

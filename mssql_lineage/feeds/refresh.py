@@ -13,6 +13,7 @@ from mssql_lineage.config.settings import FeedSettings, unknown, with_secrets
 from mssql_lineage.feeds import loader
 from mssql_lineage.feeds.loader import Loaded
 from mssql_lineage.feeds.namesakes import told_apart
+from mssql_lineage.feeds.unjoined import alias_hints, read_by_reports
 from mssql_lineage.model.names import fold
 from mssql_lineage.model.reading import Reading
 from mssql_lineage.readers import registry
@@ -102,18 +103,23 @@ def _note_failure(store: Store, name: str, source: Path | str, cause: str) -> No
 
 
 def refresh(store: Store, feeds: Mapping[str, FeedSettings], readings: Readings, force: bool) -> Refreshed:
-    result = Refreshed([], {})
+    result, named = Refreshed([], {}), []
     for name, feed in feeds.items():
         try:
+            reading = readings.read(name)
             result.loaded.append(
-                loader.load(store, readings.read(name), _source(feed), name, force, max_loss=feed.max_loss)
+                loader.load(store, reading, _source(feed), name, force, max_loss=feed.max_loss, hints=False)
             )
+            named.append(read_by_reports(reading))
         except (LineageError, OSError) as error:
             result.failed[name] = cause = in_words(error)
             try:
                 _note_failure(store, name, _source(feed), cause)
             except StoreError as second:
                 result.failed[name] += f"\nThe store could not note this: {second}"
+    # A later feed may have the database that a report reads.
+    for loaded, databases in zip(result.loaded, named, strict=True):
+        loaded.remarks.extend(alias_hints(databases, Reading(problems=loaded.problems), store))
     return result
 
 

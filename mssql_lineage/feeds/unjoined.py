@@ -6,14 +6,14 @@ from collections.abc import Iterable
 
 from mssql_lineage.base.console import count
 from mssql_lineage.model.external_names import REPORTING_SYSTEMS, is_file
-from mssql_lineage.model.names import Name
-from mssql_lineage.model.reading import Reading
+from mssql_lineage.model.names import Name, fold
+from mssql_lineage.model.reading import Problem, Reading
 from mssql_lineage.stores.base import Selection, Store
 
 _MOST_LISTED = 10
 
 
-def _read_by_reports(reading: Reading) -> dict[Name, list[Name]]:
+def read_by_reports(reading: Reading) -> dict[Name, list[Name]]:
     """The tables and procedures that they name, by the key of each database."""
     flows = [flow for flow in reading.flows if flow.target.system in REPORTING_SYSTEMS]
     processes = {flow.process for flow in flows}
@@ -53,11 +53,29 @@ def _cure(tables: list[Name], loaded: Iterable[Name]) -> str:
     )
 
 
-def alias_hints(reading: Reading, store: Store) -> list[str]:
-    if not (databases := _read_by_reports(reading)):
+def _loaded_apart(databases: dict[Name, list[Name]], problems: list[Problem], store: Store) -> list[str]:
+    """The store has no code, so a load cannot follow a procedure that an earlier one read."""
+    unknown = {word for each in problems if "the code of" in each.cause for word in each.mentions}
+    wanted = {name.key for names in databases.values() for name in names if fold(name.table) in unknown}
+    stored = store.objects(Selection({name.table for name in wanted}, column="")) if wanted else []
+    found = sorted({each.name for each in stored if each.kind == "procedure" and each.name.key in wanted})
+    if not found:
+        return []
+    return [
+        f"Reports or models run {count(len(found), 'procedure')} of another load, such as {found[0]}. "
+        "To follow them, load a folder that holds both, or name both in lineage.toml."
+    ]
+
+
+def alias_hints(databases: dict[Name, list[Name]], reading: Reading, store: Store) -> list[str]:
+    """`reading` has what the store does not have yet, and the problems."""
+    if not databases:
         return []
     loaded = _loaded({table.table for tables in databases.values() for table in tables}, reading, store)
     places = {Name(*name.key[:2]) for name in loaded}
+    if databases.keys() - places:
+        defined = (*reading.objects, *store.objects(Selection(column="")))
+        places |= {Name(*each.name.key[:2]) for each in defined}
     unjoined = sorted(
         (tables for key, tables in databases.items() if key not in places), key=len, reverse=True
     )
@@ -68,4 +86,4 @@ def alias_hints(reading: Reading, store: Store) -> list[str]:
     ]
     if rest := unjoined[_MOST_LISTED:]:
         hints.append(f"They read {count(len(rest), 'more such database')}.")
-    return hints
+    return hints + _loaded_apart(databases, reading.problems, store)

@@ -14,6 +14,7 @@ from mssql_lineage.stores.base import Feed, Selection, Store
 #: table's fits; or works out the whole name, and so may use any.
 How = Literal["mentions", "receives", "fits", "any"]
 _RUNNABLE = ("procedure", "package")
+_FEW = 3
 
 
 class Unread(NamedTuple):
@@ -98,6 +99,19 @@ def only_flows(feed: Feed) -> str:
     return f"The feed '{feed.name}' was loaded by a release that kept only flows. Load it again."
 
 
+def once_each(problems: Iterable[Problem]) -> list[str]:
+    """Of many problems with one cause, the first stands for the rest."""
+    causes: dict[str, list[Problem]] = {}
+    for problem in problems:
+        causes.setdefault(problem.cause, []).append(problem)
+    told: list[str] = []
+    for alike in causes.values():
+        told += (
+            map(str, alike) if len(alike) <= _FEW else [f"{alike[0]} (and in {len(alike) - 1:,} more places)"]
+        )
+    return told
+
+
 def gaps(feeds: Iterable[Feed]) -> list[str]:
     """Why any answer may be short, whatever it is about."""
     found = []
@@ -106,5 +120,5 @@ def gaps(feeds: Iterable[Feed]) -> list[str]:
             found.append(f"The feed '{feed.name}' failed to load, so it may be out of date.")
         if feed.cataloged is None:
             found.append(only_flows(feed))
-        found += [f"in {feed.name}, {problem}" for problem in feed.problems if is_blind(problem)]
+        found += [f"in {feed.name}, {problem}" for problem in once_each(filter(is_blind, feed.problems))]
     return found

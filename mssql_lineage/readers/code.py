@@ -7,7 +7,7 @@ from zipfile import is_zipfile
 from mssql_lineage.base.errors import NoCode
 from mssql_lineage.model.reading import Problem, Reading
 from mssql_lineage.readers import folder_readers
-from mssql_lineage.readers.code_folder import CodeFolder, ending
+from mssql_lineage.readers.code_folder import CodeFolder, ending, system_of
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.readers.sql import dacpac, plain_scripts, projects
 from mssql_lineage.readers.sql.codebase import prepared
@@ -68,6 +68,7 @@ def _packages(path: Path, folder: CodeFolder, options: ReadOptions) -> list[pack
 
 def prepare(path: Path, options: ReadOptions) -> Callable[[], Reading]:
     scripts, folder = gather(path, options)
+    options.shared.systems.append(system_of(options))
     found = _packages(path, folder, options)
     others = folder_readers.prepare_all(folder, "" if path.is_dir() else path.name, options)
     if path.is_dir():

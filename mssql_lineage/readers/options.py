@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from mssql_lineage.config.aliases import Aliases
+from mssql_lineage.config.aliases import Aliases, same_address
 from mssql_lineage.model.code_files import CodeFiles
 from mssql_lineage.model.fields import Models
 
@@ -20,6 +20,15 @@ class Shared:
     aliases: Aliases = field(default_factory=lambda: Aliases({}))
     code_files: list[CodeFiles] = field(default_factory=list)
     models: Models = field(default_factory=Models)
+    #: Those of the feeds of code.
+    systems: list[str] = field(default_factory=list)
+
+    def system_at(self, server: str) -> str:
+        """A connection may add `tcp:` or the default port to a feed's system."""
+        system = self.aliases(server)
+        if system in self.systems:
+            return system
+        return next((each for each in self.systems if same_address(each, system)), system)
 
     @cached_property
     def workspace(self) -> "Workspace":

@@ -43,7 +43,7 @@ class OuterStep:
     def database(self, server: str, database: str) -> Context:
         """Where a connection leads. This machine is the feed's own system."""
         options = self._options
-        system = system_of(options) if not server or is_local(server) else server
+        system = system_of(options) if not server or is_local(server) else options.shared.system_at(server)
         place = options.shared.aliases.place(system, database or options.database or DEFAULT_DATABASE)
         return self.step.frame.context._replace(system=place.system, database=place.database)
 

@@ -10,9 +10,10 @@ from mssql_lineage.base.errors import UnknownName
 from mssql_lineage.base.limits import MAX_LISTED
 from mssql_lineage.model.catalog import Usage
 from mssql_lineage.model.names import Name
+from mssql_lineage.model.reading import Problem
 from mssql_lineage.questions.trace import Reached
 from mssql_lineage.questions.tree import Branch
-from mssql_lineage.questions.unread import Unread
+from mssql_lineage.questions.unread import Unread, once_each
 from mssql_lineage.writers.catalog import by_process
 
 _HOW = {
@@ -25,11 +26,11 @@ _ALL_PROBLEMS = "`feeds` lists every problem."
 
 
 def _lines(unread: Sequence[Unread]) -> list[str]:
-    ordered = sorted(unread, key=lambda each: each.how == "any")
-    return [
-        f"  {_HOW[each.how].format(', '.join(each.tables))}: in {each.feed}, {each.problem}"
-        for each in ordered
-    ]
+    alike: dict[str, list[Problem]] = {}
+    for each in sorted(unread, key=lambda each: each.how == "any"):
+        start = f"  {_HOW[each.how].format(', '.join(each.tables))}: in {each.feed}"
+        alike.setdefault(start, []).append(each.problem)
+    return [f"{start}, {told}" for start, problems in alike.items() for told in once_each(problems)]
 
 
 def warn(unread: Sequence[Unread]) -> None:

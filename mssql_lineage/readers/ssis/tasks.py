@@ -150,7 +150,7 @@ class Task:
             return home._replace(
                 system=file.system, database=file.database + _IN_WORKBOOK + "/".join(filter(None, file[2:4]))
             )
-        system = options.shared.aliases(connection.address) if connection.address else system_of(options)
+        system = options.shared.system_at(connection.address) if connection.address else system_of(options)
         database = connection.database or (not connection.make and options.database) or DEFAULT_DATABASE
         system, database = options.shared.aliases.place(system, database)[:2]
         if connection.make:

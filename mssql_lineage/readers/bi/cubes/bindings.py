@@ -127,20 +127,14 @@ class Bindings:
             text_of(usage, f"Intermediate{tag}ID") for tag in ("CubeDimension", "GranularityAttribute")
         )
         names = [cube.attributes.get((fold(next(between)), fold(next(between))))]
-        if bridge := cube.groups.get(fold(text_of(usage, "MeasureGroupID"))):
-            for each in bridge[1].iterfind("Dimensions/Dimension"):
-                Bindings._keys(step, rows, table, each, label)
-        for attribute in usage.iterfind("Attributes/Attribute"):
-            if text_of(attribute, "Type") == "Granularity":
-                names.append(cube.attributes.get((role, fold(text_of(attribute, "AttributeID")))))
-        Bindings._keys(step, rows, table, usage, label)
+        bridge = cube.groups.get(fold(text_of(usage, "MeasureGroupID")))
+        for each in [*(bridge[1].iterfind("Dimensions/Dimension") if bridge else ()), usage]:
+            dimension = fold(text_of(each, "CubeDimensionID"))
+            for attribute in each.iterfind("Attributes/Attribute"):
+                if text_of(attribute, "Type") == "Granularity":
+                    names.append(cube.attributes.get((dimension, fold(text_of(attribute, "AttributeID")))))
+                    for key in _bound(attribute, _KEYS):
+                        step.put(Value(rows=rows.bound(key, "filter").labelled(label)), table)
         for name in filter(None, names):
             step.note(name, "filter", label)
             step.put(Value(rows={name: label}), table)
-
-    @staticmethod
-    def _keys(step: OuterStep, rows: Rows, table: Name, usage: Element, label: str) -> None:
-        for attribute in usage.iterfind("Attributes/Attribute"):
-            if text_of(attribute, "Type") == "Granularity":
-                for key in _bound(attribute, _KEYS):
-                    step.put(Value(rows=rows.bound(key, "filter").labelled(label)), table)

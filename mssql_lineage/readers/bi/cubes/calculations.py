@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from mssql_lineage.model.names import Name
+from mssql_lineage.model.names import Name, fold
 from mssql_lineage.readers.bi.cubes import mdx
 from mssql_lineage.readers.bi.cubes.cube import Calculation, Cube
 from mssql_lineage.readers.bi.cubes.documents import shown
@@ -19,8 +19,11 @@ def value_of(step: OuterStep, resolver: mdx.Resolver, tokens: Sequence[mdx.Token
     text = shown(mdx.written(tokens))
     for name in value.labelled(""):
         step.note(name, "read" if name in value.direct else "filter", text)
-    for unknown in resolver.unknown:
-        step.fault(f"its MDX names {unknown}, which the cube lacks")
+    for parts in resolver.unknown:
+        step.fault(f"its MDX names [{'].['.join(parts)}], which the cube lacks")
+        step.step.outcome.mentions.update(map(fold, parts))
+        if not mdx.called(parts)[0]:
+            step.note(Name(resolver.fields.system, resolver.fields.database, "", *parts), "read", text)
     return value.through(text)
 
 

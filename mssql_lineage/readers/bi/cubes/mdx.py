@@ -113,19 +113,19 @@ class Resolver:
     """Measures are direct sources. Attributes, hierarchies and sets steer."""
 
     def __init__(self, fields: Fields, own: Mapping[tuple[str, ...], Value] | None = None) -> None:
-        self._fields = fields
+        self.fields = fields
         #: What a query defines for itself, by its folded `called`.
         self._own = {} if own is None else own
-        self.unknown: dict[str, None] = {}
+        self.unknown: dict[tuple[str, ...], None] = {}
 
     def _name(self, token: Token, *, is_sure: bool) -> Value:
-        parts, fields = token.parts, self._fields
+        parts, fields = token.parts, self.fields
         key = tuple(map(fold, called(parts)))
         if (own := self._own.get(key[:3]) or self._own.get(key[:2])) is not None:
             return own
         names = named(parts, fields)
         if not names and is_sure and re.match(r"(?i:measures|\[.*?\])\s*\.\s*\[", token.text):
-            self.unknown[".".join(f"[{part}]" for part in parts[:3])] = None
+            self.unknown[parts[:2]] = None
         sets = fields.sets if isinstance(fields, CubeFields) else ()
         measures = {n: "" for n in names if n.column and n == fields.find("", n.column) and n not in sets}
         return Value(measures, {name: "" for name in names if name not in measures})

@@ -28,6 +28,10 @@ def queries_of(model: Model) -> dict[str, str]:
     return loaded | {name: query.text for name, query in model.queries.items()}
 
 
+def _without_partition() -> None:
+    raise Unreadable("it has no partition that names its source")
+
+
 class Partitions:
     def __init__(self, model: Model, options: ReadOptions) -> None:
         self._model, self._options = model, options
@@ -83,6 +87,8 @@ class Partitions:
 
     def follow(self, table: Table, run: Run) -> None:
         process = f"{self._model.name} / {table.name}"
+        if not (table.partitions or table.calculation_items) and any(c.source_column for c in table.columns):
+            OuterStep(run, self._options, process, *table.place, "QUERY").attempt(_without_partition)
         for partition in table.partitions:
             if partition.kind != "calculated":
                 step = OuterStep(run, self._options, process, *partition.place, "QUERY")

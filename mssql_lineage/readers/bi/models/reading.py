@@ -6,7 +6,7 @@ from functools import partial
 from mssql_lineage.base.errors import BadInput
 from mssql_lineage.model.external_names import ANALYSIS_SERVICES, POWER_BI
 from mssql_lineage.model.names import fold
-from mssql_lineage.model.reading import Reading
+from mssql_lineage.model.reading import Problem, Reading
 from mssql_lineage.readers.bi.dax import model_flows
 from mssql_lineage.readers.bi.models.partitions import Partitions
 from mssql_lineage.readers.bi.power_query.evaluate import section_members
@@ -44,6 +44,8 @@ def _of_tmdl(folder: CodeFolder, saved: Saved) -> Element:
     for file in saved.files:
         with folder.errors_as_problems(file, saved.place.removesuffix(".") if saved.place != ".." else ""):
             tmdl.add_file(model, _text(folder, file), file)
+    for place, cause in tmdl.unfinished(model):
+        folder.note_unread(place.file, Problem(place.file, f"line {place.line}", cause))
     return model
 
 

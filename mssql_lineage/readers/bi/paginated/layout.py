@@ -42,9 +42,21 @@ def _fields(report: Report, current: Dataset | None, text: str) -> Iterator[Name
                 break
 
 
+def lacking(report: Report, current: Dataset | None, text: str) -> Iterator[Name]:
+    """The fields that an expression names, and that no dataset in its reach has."""
+    named = named_in(text)
+    scopes = [report.datasets[fold(each)] for each in named.strings if fold(each) in report.datasets]
+    reach = [*scopes, *([current] if current else report.datasets.values())]
+    for field in named.fields if reach else ():
+        if not any(each.field(field) for each in reach):
+            yield reach[0].name.with_column(field)
+
+
 class Layout:
     def __init__(self, report: Report) -> None:
         self.shown: list[Shown] = []
+        #: Uses of fields that are not there.
+        self.missing: list[Shown] = []
         self.links: list[Link] = []
         waiting: list[tuple[Element, Dataset | None, Use, str]] = [
             (each, None, "read", each.tag) for each in report.root if each.tag != "DataSet"
@@ -60,6 +72,8 @@ class Layout:
                 names = list(filter(None, [current.field((element.text or "").strip())]))
                 report.supplied[fold(item)] += names if element.tag == "ValueField" else []
             self.shown += [Shown(name, use, line_of(element), item) for name in names]
+            for name in lacking(report, current, element.text or ""):
+                self.missing.append(Shown(name, use, line_of(element), item))
             if element.tag in ("Subreport", "Drillthrough"):
                 passed = {
                     fold(each.get("Name", "")): list(_fields(report, current, text_of(each, "Value")))

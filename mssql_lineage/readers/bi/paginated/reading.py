@@ -8,12 +8,12 @@ from xml.etree.ElementTree import Element
 from mssql_lineage.model.catalog import CatalogObject, Usage, Use
 from mssql_lineage.model.external_names import REPORTING_SERVICES
 from mssql_lineage.model.names import Name, fold
-from mssql_lineage.model.reading import Reading
+from mssql_lineage.model.reading import Problem, Reading
 from mssql_lineage.readers.bi.cubes.connections import Connections
 from mssql_lineage.readers.bi.cubes.documents import shown, text_of
 from mssql_lineage.readers.bi.paginated import model_queries, queries
 from mssql_lineage.readers.bi.paginated.expressions import named_in
-from mssql_lineage.readers.bi.paginated.layout import Layout
+from mssql_lineage.readers.bi.paginated.layout import Layout, lacking
 from mssql_lineage.readers.bi.paginated.missing_sources import place_missing
 from mssql_lineage.readers.bi.paginated.queries import Result
 from mssql_lineage.readers.bi.paginated.reports import Dataset, Library, Report, last_name
@@ -40,6 +40,10 @@ def _value(step: OuterStep, report: Report, dataset: Dataset, text: str, use: Us
     fields = [name for each in named.fields if (name := dataset.field(each))]
     for name in fields:
         step.note(name, use, shown(text))
+    for name in lacking(report, dataset, text):
+        step.note(name, use, shown(text))
+        step.fault(f"it names the field {name.column}, which the dataset lacks")
+        step.step.outcome.mentions.add(fold(name.column))
     supplied = [name for each in named.parameters for name in report.supplied.get(fold(each), ())]
     return Value(dict.fromkeys([*fields, *supplied], ""))
 
@@ -56,6 +60,13 @@ def _of_shared(step: OuterStep, shared: Dataset, given: dict[str, Value]) -> Res
 
     step.note(shared.name, "read", shared.name.database)
     return Result(column, {name: "parameter" for value in given.values() for name in value.direct})
+
+
+def _lacks(report: Report, layout: Layout) -> Iterator[Problem]:
+    """One for each field, at its first use."""
+    for name, line in {each.name: each.line for each in reversed(layout.missing)}.items():
+        cause = f"it names the field {name.column}, which the dataset {name.table} lacks"
+        yield Problem(report.file, f"line {line}", cause, f"{report.name} / Layout", (fold(name.column),))
 
 
 class _Reports:
@@ -150,8 +161,9 @@ class _Reports:
                 Usage(
                     name, f"{report.name} / Layout", use, report.file, line, f"{item}: Fields!{name.column}"
                 )
-                for name, use, line, item in layout.shown
+                for name, use, line, item in (*layout.shown, *layout.missing)
             )
+            reading.problems += _lacks(report, layout)
         return reading
 
 

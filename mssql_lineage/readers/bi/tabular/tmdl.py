@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from mssql_lineage.base.errors import BadInput
+from mssql_lineage.model.names import fold
 from mssql_lineage.readers.bi.tabular.elements import Element
 from mssql_lineage.readers.bi.tabular.model import Place
 
@@ -141,3 +142,20 @@ def add_file(model: Element, text: str, file: str) -> None:
     """Add a file's objects to those of the model."""
     for node in list(_members(_nodes(text, file))):
         _add(model, node)
+
+
+def unfinished(model: Element) -> Iterator[tuple[Place, str]]:
+    """TMDL has no closing mark, so a cut shows only in the lack of what comes last."""
+    tables = model.children("tables")
+    whole = {
+        fold(each.name)
+        for each in tables
+        if each.child("calculationGroup") or each.child("refreshPolicy") or each.children("partitions")
+    }
+    # A model may be saved with no partitions at all.
+    for each in tables if whole else ():
+        if fold(each.name) not in whole:
+            yield each.place, f"the table {each.name} has no partition, so the file seems cut short."
+    for each in model.children("relationships"):
+        if not (each.text("fromColumn") and each.text("toColumn")):
+            yield each.place, "a relationship lacks one of its columns, so the file seems cut short."
