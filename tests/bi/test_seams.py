@@ -8,7 +8,7 @@ import pytest
 from mssql_lineage.api import Lineage
 from mssql_lineage.stores import open_store
 from tests.bi.cube_files import PROJECT, WAREHOUSE, cube, into, read, write, x
-from tests.bi.test_paginated import NET, dataset, own, report, text_box
+from tests.bi.test_paginated import NET, RDS, SHARED, dataset, own, report, text_box
 from tests.review.conftest import repo  # noqa: F401
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -28,10 +28,11 @@ def stored():
         ("tables/Sales.tmdl", "\tpartition"),
         ("tables/Sales.tmdl", "\t\tsource ="),
         ("tables/Sales.tmdl", "Renamed = "),
+        ("tables/Sales.tmdl", "med\n"),
         ("relationships.tmdl", "\ttoColumn"),
     ],
 )
-def test_tmdl_that_is_cut_between_lines_keeps_its_flows_and_its_report_s(run, file, before):
+def test_tmdl_that_is_cut_short_keeps_its_flows_and_its_report_s(run, file, before):
     shutil.copytree(EXAMPLES / "bakery-reports", "reports")
     run("load", "reports")
     whole, text = stored(), (MODEL / file).read_text()
@@ -142,3 +143,12 @@ def test_referenced_and_many_to_many_dimensions_steer_a_measure_group(tmp_path):
     reading = read(tmp_path, {**PROJECT, "Shop.cube": text})
     assert into(reading, "Far") == {"~Date.Year", "~Date.Season"}
     assert into(reading, "Many") == {"~Sale.OrderDay", "~Sale.ShipDay", "~Date.Day"}
+
+
+def test_no_secret_of_a_report_or_a_cube_is_in_the_store(folder):
+    link = '="https://maps.example/?key=" & "hunter2" & "&at=" & Fields!Net.Value'
+    script = 'CREATE MEMBER CURRENTCUBE.Old AS "https://maps.example/?key=hunter2" + [Measures].[Net];'
+    files = {"Main.rds": RDS, "R.rdl": report(dataset(NET, Net="Net", Link=link), source=SHARED)}
+    Lineage().load(write(folder / "all", {**PROJECT, **files, "Shop.cube": cube(script=script)}))
+    assert {"Link", "Old"} <= {row.name.column for row in Lineage().impact("DW.dbo.Sale.[Net Amount]")}
+    assert b"hunter2" not in b"".join(each.read_bytes() for each in folder.glob("lineage.db*"))

@@ -1,6 +1,7 @@
 """What the XML files of cubes and of paginated reports have in common."""
 
 import posixpath
+import re
 from codecs import BOM_UTF8
 from collections.abc import Mapping
 from xml.etree.ElementTree import Element
@@ -8,10 +9,12 @@ from xml.etree.ElementTree import Element
 from mssql_lineage.base.errors import BadInput
 from mssql_lineage.base.files import decode, read_bytes
 from mssql_lineage.model.names import fold
+from mssql_lineage.readers.bi.dax.tokens import RISKY
 from mssql_lineage.readers.code_folder import CodeFolder
 from mssql_lineage.readers.xml_documents import parse
 from mssql_lineage.tsql.syntax.passwords import masked_line, masked_settings
 
+_STRING = re.compile(r'"(?:[^"]|"")*+"?')
 _LONGEST_EXPRESSION = 500
 
 
@@ -32,6 +35,8 @@ def text_of(element: Element, path: str) -> str:
 
 def shown(expression: str) -> str:
     """MDX or Visual Basic on one line, without the strings that may be secret."""
+    if any(map(RISKY.search, _STRING.findall(expression))):
+        expression = _STRING.sub('"…"', expression)
     text = " ".join(masked_settings(expression).split())[:_LONGEST_EXPRESSION]
     as_sql = text.replace('"', "'")
     return text if (masked := masked_line(as_sql)) == as_sql else masked

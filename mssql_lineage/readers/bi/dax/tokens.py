@@ -17,7 +17,7 @@ _TOKEN = re.compile(
     re.S | re.X,
 )
 #: A string that may be, or lead up to, a secret: a URL, a query string or a connection string.
-_RISKY = re.compile(r"://|[?&;]\s*[\w -]{1,40}=|(?:pwd|password|secret|token|key|sig)\s*[=:]|bearer ", re.I)
+RISKY = re.compile(r"://|[?&;]\s*[\w -]{1,40}=|(?:pwd|password|secret|token|key|sig)\s*[=:]|bearer ", re.I)
 
 
 class Token(NamedTuple):
@@ -46,7 +46,7 @@ def tokens(expression: str) -> list[Token]:
 def shown(code: Sequence[Token]) -> str:
     """Its start on one line, without comments, rows of data, or strings that may hold a secret."""
     code = code[:_LONGEST_TEXT]
-    hides_strings = any(each.kind == "string" and _RISKY.search(each.text) for each in code)
+    hides_strings = any(each.kind == "string" and RISKY.search(each.text) for each in code)
     parts, braces, before = list[str](), 0, ""
     for token in code:
         text = token.text

@@ -117,6 +117,8 @@ class Interpreter:
         if _OF_THE_LIBRARY.fullmatch(node.name):
             return library_value(self._step, node.name)
         self._step.fault(f"there is no query, parameter or step named {node.name}")
+        # Its file may be cut short, so the earlier flows stay.
+        self._step.step.outcome.parse_failed = True
         return UNKNOWN
 
     @staticmethod
