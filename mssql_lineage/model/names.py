@@ -33,7 +33,7 @@ class Name(NamedTuple):
     @property
     def key(self) -> "Name":
         """Equal for two spellings of one name."""
-        return Name._make(map(fold, self))
+        return _key(self)
 
     def with_column(self, column: str) -> "Name":
         return Name(self[0], self[1], self[2], self[3], column)
@@ -46,3 +46,8 @@ class Name(NamedTuple):
         """Whether the other name is this one or lies inside it. Both must be spelled alike."""
         parts = max(i for i, part in enumerate(self) if part) + 1
         return self[:parts] == other[:parts]
+
+
+@lru_cache(maxsize=1 << 14)
+def _key(name: Name) -> Name:
+    return Name._make(map(fold, name))

@@ -11,6 +11,7 @@ from mssql_lineage.model.reading import Reading
 from mssql_lineage.tsql import coverage
 from mssql_lineage.tsql.declarations import modules, objects
 from mssql_lineage.tsql.declarations.gather import Batch, Codebase, gather, process_of
+from mssql_lineage.tsql.declarations.order import in_order
 from mssql_lineage.tsql.declarations.schema import Schema
 from mssql_lineage.tsql.incremental import fixed_point, spellings
 from mssql_lineage.tsql.incremental.traces import Unit
@@ -25,8 +26,6 @@ from mssql_lineage.tsql.syntax.definitions import Module
 from mssql_lineage.tsql.syntax.scripts import Script
 from mssql_lineage.tsql.syntax.splitter import simple_statements
 
-_DEEPEST_CALLS = 6
-
 
 def _script(batches: list[Batch], run: Run) -> None:
     frame = Frame(batches[0].context)
@@ -38,37 +37,6 @@ def _script(batches: list[Batch], run: Run) -> None:
             k: slot for k, slot in slots.items() if isinstance(slot, Temporary) and k[1][0] != "@"
         }
         frame.deferred_faults.clear()
-
-
-def _callees_first(found: list[Module]) -> list[Module]:
-    """A caller that came first would be followed again. By depth, so that workers seldom guess wrong."""
-    depths = {fold(module.name.table): 0 for module in found}
-    for _ in range(_DEEPEST_CALLS):
-        below = dict(depths)
-        for module in found:
-            called = (below.get(fold(parts[-1]), -1) for parts in module.callees if parts)
-            name = fold(module.name.table)
-            depths[name] = max(depths[name], 1 + max(called, default=-1))
-    return sorted(found, key=lambda module: depths[fold(module.name.table)])
-
-
-def _in_order(found: list[Module]) -> Iterator[Module]:
-    """Views and functions first, each after those that it names, and then procedures."""
-    definers: dict[str, list[Module]] = {}
-    for module in found:
-        if module.kind in ("view", "function"):
-            definers.setdefault(fold(module.name.table), []).append(module)
-    seen: set[Module] = set()
-    waiting = [(module, False) for each in reversed(definers.values()) for module in each]
-    while waiting:
-        module, ready = waiting.pop()
-        if ready:
-            yield module
-        elif module not in seen:
-            seen.add(module)
-            waiting.append((module, True))
-            waiting += [(m, False) for name in sorted(module.span.mentions()) for m in definers.get(name, ())]
-    yield from _callees_first([module for module in found if module not in seen])
 
 
 def _usages(runs: Iterable[Run]) -> Iterable[Usage]:
@@ -96,7 +64,7 @@ class Analysis:
         units, tables = self._units, self.catalog.tables
         # Gathering may have changed modules in place.
         self.catalog.journal.fingerprint = fingerprint = Fingerprints()
-        for module in _in_order([module for each in self._codebases for module in each.modules]):
+        for module in in_order([module for each in self._codebases for module in each.modules]):
             fingerprint.register(module)
             units[module] = Unit(partial(modules.follow, module), module, [module.span], module.name)
         spellings.settle(((each.span, each.context) for each in fingerprint.modules.values()), self.catalog)

@@ -25,6 +25,8 @@ _LONGEST = 1000
 
 def with_both(known: Flow, again: Flow) -> Flow:
     """Generated code may state one flow thousands of times, so only its first expressions are kept."""
+    if again == known:
+        return known
     adds_text = again.transformation and len(known.transformation) < _LONGEST
     return combine(known, again) if adds_text or known.evidence.uncertain else known
 

@@ -12,27 +12,24 @@ from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Parts
 
 
 def _place(step: Step, code: Code, at: int) -> Place:
-    (process, file, line), written = step.outcome.place, step.written
+    place, written = step.outcome.place, step.written
     if code is written.code:
-        return Place(process, file, code.line(at))
+        return Place(place.process, place.file, code.line(at))
     # The SQL of a package's task has no statement around it, and stands at the task.
     key = (_place, at, written.code, written.end)
     if written and key not in code.memo:
         code.memo[key] = lines.line_in_strings(written, code, at)
-    return Place(process, file, code.memo.get(key) or line)
+    return Place(place.process, place.file, line) if (line := code.memo.get(key)) else place
 
 
 def note(
     step: Step, name: Name, code: Code, at: int, use: Use | None = None, *, certain: bool = True
 ) -> Place:
     place, use = _place(step, code, at), use or step.use
+    if not (step.notes_usages and name.system):
+        return place
     known = step.run.usages.get((name, use, place))
-    if (
-        step.notes_usages
-        and name.system
-        and HOLE not in "".join(name)
-        and (not known or known.certain > certain)
-    ):
+    if (not known or known.certain > certain) and HOLE not in "".join(name):
         holder, line = (step.written.code, place.line) if step.written else (code, code.line(at))
         text = lines.text_of(holder, line, name.column or name.table)
         step.run.usages[name, use, place] = Usage(name, place.process, use, *place[1:], text, certain)
@@ -52,7 +49,7 @@ def note_column(step: Step, column: Name, value: Value, code: Code, at: int) -> 
         return value
     mention, module = Mention(*column), step.frame.module
     mention.place, mention.is_called = place, bool(step.callee or (module and module.kind == "function"))
-    return value._replace(direct={mention: value.direct[column]})
+    return Value({mention: value.direct[column]}, value.steering, value.rows, value.texts, value.base)
 
 
 def note_copy(step: Step, named: str, value: Value, code: Code, at: int) -> Value:

@@ -135,7 +135,7 @@ def joined(sources: Iterable[Sources]) -> Sources:
 
 def mixed(values: Iterable[Value]) -> Value:
     """A value made from all of these."""
-    found = [value for value in values if value.has_sources]
+    found = [value for value in values if value.direct or value.steering or value.rows]
     if len(found) < 2:
         return Value(found[0].direct, found[0].steering, found[0].rows) if found else NOTHING
     return Value(

@@ -10,6 +10,7 @@ _LONGEST = 300
 _IS_SQL = re.compile(r"\b(?:SELECT|INSERT|UPDATE|DELETE|MERGE)\s", re.I)
 #: How much of the text before and after a name is looked for with it, from the surest on.
 _CONTEXTS = ((60, 60), (0, 60), (60, 0), (20, 20), (0, 20), (20, 0), (6, 6), (0, 6), (6, 0), (0, 0))
+_WIDEST = max(map(max, _CONTEXTS))
 
 
 def _masked_lines(code: Code) -> list[str]:
@@ -60,16 +61,34 @@ def _in_string(code: Code, start: int, end: int) -> bool:
     return inside and not re.search(r"[\w@#]", code.text[start - 1] + code.text[end])
 
 
+def _last_line(statement: Span, lead: str, name: str, rest: str) -> int | None:
+    """The last line up to the statement's end on which a string has the name between these texts."""
+    code, lead = statement.code, lead.replace("'", "''")
+    sought, found = lead + (name + rest).replace("'", "''"), code.ends[statement.end - 1] + 1
+    while (found := code.text.rfind(sought, 0, found)) >= 0:
+        if _in_string(code, found + len(lead), found + len(lead) + len(name)):
+            return code.line_of_offset(found + len(lead))
+    return None
+
+
+def _best_line(statement: Span, lead: str, name: str, rest: str) -> int | None:
+    lines = (_last_line(statement, lead[max(len(lead) - a, 0) :], name, rest[:b]) for a, b in _CONTEXTS)
+    return next(filter(None, lines), None)
+
+
 def line_in_strings(statement: Span, sql: Code, at: int) -> int | None:
     """The line of the string that a name in dynamic SQL came from: the best match up to the statement."""
-    code, word = statement.code, sql.parts[at][-1] if sql.parts[at] else ""
+    memo, word = statement.code.memo, sql.parts[at][-1] if sql.parts[at] else ""
     start = sql.text.rfind(word, sql.starts[at], sql.ends[at] + 1) if word else -1
     start, end = (start, start + len(word)) if start >= 0 else (sql.starts[at], sql.ends[at] + 1)
-    for before, after in _CONTEXTS:
-        lead = sql.text[max(start - before, 0) : start].replace("'", "''")
-        sought = lead + sql.text[start : end + after].replace("'", "''")
-        found = code.ends[statement.end - 1] + 1
-        while (found := code.text.rfind(sought, 0, found)) >= 0:
-            if _in_string(code, found + len(lead), found + len(lead) + end - start):
-                return code.line_of_offset(found + len(lead))
-    return None
+    name = sql.text[start:end]
+    # The texts of one statement are much alike, and a caller's strings hold few of its callee's names.
+    if (alone := (_last_line, statement.end, name)) not in memo:
+        memo[alone] = _last_line(statement, "", name, "")
+    if memo[alone] is None:
+        return None
+    lead, rest = sql.text[max(start - _WIDEST, 0) : start], sql.text[end : end + _WIDEST]
+    if (key := (_best_line, statement.end, lead, name, rest)) not in memo:
+        memo[key] = _best_line(statement, lead, name, rest)
+    line: int | None = memo[key]
+    return line
