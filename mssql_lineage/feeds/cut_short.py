@@ -80,13 +80,16 @@ def _is_cut(files: CodeFiles, file: str, earlier: list[Entry], now: list[Entry])
         modules = {fold(each.process) for each in now if isinstance(each, CatalogObject)}
         beyond = [each for each in beyond if fold(each.process) not in modules]
     last = [each for each in earlier if each.line == len(lines)]
-    # Outside a project, a script whose last statements were taken out is too common to doubt.
-    if file not in files.listed or not all(still_there(each, lines) for each in last):
+    if not all(still_there(each, lines) for each in last):
         return False
     mid_line = text[-1] not in ";\r\n"
+    line_is_cut = mid_line and any(_went_on(each, lines[-1]) for each in last)
+    # Outside a project, a script whose last statements were taken out is too common to doubt.
+    if file not in files.listed:
+        return line_is_cut and bool(beyond)
     return (
         any(isinstance(each, Usage) or each.name.whole_table.key not in named for each in beyond)
-        or (mid_line and any(_went_on(each, lines[-1]) for each in last))
+        or line_is_cut
         or _lost_descriptions(earlier, now) >= (1 if mid_line else 2)
     )
 

@@ -83,7 +83,8 @@ map_boxes <- function(estate, group, first, main) {
   made <- lapply(members, function(i) if (any(fed[i])) i[fed[i]] else i)
   commonest <- function(values) vapply(made, function(i) i[mode_of(values[i])], 0)
   holds <- vapply(members, function(i) {
-    kind <- boxes$kind[i]
+    # A box of a model is one of its tables, and a box of a report one of its pages.
+    kind <- sub("report", "page", sub("model", "table", boxes$kind[i]))
     count_of(length(i), if (all(kind == kind[1])) kind[1] else "table")
   }, "")
   at <- commonest(boxes$page)

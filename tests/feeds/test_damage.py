@@ -176,3 +176,14 @@ def test_syntax_errors_are_named_when_nothing_else_is_left():
     with pytest.raises(BadInput, match=r"Mend these:\np.sql, line 1") as raised:
         Lineage().load("dw")
     assert "--force" not in str(raised.value)
+
+
+def test_a_script_outside_a_project_that_is_cut_within_a_line_changes_nothing(folder):
+    script, lineage = folder / "loose.sql", Lineage("loose.db")
+    text = "INSERT A (x) SELECT x FROM B;\nINSERT C (y)\nSELECT y FROM dbo.Orders AS o\nWHERE o.z = 1;\n"
+    script.write_text(text)
+    lineage.load(script)
+    flows = lineage.flows()
+    script.write_text(text[: text.index("ders")])
+    assert "cut short" in str(lineage.load(script).problems[0])
+    assert lineage.flows() == flows
