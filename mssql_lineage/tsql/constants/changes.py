@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.constants import grammar, scalars, selects
@@ -94,7 +95,16 @@ def _merged(known: Evaluator, table: Rows, span: Span) -> Rows:
     return added(table, names, selects.rows_of(known, ("select", select), Place()).rows)
 
 
-def _changed(known: Evaluator, table: Rows, span: Span, alias: str, *, may_run: bool) -> Rows:
+class _Change(NamedTuple):
+    """An UPDATE or DELETE."""
+
+    deletes: bool
+    alias: str
+    test: grammar.Node
+    assigned: dict[str, grammar.Node]
+
+
+def _read_change(span: Span, alias: str) -> _Change:
     changes = span.until(("FROM", "WHERE", "OUTPUT"))
     deletes, test = not changes.take("SET"), grammar.TRUE
     if span:
@@ -102,6 +112,19 @@ def _changed(known: Evaluator, table: Rows, span: Span, alias: str, *, may_run: 
         with suppress(*grammar.FAILURES):
             alias = grammar.source(span).alias if span.take("FROM") else alias
             test = grammar.whole(span) if span.take("WHERE") else ("hole",) if span else grammar.TRUE
+    assigned: dict[str, grammar.Node] = {}
+    for each in () if deletes else changes.items():
+        name = fold(each.copy().name()[-1])
+        assigned[name] = ("hole",)
+        with suppress(*grammar.FAILURES):
+            assigned[name] = grammar.assignment(each)[1]
+    return _Change(deletes, alias, test, assigned)
+
+
+def _changed(known: Evaluator, table: Rows, span: Span, alias: str, *, may_run: bool) -> Rows:
+    if (key := (_Change, span.at, span.end)) not in span.code.memo:
+        span.code.memo[key] = _read_change(span, alias)
+    deletes, alias, test, assigned = span.code.memo[key]
 
     def value(node: grammar.Node, place: Place) -> Cell:
         try:
@@ -109,22 +132,18 @@ def _changed(known: Evaluator, table: Rows, span: Span, alias: str, *, may_run: 
         except grammar.FAILURES:
             return HOLE
 
-    assigned: dict[str, grammar.Node] = {}
-    for each in () if deletes else changes.items():
-        name = fold(each.copy().name()[-1])
-        assigned[name] = ("hole",)
-        with suppress(*grammar.FAILURES):
-            assigned[name] = grammar.assignment(each)[1]
     rows = []
     for row in table.rows:
         cells = dict(zip(table.names, row.cells, strict=True))
-        holds = value(test, place := Place({alias: cells}))
+        if not (holds := value(test, place := Place({alias: cells}))):
+            rows.append(row)
+            continue
         is_sure = holds is True and not may_run
-        if holds and not deletes:
+        if not deletes:
             new = {name: value(node, place) for name, node in assigned.items() if name in cells}
             cells |= {name: cell if is_sure or cell == cells[name] else HOLE for name, cell in new.items()}
         if not (deletes and is_sure):
-            rows.append(Row(tuple(cells.values()), row.is_certain and not (deletes and holds)))
+            rows.append(Row(tuple(cells.values()), row.is_certain and not deletes))
     return table._replace(rows=tuple(rows))
 
 

@@ -58,6 +58,8 @@ class Scope:
         qualifier = tuple(map(fold, qualifier))
         for scope in self.outwards():
             fitting = [source for source in scope.sources if source.called and source.answers_to(qualifier)]
+            if len(fitting) == 1:
+                return fitting[0]
             if fitting:
                 return max(fitting, key=lambda source: source.called[-len(qualifier) :] == qualifier)
         return None

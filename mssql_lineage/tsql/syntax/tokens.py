@@ -252,15 +252,15 @@ class Span:
 
     def mentions(self) -> set[str]:
         """Every word that might be a table's name, those inside strings included."""
-        found = set()
-        for at in range(self.at, self.end):
+        found, names = set[str](), set[str]()
+        for at, word in enumerate(self.words, self.at):
             parts = self.code.parts[at]
-            if self.code.words[at] == STRING:
+            if word == STRING:
                 all_secret = at in self.code.secrets and without_settings(parts[0]) == parts[0]
                 found |= set() if all_secret else mentions_in(parts[0])
-            elif self.code.words[at] != NUMBER:
-                found.update(fold(part) for part in parts if part[:1] not in ("", "@", STAR, HOLE))
-        return found
+            elif word != NUMBER:
+                names.update(parts)
+        return found | {fold(name) for name in names if name[:1] not in ("", "@", STAR, HOLE)}
 
     def text(self) -> str:
         """As written, on one line and without comments. Long text is cut."""
