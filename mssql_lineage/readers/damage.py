@@ -13,9 +13,10 @@ _NOT_CODE = {
 }
 _CONFLICT = re.compile(r"^<{7}(?: .*)?\r?$", re.MULTILINE)
 _TOKEN = re.compile(
-    r"""'[^']*'|--[^\r\n]*|\[[^\]]*\]|"[^"]*"|/\*|(?P<unclosed>['\["])|(?P<open>\()|(?P<close>\))
+    r"""(?=['"\[()/cbe-])  # How each starts, which halves the time of a search.
+    (?:'[^']*'|--[^\r\n]*|\[[^\]]*\]|"[^"]*"|/\*|(?P<unclosed>['\["])|(?P<open>\()|(?P<close>\))
       | (?<![\w@#$.])(?:(?P<begin>CASE|BEGIN(?!\s+(?:TRAN|TRANSACTION|DISTRIBUTED|DIALOG|CONVERSATION)\b))
-      | (?P<end>END(?!\s+CONVERSATION\b)))(?![\w@#$])""",
+      | (?P<end>END(?!\s+CONVERSATION\b)))(?![\w@#$]))""",
     re.IGNORECASE | re.VERBOSE,
 )
 _GO = re.compile(r"[\r\n][ \t]*GO[ \t]*[\r\n]", re.IGNORECASE)
