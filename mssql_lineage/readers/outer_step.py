@@ -23,6 +23,20 @@ from mssql_lineage.tsql.syntax.tokens import Code
 _LONGEST_TEXT = 200
 
 
+def client_rows(results: list[Relation], step: Step, fault: Callable[[str], None]) -> Relation:
+    """The rows that a client gets: the first result set, or any later one of the same columns.
+
+    A procedure may have several, as when it first gives an empty one to declare its columns.
+    """
+    if not (results or step.outcome.faults):
+        fault("its SQL gives no rows that could be found")
+    first, *others = results or [OPAQUE]
+    for other in others:
+        if other.positions.keys() == first.positions.keys():
+            first = either_relation(first, other)
+    return first
+
+
 class OuterStep:
     """Its flows, usages and problems go into `run`, which `Workspace.followed` hands out."""
 
@@ -84,14 +98,7 @@ class OuterStep:
         return results
 
     def query(self, context: Context, text: str, given: Mapping[str, Value] | None = None) -> Relation:
-        """The rows that a client gets: the first result set, or any later one of the same columns."""
-        first, *others = self.sql(context, text, given) or [OPAQUE]
-        if first is OPAQUE and not self.step.outcome.faults:
-            self.fault("its SQL gives no rows that could be found")
-        for other in others:
-            if other.positions.keys() == first.positions.keys():
-                first = either_relation(first, other)
-        return first
+        return client_rows(self.sql(context, text, given), self.step, self.fault)
 
     def put(self, value: Value, target: Name) -> None:
         """Give the flows of a value that lands in a column, or in a whole table."""

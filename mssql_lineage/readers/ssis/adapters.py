@@ -5,13 +5,14 @@ from xml.etree.ElementTree import Element
 
 from mssql_lineage.model.catalog import Use
 from mssql_lineage.model.names import Name, fold
+from mssql_lineage.readers.outer_step import client_rows
 from mssql_lineage.readers.ssis.documents import is_true, properties
 from mssql_lineage.readers.ssis.streams import Component, Stream, columns_of, externals, lineage_id, name_of
 from mssql_lineage.readers.ssis.tasks import marker
 from mssql_lineage.readers.ssis.transforms import Outputs, in_place, of_error, passed_on
 from mssql_lineage.readers.ssis.variables import CONSTANT
 from mssql_lineage.tsql.state.scope import column_of
-from mssql_lineage.tsql.state.values import NOTHING, OPAQUE, Relation, Sources, Value, either_relation, mixed
+from mssql_lineage.tsql.state.values import NOTHING, OPAQUE, Relation, Sources, Value, mixed
 from mssql_lineage.tsql.statements import insert_checks, targets
 from mssql_lineage.tsql.syntax.tokens import Unreadable
 
@@ -31,17 +32,9 @@ _OF_ERRORS = ("1", "2")
 
 
 def _query(component: Component, sql: str, given: dict[str, Value]) -> Relation:
-    """A procedure may have several results, as when it first gives an empty one to declare its columns."""
     task = component.task
     results, _ = task.sql(component.connection, sql, given)
-    if not results:
-        if not task.step.outcome.faults:
-            task.fault("its SQL gives no rows that could be found")
-        return OPAQUE
-    first = results[0]
-    for other in results[1:]:
-        first = either_relation(first, other) if other.positions.keys() == first.positions.keys() else first
-    return first
+    return client_rows(results, task.step, task.fault)
 
 
 def _rows(component: Component, role: str) -> Relation:
