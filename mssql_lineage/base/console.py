@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from mssql_lineage.base.limits import MAX_LISTED
@@ -25,6 +25,12 @@ def say_some(lines: Sequence[str], rest: str = "") -> None:
         say(line)
     if len(lines) > MAX_LISTED:
         say(f"... and {len(lines) - MAX_LISTED:,} more. {rest}".rstrip())
+
+
+def some(items: Iterable[str], most: int) -> str:
+    """`a, b and 3 more`."""
+    texts = list(items)
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
 
 
 def count(number: int, noun: str) -> str:

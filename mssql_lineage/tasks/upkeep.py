@@ -5,14 +5,14 @@ import sys
 from invoke.context import Context
 
 from mssql_lineage.api import Lineage
-from mssql_lineage.base.console import count, say, say_some
+from mssql_lineage.base.console import count, say, say_some, some
 from mssql_lineage.base.errors import one_of
 from mssql_lineage.model.names import Name
 from mssql_lineage.questions.unused import KINDS
 from mssql_lineage.tasks.support import command
 from mssql_lineage.writers import answers
 from mssql_lineage.writers.tree import short_name
-from mssql_lineage.writers.upkeep import print_steps, print_unused, some, without_implied_columns
+from mssql_lineage.writers.upkeep import print_steps, print_unused, without_implied_columns
 
 _FORMAT = "table, csv or json."
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from mssql_lineage.base.console import some
 from mssql_lineage.model.catalog import CatalogObject, Usage
 from mssql_lineage.model.names import Name
 from mssql_lineage.writers import answers
@@ -54,10 +55,7 @@ def _use(usage: Usage) -> str:
 
 
 def _some(items: Iterable[object], most: int = _SHOWN) -> str:
-    distinct = list(dict.fromkeys(map(str, items)))
-    return ", ".join(distinct[:most]) + (
-        f" and {len(distinct) - most:,} more" if len(distinct) > most else ""
-    )
+    return some(dict.fromkeys(map(str, items)), most)
 
 
 def _process(process: str, file: str) -> str:

@@ -1,9 +1,9 @@
 """Prints what is unused, and the order of processes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from mssql_lineage.base.console import count
+from mssql_lineage.base.console import count, some
 from mssql_lineage.model.names import Name
 from mssql_lineage.questions.order import Step
 from mssql_lineage.questions.unused import Unused
@@ -36,11 +36,6 @@ def step_json(step: Step) -> Json:
         "cycle_tables": [name._asdict() for name in step.cycle_tables],
         "writes": [name._asdict() for name in step.writes],
     }
-
-
-def some(items: Iterable[str], most: int) -> str:
-    texts = list(items)
-    return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
 
 
 def without_implied_columns(found: Sequence[Unused]) -> list[Unused]:
