@@ -5,9 +5,11 @@
 #   plan JOB LEVELS NAME   saves the tasks of a job as NAME-1, ..., and gives each file and plan
 #   draw TASK...           draws the tasks of one page, which any process may have saved; or paints
 #                          the last as TASK.tiff, and gives its width and height
+#   compile NAME           saves the definitions as byte code
 # An answer starts with its error, or "". Files hold UTF-8 strings that each end in NUL, and a
-# list starts with its length. FOLDER/sources lists the files to source. A job is the list of
-# option names, their values, the list of column names, the number of rows, and the cells by row.
+# list starts with its length. The definitions are in FOLDER/byte-code, or else in the files that
+# FOLDER/sources lists. A job is the list of option names, their values, the list of column names,
+# the number of rows, and the cells by row.
 
 string_reader <- function(path) {
   bytes <- readBin(path, "raw", file.size(path))
@@ -42,16 +44,39 @@ obey <- function(words, ruler) {
   if (words[1] == "plan") {
     return(plan_job(inside(words[2]), words[3], inside(words[4]), ruler))
   }
+  if (words[1] == "compile") {
+    return(save_byte_code(inside(words[2])))
+  }
   draw_saved(inside(words[-1]), ruler)
 }
 
-# Pages are many, and the caller packs their pixels several times faster than R does.
+save_byte_code <- function(path) {
+  options <- list(optimize = 3, suppressAll = TRUE)
+  for (name in names(Filter(is.function, as.list(renderer)))) {
+    renderer[[name]] <- compiler::cmpfun(renderer[[name]], options)
+  }
+  saveRDS(renderer, path, compress = FALSE)
+  character()
+}
+
+read_definitions <- function(folder) {
+  if (file.exists(paste0(folder, "/byte-code"))) {
+    return(readRDS(paste0(folder, "/byte-code")))
+  }
+  read <- string_reader(paste0(folder, "/sources"))
+  definitions <- new.env(parent = globalenv())
+  for (file in read(as.numeric(read()))) {
+    sys.source(file, definitions, keep.source = FALSE)
+  }
+  definitions
+}
+
+# The caller packs a page's pixels several times faster than R does.
 draw_saved <- function(paths, ruler) {
   tasks <- lapply(paths, readRDS)
   last <- tasks[[length(tasks)]]
   page <- last$pages[[1]]
-  many <- !is.null(page$heading) || length(tasks) > 1
-  if (last$format != "png" || !many || !capabilities("tiff")) {
+  if (last$format != "png" || !capabilities("tiff")) {
     lapply(tasks, renderer$draw_task, ruler)
     return(character())
   }
@@ -66,12 +91,10 @@ draw_saved <- function(paths, ruler) {
 
 invisible(compiler::enableJIT(0))
 paths <- commandArgs(trailingOnly = TRUE)
-read <- string_reader(paste0(paths[1], "/sources"))
-renderer <- new.env()
-for (file in read(as.numeric(read()))) {
-  sys.source(file, renderer, keep.source = FALSE)
-}
+renderer <- read_definitions(paths[1])
 edition <- renderer$renderer_edition()
+# The caller is still reading its flows.
+invisible(loadNamespace("igraph"))
 # In text mode, R 3.5 would wait until it could fill a buffer.
 input <- file("stdin", "rb")
 invisible(renderer$with_ruler(function(ruler) {

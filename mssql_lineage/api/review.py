@@ -5,8 +5,6 @@ from pathlib import Path
 
 from mssql_lineage.api.catalog import CatalogMethods
 from mssql_lineage.base.memory import without_cycle_collection
-from mssql_lineage.feeds.review import rules
-from mssql_lineage.feeds.review.versions import Versions, chosen
 from mssql_lineage.model.review import Review
 
 
@@ -23,6 +21,9 @@ class ReviewMethods(CatalogMethods):
         encoding: str = "",
     ) -> Review:
         """Compare the working tree with a git revision. It reads lineage.toml's feeds too, and no store."""
+        from mssql_lineage.feeds.review import rules
+        from mssql_lineage.feeds.review.versions import Versions, chosen
+
         flags = {"system": system, "database": database, "format": input_format, "encoding": encoding}
         feeds, reviewed = chosen(self.config.feeds, str(path), flags, variables or {})
         versions = Versions(feeds, reviewed, self.config.aliases)

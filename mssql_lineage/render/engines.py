@@ -47,7 +47,7 @@ def draw(
 
     def draw_here() -> list[Path]:
         with without_cycle_collection():
-            flows = [record.flow for record in needed_records(store, picture)]
+            flows = (record.flow for record in needed_records(store, picture))
             return local.draw(
                 flows, coloured_places(store), picture, output, calls(store) if has_calls else ()
             )

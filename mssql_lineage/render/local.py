@@ -10,11 +10,12 @@ from mssql_lineage.base.errors import RenderError
 from mssql_lineage.base.files import replacing
 from mssql_lineage.model.flows import Flow
 from mssql_lineage.model.names import Name, fold
-from mssql_lineage.render import record
+from mssql_lineage.render import byte_code, record
 from mssql_lineage.render.picture import Picture
 from mssql_lineage.render.png import png_of
+from mssql_lineage.render.rscript import find_rscript
 from mssql_lineage.render.sources import definition_files
-from mssql_lineage.render.workers import Workers, workers
+from mssql_lineage.render.workers import Workers
 
 COLUMNS = (*(f"{end}_{part}" for end in ("source", "target") for part in Name._fields), "process", "kind")
 #: From this size of a job's request on, more starts of R pay for themselves.
@@ -67,18 +68,28 @@ def draw_many(
     """
     files: list[list[Path]] = [[] for _ in jobs]
     try:
-        with tempfile.TemporaryDirectory(prefix="mssql-lineage-") as scratch:
+        # R starts while the flows are still being read.
+        with (
+            tempfile.TemporaryDirectory(prefix="mssql-lineage-") as scratch,
+            _first_worker(Path(scratch)) as pool,
+        ):
             steps = _write_requests(jobs, Path(scratch))
             large = any(Path(scratch, f"job-{job}").stat().st_size > _LARGE_BYTES for job, _ in steps)
-            count = min(_cores(), _MOST_WORKERS if large else (len(steps) + 3) // 4)
-            with workers(Path(scratch), max(count, 1)) as pool:
-                tasks = _plan(jobs, steps, pool)
-                _draw_changed([task for task in tasks if not has(task.path, task.plan)], pool, Path(scratch))
+            pool.grow_to(min(_cores(), _MOST_WORKERS if large else (len(steps) + 3) // 4))
+            tasks = _plan(jobs, steps, pool)
+            _draw_changed([task for task in tasks if not has(task.path, task.plan)], pool, Path(scratch))
     except OSError as error:
         raise RenderError(f"Cannot write to {error.filename or 'the disk'}: {error.strerror}.") from error
     for task in tasks:
         files[task.job].append(task.path)
     return files
+
+
+def _first_worker(scratch: Path) -> Workers:
+    sources, rscript = definition_files(), find_rscript()
+    _write_strings(scratch / "sources", [str(len(sources)), *map(str, sources)])
+    byte_code.supply(rscript, scratch)
+    return Workers(rscript, scratch)
 
 
 def _cores() -> int:
@@ -88,8 +99,6 @@ def _cores() -> int:
 
 def _write_requests(jobs: Sequence[Job], scratch: Path) -> list[tuple[int, str]]:
     """Return the steps of planning: a job, and its levels. A large job has a step for each level."""
-    sources = definition_files()
-    _write_strings(scratch / "sources", [str(len(sources)), *map(str, sources)])
     steps = []
     for number, job in enumerate(jobs):
         try:

@@ -1,22 +1,24 @@
 """Rscript processes that take commands on standard input. r/local.R is the other side."""
 
 import subprocess
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from mssql_lineage.base.console import progress
 from mssql_lineage.base.errors import RenderError
-from mssql_lineage.render.rscript import Rscript, find_rscript
+from mssql_lineage.render.rscript import Rscript
 from mssql_lineage.render.sources import LOCAL_ENTRY
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 # R starts with a small heap, and would spend much of a short run collecting garbage.
 _HEAP = {"R_NSIZE": "1500k", "R_VSIZE": "128M"}
+# Each worker has one core. With glibc, a page's pixels reuse the memory of the page before.
+_ONE_CORE = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "200000000"}
 
 
 class _Worker:
@@ -26,7 +28,7 @@ class _Worker:
             with self._log.open("wb") as log:
                 self._process = subprocess.Popen(
                     [rscript.path, "--default-packages=methods", LOCAL_ENTRY, folder, self._reply],
-                    env=_HEAP | rscript.env,
+                    env=_HEAP | _ONE_CORE | rscript.env,
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=log,
@@ -50,14 +52,40 @@ class _Worker:
             raise RenderError(failure)
         return reply
 
-    def close(self) -> None:
+    def stop(self) -> None:
         """R ends when its input does, so none outlives a killed run either."""
-        self._process.communicate()
+        assert self._process.stdin
+        with suppress(OSError):
+            self._process.stdin.close()
+
+    def wait(self) -> None:
+        with self._process as process:
+            assert process.stdout
+            process.stdout.read()
 
 
 class Workers:
-    def __init__(self, idle: SimpleQueue[_Worker], threads: ThreadPoolExecutor) -> None:
-        self._idle, self._threads = idle, threads
+    """Starts with one worker."""
+
+    def __init__(self, rscript: Rscript, folder: Path) -> None:
+        self._rscript, self._folder = rscript, folder
+        self._all: list[_Worker] = []
+        self._idle: SimpleQueue[_Worker] = SimpleQueue()
+        self.grow_to(1)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        for worker in self._all:
+            worker.stop()
+        for worker in self._all:
+            worker.wait()
+
+    def grow_to(self, count: int) -> None:
+        for number in range(len(self._all), count):
+            self._all.append(_Worker(self._rscript, self._folder, number))
+            self._idle.put(self._all[-1])
 
     def ask(self, command: str) -> list[str]:
         worker = self._idle.get()
@@ -68,23 +96,13 @@ class Workers:
 
     def each(self, label: str, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """Do `work` on as many items at once as there are workers, under a progress bar."""
-        futures = [self._threads.submit(work, item) for item in items]
-        with progress(label) as report:
-            for done, future in enumerate(as_completed(futures), 1):
-                future.result()
-                report(done, len(futures))
+        threads = ThreadPoolExecutor(len(self._all))
+        try:
+            futures = [threads.submit(work, item) for item in items]
+            with progress(label) as report:
+                for done, future in enumerate(as_completed(futures), 1):
+                    future.result()
+                    report(done, len(futures))
+        finally:
+            threads.shutdown(cancel_futures=True)
         return [future.result() for future in futures]
-
-
-@contextmanager
-def workers(folder: Path, count: int) -> Iterator[Workers]:
-    rscript = find_rscript()
-    idle: SimpleQueue[_Worker] = SimpleQueue()
-    with ExitStack() as stack:
-        for number in range(count):
-            worker = _Worker(rscript, folder, number)
-            stack.callback(worker.close)
-            idle.put(worker)
-        threads = ThreadPoolExecutor(count)
-        stack.callback(threads.shutdown, cancel_futures=True)
-        yield Workers(idle, threads)
