@@ -1,11 +1,13 @@
 """`python -m benchmarks RUNS [NAME...]`"""
 
+import compileall
 import os
 import platform
 import sys
 import tempfile
 from pathlib import Path
 
+import mssql_lineage
 from benchmarks import nightly, pictures, store, tsql
 from benchmarks.timing import Bench
 
@@ -24,6 +26,8 @@ def main(runs: str, *names: str) -> None:
     print(
         f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, best of {runs}\n"
     )
+    # As after an installation, even where Python is told to keep no byte code.
+    compileall.compile_dir(Path(mssql_lineage.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         for name in names or BENCHMARKS:
             print(f"## {name}\n", flush=True)

@@ -36,6 +36,10 @@ def _change_one_flow(mapping: Path, store: Path) -> None:
 def speed(bench: Bench) -> None:
     _require_dot()
     output = bench.folder / "pictures"
+    # The first picture after an installation also sets R up.
+    cost_of(
+        ours("render", "--level", "system", "--store", bench.store(bench.mapping(50)), "--output", output)
+    )
     dot = []
     for level in _LEVELS:
         source = bench.folder / f"{level}.dot"

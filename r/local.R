@@ -71,12 +71,13 @@ read_definitions <- function(folder) {
   definitions
 }
 
-# The caller packs a page's pixels several times faster than R does.
+# Pages are many, and the caller packs their pixels several times faster than R does.
 draw_saved <- function(paths, ruler) {
   tasks <- lapply(paths, readRDS)
   last <- tasks[[length(tasks)]]
   page <- last$pages[[1]]
-  if (last$format != "png" || !capabilities("tiff")) {
+  many <- !is.null(page$heading) || length(tasks) > 1
+  if (last$format != "png" || !many || !capabilities("tiff")) {
     lapply(tasks, renderer$draw_task, ruler)
     return(character())
   }

@@ -11,8 +11,11 @@ table_of <- function(...) {
 }
 
 bind_tables <- function(tables) {
-  tables <- unname(tables[lengths(tables) > 0])
-  do.call(Map, c(list(f = c), lapply(tables, `[`, names(tables[[1]]))))
+  tables <- tables[lengths(tables) > 0]
+  columns <- names(tables[[1]])
+  bound <- .mapply(c, unname(lapply(tables, `[`, columns)), NULL)
+  names(bound) <- columns
+  bound
 }
 
 # Radix order is stable, and does not depend on the locale. Most keys here are short and in order
@@ -22,6 +25,12 @@ order_by <- function(key, ...) {
     return(seq_along(key))
   }
   order(key, ..., method = "radix")
+}
+
+# As order_by(), for the numbers 1 to n.
+inverse_of <- function(permutation) {
+  permutation[permutation] <- seq_along(permutation)
+  permutation
 }
 
 dense_rank <- function(x) {

@@ -48,9 +48,9 @@ net_tiers <- function(net) {
       side <- tier_side(net, items[[at]], wire, net$wires[[own]][wire], net$wires[[other]][wire])
       c(side, list(start = start[beside], size = start[beside + 1] - start[beside]))
     }
+    owner <- match(net$item[slots[[at]]], items[[at]])
     list(
-      layer = at, items = items[[at]], slots = slots[[at]], owner = net$item[slots[[at]]],
-      places = start[at] + seq_along(slots[[at]]),
+      layer = at, items = items[[at]], slots = slots[[at]], owner = owner, sizes = tabulate(owner),
       left = side(gaps[[at]], "to", "from", max(at - 1, 1)),
       right = side(gaps[[at + 1]], "from", "to", at + 1)
     )

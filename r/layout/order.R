@@ -28,10 +28,8 @@ starting_order <- function(net, start) {
 }
 
 order_of <- function(net, key) {
-  state <- list(rank = seq_along(key), place = seq_along(net$item))
-  for (tier in net$tiers) {
-    state <- reorder_tier(state, tier, order_by(key[tier$items]))
-  }
+  rank <- stack_offsets(rep(1L, length(key)), net$layer, order_by(net$layer, key)) + 1
+  state <- list(rank = rank, place = inverse_of(order_by(net$layer[net$item], rank[net$item])))
   with_crossings(state, net)
 }
 
@@ -67,10 +65,13 @@ polish_order <- function(net, best) {
   best
 }
 
-reorder_tier <- function(state, tier, sorted) {
+# An item's slots move with it.
+reorder_tier <- function(state, tier, before, sorted) {
+  moved <- numeric(length(sorted))
+  moved[sorted] <- cumsum(tier$sizes[sorted])
+  moved[before] <- moved[before] - cumsum(tier$sizes[before])
   state$rank[tier$items[sorted]] <- seq_along(sorted)
-  slots <- tier$slots[order_by(state$rank[tier$owner], state$place[tier$slots])]
-  state$place[slots] <- tier$places
+  state$place[tier$slots] <- state$place[tier$slots] + moved[tier$owner]
   state
 }
 
@@ -82,10 +83,10 @@ barycentre_sweep <- function(state, net, rightwards) {
       state$place <- sort_rows(state$place, net, side)
     }
     centre <- run_sums(state$place[side$other], side$item_ends) / side$degree
-    sorted <- order_by(state$rank[tier$items])
+    sorted <- before <- inverse_of(state$rank[tier$items])
     wired <- side$degree[sorted] > 0
     sorted[wired] <- sorted[wired][order_by(centre[sorted[wired]])]
-    state <- reorder_tier(state, tier, sorted)
+    state <- reorder_tier(state, tier, before, sorted)
   }
   state
 }
@@ -112,8 +113,8 @@ sifting_sweep <- function(state, net, rightwards) {
       held <- !(follows && tier$layer == 2)
       cost <- held * bias[1] * pair_costs(state$place, tier$left) +
         bias[2] * pair_costs(state$place, tier$right)
-      sorted <- sift(order_by(state$rank[tier$items]), cost - t(cost), rightwards)
-      state <- reorder_tier(state, tier, sorted)
+      before <- inverse_of(state$rank[tier$items])
+      state <- reorder_tier(state, tier, before, sift(before, cost - t(cost), rightwards))
     }
   }
   state

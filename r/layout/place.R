@@ -24,7 +24,7 @@ place_items <- function(net, rank, ports, room = Inf) {
 
 # A layer's items from the top down, packed tight, with the wires that pull on each.
 tier_stack <- function(tier, net, rank, ports) {
-  items <- tier$items[order_by(rank[tier$items])]
+  items <- tier$items[inverse_of(rank[tier$items])]
   is_box <- items <= net$boxes
   gap <- c(c(4, spacing$lane_gap, spacing$box_gap)[1 + is_box[-1] + is_box[-length(items)]], 0)
   thin <- ports$height[items] <= spacing$chip

@@ -10,9 +10,12 @@ map_scene <- function(estate, ruler, options) {
     boxes = c(16, 16, 16, 16, 12, 12, 9, 9, 6, 3), lines = c(4, 3, 2, 1, 2, 1, 2, 1, 1, 1),
     main = c(3, 3, 2, 2, 2, 2, 2, 1, 1, 0)
   )
+  tried <- NULL
   for (i in seq_along(views$boxes)) {
     view <- take(views, i)
     map <- map_graph(estate, fold_groups(groups, view$boxes), view, options)
+    if (identical(map, tried)) next
+    tried <- map
     map <- with_contents(map, estate$contents)
     scene <- nested_scene(nest_graph(measure_drill(map, ruler, map_rules$text)), ruler, options)
     if (scene$width <= room[1] && scene$height <= room[2]) break
@@ -21,13 +24,17 @@ map_scene <- function(estate, ruler, options) {
 }
 
 map_graph <- function(estate, groups, view, options) {
-  first <- take(groups, first_of(groups$id))
+  first <- take(c(groups, estate$boxes["kind"]), first_of(groups$id))
   boxes <- map_boxes(estate, groups$id, first, view$main)
   pairs <- estate$pairs
   pairs <- joined_pairs(groups$id[pairs$from], groups$id[pairs$to], pairs$weight)
   place <- holders_of(first)
   shown <- main_lines(pairs, ifelse(place[pairs$from] == place[pairs$to], view$lines, 4))
-  held <- nzchar(first$system)
+  # A model or cube has no schemas, so its group has the name of its container.
+  namesake <- first$title == first$database
+  held <- nzchar(first$system) & !(namesake & tabulate(place)[place] == 1)
+  boxes$title[held & namesake & first$kind == "model"] <- "model"
+  boxes$place[namesake & !held] <- paste(boxes$place, "in", first$system)[namesake & !held]
   holder <- holders_of(take(first, held))
   path <- matrix(-seq_along(held), length(held), 3)
   path[held, 1] <- holder

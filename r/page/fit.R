@@ -20,7 +20,8 @@ fit_graph <- function(graph, ruler, options, force = FALSE) {
     tall <- group_sum(height, stack, max(stack))
     bare <- c(graph, list(width = packing$width, height = 0))
     if (!force && (packing$width > graph$room || max(tall) > options$max_height)) next
-    spare <- options$max_height - page_frame(bare, ruler, options)$least + spacing$part_gap - tall
+    around <- measure_frame(bare, ruler, options)$least
+    spare <- options$max_height - around + spacing$part_gap - tall
     if (force || min(spare) >= 0) {
       limit <- height - spacing$part_gap + floor(pmax(spare, 0) / tabulate(stack))[stack]
       graph$parts <- list(stack = stack, limit = limit)

@@ -1,29 +1,37 @@
 # What surrounds the graph: the title above it and the legend below.
 
-# A slide has its own size, with the graph in the middle. `least` is the height that it needs.
-page_frame <- function(graph, ruler, options) {
+# The caption and the legend, broken into lines. `least` is the height that the page needs.
+measure_frame <- function(graph, ruler, options) {
   margin <- spacing$margin
-  slide <- options$fit == "slide"
-  inner <- max(graph$width, if (slide) options$max_side - 2 * margin else 520)
-  title <- page_title(graph)
-  heading <- text_blocks(title, "heading", ruler, inner, 1)
+  inner <- max(graph$width, if (options$fit == "slide") options$max_side - 2 * margin else 520)
   caption <- text_blocks(page_caption(graph, options), "caption", ruler, inner, 5)
   caption_top <- margin - 8 + text_styles$heading$leading
   top <- caption_top + caption$height + 26
-  entries <- legend_entries(graph, options)
-  legend <- legend_marks(entries, ruler, inner, top + graph$height + 42)
-  least <- legend$bottom + 16
-  spare <- max(slide * options$max_height - least, 0)
-  rule <- top + graph$height + 28 + spare
-  marks <- if (spare > 0) legend_marks(entries, ruler, inner, rule + 14)$marks else legend$marks
+  entries <- measure_legend(legend_entries(graph, options), ruler, inner)
+  list(
+    inner = inner, caption = caption, caption_top = caption_top, top = top, entries = entries,
+    least = top + graph$height + 58 + 24 * max(entries$line)
+  )
+}
+
+# A slide has its own size, with the graph in the middle.
+page_frame <- function(graph, ruler, options) {
+  margin <- spacing$margin
+  frame <- measure_frame(graph, ruler, options)
+  inner <- frame$inner
+  title <- page_title(graph)
+  heading <- text_blocks(title, "heading", ruler, inner, 1)
+  spare <- max((options$fit == "slide") * options$max_height - frame$least, 0)
+  rule <- frame$top + graph$height + 28 + spare
+  marks <- legend_marks(frame$entries, rule + 14)
   marks$rects <- bind_tables(list(marks$rects, rect_marks(margin, rule, inner, 1, ink$rule)))
   marks$texts <- bind_tables(list(
     text_marks(heading$lines, margin, margin - 8, "heading"),
-    text_marks(caption$lines, margin, caption_top, "caption"), marks$texts
+    text_marks(frame$caption$lines, margin, frame$caption_top, "caption"), marks$texts
   ))
   list(
-    title = title, width = inner + 2 * margin, height = least + spare, least = least,
-    left = margin + (inner - graph$width) %/% 2, top = top + spare %/% 2, marks = marks
+    title = title, width = inner + 2 * margin, height = frame$least + spare,
+    left = margin + (inner - graph$width) %/% 2, top = frame$top + spare %/% 2, marks = marks
   )
 }
 
@@ -120,15 +128,21 @@ line_entries <- function(graph) {
   )
 }
 
-legend_marks <- function(entries, ruler, width, top) {
+measure_legend <- function(entries, ruler, width) {
   text <- text_blocks(entries$text, "small", ruler, 260, 1)
   is_line <- entries$mark %in% c("line", "dashed", "back")
   tagged <- match(entries$mark, tag_states$state, 0)
   symbol <- ifelse(is_line, 34, ifelse(tagged > 0, 9, 20)) * (entries$mark != "none")
   size <- symbol + 7 + text$width + 20
-  line <- fill_lines(size, width + 20)
-  x <- spacing$margin + stack_offsets(size, line)
-  y <- top + 24 * (line - 1)
+  c(entries, list(
+    lines = text$lines, is_line = is_line, tagged = tagged, symbol = symbol, size = size,
+    line = fill_lines(size, width + 20)
+  ))
+}
+
+legend_marks <- function(entries, top) {
+  x <- spacing$margin + stack_offsets(entries$size, entries$line)
+  y <- top + 24 * (entries$line - 1)
   fill <- ifelse(entries$mark == "focus", ink$highlight, ink$paper)
   look <- looks_of(entries$mark)
   swatch <- entries$mark %in% c("swatch", box_looks$kind)
@@ -137,7 +151,7 @@ legend_marks <- function(entries, ruler, width, top) {
   radius <- ifelse(pill, 7, pmin(look$radius / 2, 7))
   rects <- rect_marks(x, y + 1, 20, 14, fill, entries$colour, look$weight - pill, radius)
   rects$dashed <- entries$mark == "stub"
-  lines <- take(c(entries, list(x = x, y = y + 8)), is_line)
+  lines <- take(c(entries, list(x = x, y = y + 8)), entries$is_line)
   back <- lines$mark == "back"
   points <- list(
     link = rep(seq_along(back), each = 2), y = rep(lines$y, each = 2),
@@ -145,10 +159,11 @@ legend_marks <- function(entries, ruler, width, top) {
   )
   marks <- line_marks(points, lines$weight, lines$colour, lines$mark == "dashed", 0)
   marks$rects <- bind_tables(list(
-    take(rects, !is_line & symbol > 0 & tagged == 0), tag_dots(tagged, x + 12, y + 8)
+    take(rects, !entries$is_line & entries$symbol > 0 & entries$tagged == 0),
+    tag_dots(entries$tagged, x + 12, y + 8)
   ))
-  marks$texts <- text_marks(text$lines, x + symbol + 7, y, "small")
-  list(marks = marks, bottom = max(y) + 24)
+  marks$texts <- text_marks(entries$lines, x + entries$symbol + 7, y, "small")
+  marks
 }
 
 # The line on which each entry falls when lines are filled from the left.

@@ -65,13 +65,22 @@ paint_arrows <- function(arrows) {
   }
 }
 
-# polygon() takes one line width, so each run of rectangles with the same one is a call.
+# polygon() takes one line width, so each run of rectangles with the same one is a call. Cairo fills
+# a plain rectangle far more quickly.
 paint_rects <- function(rects) {
-  runs <- rle(rects$weight)
+  plain <- rects$radius == 0 & is.na(rects$stroke)
+  runs <- rle(ifelse(plain, -1, rects$weight))
   run <- rep(seq_along(runs$values), runs$lengths)
   for (i in members_of(run, max(run))) {
-    paint_rounded(take(rects, i))
+    if (plain[i[1]]) paint_plain(take(rects, i)) else paint_rounded(take(rects, i))
   }
+}
+
+paint_plain <- function(rects) {
+  graphics::rect(
+    rects$x, rects$y, rects$x + rects$width, rects$y + rects$height,
+    col = rects$fill, border = NA
+  )
 }
 
 paint_rounded <- function(rects) {

@@ -145,7 +145,8 @@ row_marks <- function(rows, cards) {
   top <- rows$y + spacing$row_pad
   list(
     rects = bind_tables(list(
-      band(rows$height, fill, radius = 6 * last), take(band(6, fill), last), band(1, ink$rule),
+      take(band(rows$height, fill, radius = 6), last), band(ifelse(last, 6, rows$height), fill),
+      band(1, ink$rule),
       tag_dots(as.numeric(rows$tagged), cards$x + cards$width, top + 8, box = rows$box, row = row)
     )),
     texts = text_marks(rows$lines, cards$x + spacing$pad, top, "row", box = rows$box, row = row)

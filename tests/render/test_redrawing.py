@@ -100,6 +100,17 @@ def test_a_page_has_the_same_pixels_here_and_on_the_server(tmp_path, folder):
     assert len(files) == 5 and all(pixels(file) == pixels(folder / file.name) for file in files)
 
 
+def test_byte_code_draws_and_plans_as_the_sources_do(folder, monkeypatch):
+    local.draw(ESTATE, [], PICTURE, folder / "compiled")
+    monkeypatch.setattr(local.byte_code, "supply", lambda rscript, scratch: None)
+    local.draw(ESTATE, [], PICTURE, folder / "sourced")
+    compiled, sourced = (
+        {file.name: file.read_bytes() for file in (folder / each).iterdir()}
+        for each in ("compiled", "sourced")
+    )
+    assert len(compiled) == 6 and compiled == sourced
+
+
 def test_pixels_that_were_cut_short_are_refused(tmp_path):
     (tmp_path / "page.tiff").write_bytes(b"II*\0" + bytes(100))
     with pytest.raises(RenderError, match="did not write a whole page"):
@@ -107,6 +118,7 @@ def test_pixels_that_were_cut_short_are_refused(tmp_path):
 
 
 def test_many_small_jobs_share_one_start_of_r_for_each_core(folder, monkeypatch):
+    local.draw(ESTATE, [], PICTURE, folder / "after-compiling")
     commands, start = [], subprocess.Popen
     monkeypatch.setattr(subprocess, "Popen", lambda line, **how: commands.append(line) or start(line, **how))
     monkeypatch.setattr(local, "_cores", lambda: 2)
