@@ -1,5 +1,7 @@
 """The installed `mssql-lineage` command."""
 
+import atexit
+import gc
 import re
 import sys
 
@@ -42,4 +44,6 @@ def main(argv: list[str] | None = None) -> None:
     except KeyboardInterrupt:
         print("Interrupted. Nothing was changed.", file=sys.stderr)
         sys.exit(130)
+    # As Python ends, it would search all that a large job left for cycles.
+    atexit.register(gc.freeze)
     _Command(name=COMMAND, binary=COMMAND, version=__version__, namespace=tasks).run(argv)

@@ -14,4 +14,8 @@ def without_cycle_collection() -> Iterator[None]:
         yield
     finally:
         if enabled:
+            if not gc.get_freeze_count():
+                # All that was made meanwhile counts as old, or the next collection would walk it at once.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()

@@ -64,6 +64,15 @@ def test_a_wide_fan_wraps_into_columns_along_one_trunk(tmp_path):
     assert len({tuple(edge["points"][0]) for edge in page["edges"]}) == 1
 
 
+def test_the_map_names_a_cube_once(tmp_path):
+    cube = [
+        Flow(of("mart", f"t{n}"), Name("Analysis Services", "Cube", "", f"m{n}", "x"), "P") for n in range(5)
+    ]
+    front = table_pages([*WAREHOUSE, *cube], tmp_path)[0]
+    assert [each["name"] for each in front["containers"]] == ["S.D"]
+    assert "Cube" in [box["name"] for box in front["boxes"]]
+
+
 def test_each_kind_of_box_is_told_apart(tmp_path):
     chain = [
         Name("file", "C:", "in", "a.csv"),

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.queries import conditions, expressions, sources
-from mssql_lineage.tsql.state import usages
+from mssql_lineage.tsql.state import answered, usages
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.values import (
     OPAQUE,
@@ -246,7 +246,10 @@ def take_ctes(span: Span, scope: Scope) -> None:
 
 
 def of_span(span: Span, scope: Scope) -> Relation:
-    span = span.copy()
+    return answered.once(span, scope, partial(_with_ctes, span.copy(), scope))
+
+
+def _with_ctes(span: Span, scope: Scope) -> Relation:
     while span.peek() == "(" and span.code.closers.get(span.at) == span.end - 1:
         span = span.group()
     take_ctes(span, scope)

@@ -64,6 +64,8 @@ class State:
         self.seeded: dict[Name, Rows | None] = {}
         #: Of each procedure that this run may call, the parameters that may shape its dynamic SQL.
         self.text_parameters: dict[Module, frozenset[str]] = {}
+        #: By its text and place, what each query that may come again has given.
+        self.answered: dict[object, Any] = {}
         #: For each open arm, what the slots that it changed held before.
         self._journals: list[dict[Key, Slot | None]] = []
         #: The key of each change, so that two moments are compared without a walk of every slot.
@@ -102,8 +104,12 @@ class State:
         self.join(ends, choice)
         return bool(ends)
 
+    @property
+    def changes(self) -> int:
+        return len(self._changes)
+
     def now(self) -> Moment:
-        return Moment(self.slots.copy(), len(self._changes))
+        return Moment(self.slots.copy(), self.changes)
 
     def _changed_since(self, moment: Moment) -> list[Key]:
         keys = dict.fromkeys(self._changes[moment.changes :])

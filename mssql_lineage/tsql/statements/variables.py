@@ -1,12 +1,13 @@
 """Follows DECLARE, SET, SELECT and FETCH: the statements that fill variables and cursors."""
 
 from dataclasses import replace
+from functools import partial
 
 from sqlglot import exp
 
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.queries import expressions, queries, sources
-from mssql_lineage.tsql.state import strings, temporaries, usages
+from mssql_lineage.tsql.state import answered, strings, temporaries, usages
 from mssql_lineage.tsql.state.frame import Temporary
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.step import Step
@@ -154,7 +155,7 @@ def select(span: Span, scope: Scope) -> Relation | None:
     step.only_reads = not is_used
     queries.take_ctes(span, scope)
     tree = parsing.query(span)
-    rows = queries.relation(tree, scope)
+    rows = answered.once(span, scope, partial(queries.relation, tree, scope))
     into: exp.Expr | None = queries.first_select(tree).args.get("into")
     if into:
         tables.make_from(parsing.position(into), rows, scope)

@@ -160,3 +160,13 @@ IF @kind = 1 SET @next += ' SELECT b FROM src' ELSE SET @next += ' SELECT d FROM
 EXEC (@next)
 -- src.a, other.c -> log.v
 -- src.b, other.d -> dst.x, dst.y
+
+-- case: one text of a query is followed again when its variable holds another column
+DECLARE @p int = (SELECT a FROM src), @q int = (SELECT c FROM other), @n int
+WHILE @n > 0
+BEGIN
+    EXEC sp_executesql N'INSERT log SELECT @in', N'@in int', @p
+    SET @p = @q
+END
+-- src.a -> log.v
+-- other.c -> log.v
