@@ -22,6 +22,8 @@ KINDS = (
     "policy",
     "file",
     "package",
+    "job",
+    "pipeline",
     "measure",
     "page",
     "visual",
@@ -29,6 +31,19 @@ KINDS = (
 )
 #: The kinds that are T-SQL with a body, and so are processes too.
 MODULE_KINDS = ("view", "procedure", "function", "trigger")
+#: The kinds that have steps, and state their order.
+ORCHESTRATOR_KINDS = ("package", "job", "pipeline")
+
+
+class StatedStep(NamedTuple):
+    """A job's step, a pipeline's activity or a package's task. What it runs is in its `call` usages."""
+
+    process: str
+    #: The steps beside it that end before it starts. Steps with no such path between them may run at once.
+    after: tuple[str, ...] = ()
+    #: The step that holds it, such as a loop; empty at the top.
+    within: str = ""
+    line: int = 0
 
 
 class ResultSource(NamedTuple):
@@ -62,6 +77,9 @@ class CatalogObject(NamedTuple):
     #: The process that it is, if it is one.
     process: str = ""
     sources: tuple[ResultSource, ...] = ()
+    #: Those of a package, job or pipeline, at any depth, and in words when it is started.
+    steps: tuple[StatedStep, ...] = ()
+    schedules: tuple[str, ...] = ()
 
 
 class Usage(NamedTuple):

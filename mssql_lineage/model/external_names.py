@@ -9,6 +9,8 @@ ANALYSIS_SERVICES = "Analysis Services"
 REPORTING_SERVICES = "Reporting Services"
 #: The systems of models, cubes and reports.
 REPORTING_SYSTEMS = (POWER_BI, ANALYSIS_SERVICES, REPORTING_SERVICES)
+#: The systems of pipelines. A Synapse workspace's are in Data Factory's.
+DATA_FACTORY, FABRIC = "Data Factory", "Fabric"
 #: Where a Power BI report's own measures stand, beside its pages.
 REPORT_MEASURES = "Report measures"
 
@@ -70,6 +72,11 @@ def from_path(path: str) -> Name:
         host, _, rest = path[2:].partition("/") if path.startswith("//") else ("", "", path)
         table = _file("file", host, rest)
     return table._replace(database=table.database or "files", table=table.table or "file")
+
+
+def job_name(system: str, job: str) -> Name:
+    """A SQL Agent job of this server."""
+    return Name(system, "msdb", "jobs", job)
 
 
 def is_file(table: Name) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from mssql_lineage.model.catalog import CatalogObject, Usage
+from mssql_lineage.model.catalog import CatalogObject, StatedStep, Usage
 from mssql_lineage.model.code_files import CodeFiles
 from mssql_lineage.model.flows import Flow
 from mssql_lineage.model.names import Name, fold
@@ -127,10 +127,17 @@ class Reading:
             evidence = flow.evidence._replace(via_process=new(flow.evidence.via_process))
             return flow._replace(process=new(flow.process), evidence=evidence)
 
+        def of_object(each: CatalogObject) -> CatalogObject:
+            steps = (
+                StatedStep(new(step.process), tuple(map(new, step.after)), new(step.within), step.line)
+                for step in each.steps
+            )
+            return each._replace(process=new(each.process), steps=tuple(steps))
+
         return replace(
             self,
             flows=list(map(of_flow, self.flows)),
-            objects=[each._replace(process=new(each.process)) for each in self.objects],
+            objects=list(map(of_object, self.objects)),
             usages=[each._replace(process=new(each.process)) for each in self.usages],
             problems=[each._replace(process=new(each.process)) for each in self.problems],
             defects=[each._replace(process=new(each.process)) for each in self.defects],

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
 from mssql_lineage.base.errors import UnknownName
+from mssql_lineage.model.catalog import ORCHESTRATOR_KINDS
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.patterns import fits, fits_name, split
 from mssql_lineage.model.reading import Problem
@@ -13,7 +14,7 @@ from mssql_lineage.stores.base import Feed, Selection, Store
 #: It mentions the table; gets the column's values through a #table or variable; works out a name that the
 #: table's fits; or works out the whole name, and so may use any.
 How = Literal["mentions", "receives", "fits", "any"]
-_RUNNABLE = ("procedure", "package")
+_RUNNABLE = ("procedure", *ORCHESTRATOR_KINDS)
 _FEW = 3
 
 

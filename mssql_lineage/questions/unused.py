@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from mssql_lineage.base.console import count
-from mssql_lineage.model.catalog import CatalogObject, ResultSource, Usage
+from mssql_lineage.model.catalog import CatalogObject, ResultSource, StatedStep, Usage
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.patterns import ends_with, fits, split_pattern
 from mssql_lineage.questions import models, unread
@@ -39,6 +39,8 @@ class Unused(NamedTuple):
     keys: tuple[str, ...]
     process: str
     sources: tuple[ResultSource, ...]
+    steps: tuple[StatedStep, ...]
+    schedules: tuple[str, ...]
     #: The evidence, and all that may make it wrong.
     reason: str
     finding: Finding

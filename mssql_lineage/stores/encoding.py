@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from mssql_lineage.model.catalog import CatalogObject, ResultSource, Usage
+from mssql_lineage.model.catalog import CatalogObject, ResultSource, StatedStep, Usage
 from mssql_lineage.model.flows import Evidence
 from mssql_lineage.model.names import Name
 from mssql_lineage.model.reading import Problem
@@ -54,13 +54,9 @@ def _source_json(source: ResultSource) -> dict[str, Any]:
 
 def write_details(each: CatalogObject) -> str:
     """What no question searches by."""
-    return json.dumps(
-        {
-            "nullable": each.nullable,
-            "keys": each.keys,
-            "sources": list(map(_source_json, each.sources)),
-        }
-    )
+    details = {"nullable": each.nullable, "keys": each.keys, "sources": list(map(_source_json, each.sources))}
+    stated = {"steps": [step._asdict() for step in each.steps], "schedules": each.schedules}
+    return json.dumps(details | {key: value for key, value in stated.items() if value})
 
 
 def read_object(name: Name, row: Sequence[Any]) -> CatalogObject:
@@ -83,6 +79,8 @@ def read_object(name: Name, row: Sequence[Any]) -> CatalogObject:
         tuple(more["keys"]),
         process,
         sources,
+        tuple(StatedStep(**_known(step, StatedStep._fields)) for step in more.get("steps", ())),
+        tuple(more.get("schedules", ())),
     )
 
 

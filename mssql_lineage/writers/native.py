@@ -31,7 +31,8 @@ def problem_json(problem: Problem) -> Json:
 
 def object_json(each: CatalogObject) -> Json:
     sources = [source._asdict() | {"name": source.name._asdict()} for source in each.sources]
-    return each._asdict() | {"name": each.name._asdict(), "sources": sources}
+    steps = [step._asdict() for step in each.steps]
+    return each._asdict() | {"name": each.name._asdict(), "sources": sources, "steps": steps}
 
 
 def usage_json(usage: Usage) -> Json:

@@ -7,7 +7,7 @@ import pytest
 
 from mssql_lineage.base.errors import BadInput
 from mssql_lineage.feeds import loader
-from mssql_lineage.model.catalog import CatalogObject, ResultSource, Usage
+from mssql_lineage.model.catalog import CatalogObject, ResultSource, StatedStep, Usage
 from mssql_lineage.model.flows import Evidence, Flow
 from mssql_lineage.model.names import Name
 from mssql_lineage.model.reading import Problem, Reading
@@ -192,12 +192,14 @@ class StoreContract:
 
     def test_objects_and_usages_come_back_whole_after_reopening(self, store, location):
         source = ResultSource(name("a.x"), "direct", "x + 1")
+        steps = (StatedStep("q / 1", line=4), StatedStep("q / 2", ("q / 1",), "q / loop", 9))
         objects = [
             CatalogObject(
                 name("a.x"), "column", "int", "d" * 9000, ("O'Hara",), "a.sql", 2, False, ("unique",)
             ),
             CatalogObject(name("p"), "procedure", file="p.sql", line=1, process="dbo.p"),
             CatalogObject(name("p.y"), "column", sources=(source,)),
+            CatalogObject(name("q"), "job", process="q", steps=steps, schedules=("Every day at 02:00",)),
         ]
         usages = [
             Usage(name("a"), "dbo.p", "read", "p.sql", 3, "FROM a", False),
