@@ -1,13 +1,19 @@
 """Keeps modules of one name in two databases apart, whichever feeds they come from."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 
-from mssql_lineage.model.catalog import CatalogObject, process_names
+from mssql_lineage.model.catalog import ORCHESTRATOR_KINDS, CatalogObject, process_names
 from mssql_lineage.model.flows import Flow
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.reading import Reading
 from mssql_lineage.stores.base import Feed, Selection, Store, Writer
+
+
+def _modules(objects: Iterable[CatalogObject]) -> list[CatalogObject]:
+    """A job, pipeline or package is called what its reader calls it."""
+    return [each for each in objects if each.process and each.kind not in ORCHESTRATOR_KINDS]
 
 
 def _renaming(modules: list[CatalogObject], processes: dict[Name, str]) -> dict[str, str]:
@@ -30,8 +36,8 @@ def named_as_stored(reading: Reading, feed: str, store: Store) -> Reading:
     if not (reading.keeps or reading.files):
         return reading
     keeps = reading.keeps or (lambda flow: False)
-    stored = [each for each in store.objects(Selection(column="", feed=feed)) if each.process]
-    own = [each for each in reading.objects if each.process]
+    stored = _modules(store.objects(Selection(column="", feed=feed)))
+    own = _modules(reading.objects)
     processes = {each.name.key: each.process for each in (*own, *stored)}
     # `keeps` knows a module by its reader's name for it: the short one, if it could not be read at all.
     as_read = {fold(each.process): ".".join(each.name[2:4]) for each in stored}
@@ -46,11 +52,11 @@ def named_as_stored(reading: Reading, feed: str, store: Store) -> Reading:
 def told_apart(reading: Reading, feed: str, store: Store, writer: Writer, now: datetime) -> Reading:
     """Gives the reading with its processes named among all the store's. Other feeds' are renamed to match."""
     others = [
-        (each, [found for found in store.objects(Selection(column="", feed=each.name)) if found.process])
+        (each, _modules(store.objects(Selection(column="", feed=each.name))))
         for each in store.feeds()
         if each.objects and fold(each.name) != fold(feed)
     ]
-    own = [each for each in reading.objects if each.process]
+    own = _modules(reading.objects)
     processes = process_names(
         each.name for modules in (*(found for _, found in others), own) for each in modules
     )

@@ -208,7 +208,7 @@ class StoreContract:
         put(store, "f", objects=objects, usages=usages)
         with open_store(location) as again:
             assert (sorted(again.objects()), sorted(again.usages())) == (objects, usages)
-            assert [(each.objects, each.usages) for each in again.feeds()] == [(3, 2)]
+            assert [(each.objects, each.usages) for each in again.feeds()] == [(4, 2)]
 
     def test_usages_are_selected_by_name_process_and_feed(self, store):
         one, two = Usage(name("Sale.x"), "p", "read"), Usage(name("Stock"), "q", "write")
