@@ -42,3 +42,9 @@ MAX_REACH_ROWS = 5_000_000
 MAX_MODEL_BYTES = 200_000_000
 #: What is unpacked of a .pbix's data to reach its metadata. It is not held.
 MAX_BACKUP_BYTES = 10_000_000_000
+#: Times that a feed's activities are followed again, for another call or another round of a loop.
+MAX_ACTIVITY_RUNS = 50_000
+#: Pipelines inside one another that are followed with their callers' values.
+MAX_PIPELINE_NESTING = 12
+#: Characters and items in the value of one of a pipeline's expressions.
+MAX_EXPRESSION_VALUE = 1_000_000

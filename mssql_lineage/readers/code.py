@@ -75,7 +75,7 @@ def prepare(path: Path, options: ReadOptions) -> Callable[[], Reading]:
         sheets = sorted(each.name for each in path.iterdir() if ending(each.name) in _MAPPINGS)
         folder.note_skipped(sheets, "sheets, which are loaded one by one")
     if not (scripts or found or others or folder.problems):
-        any_kind = ".sql, .sqlproj, .dacpac, .dtsx, .ispac, model or report"
+        any_kind = ".sql, .sqlproj, .dacpac, .dtsx, .ispac, pipeline, model or report"
         kinds = {"dacpac": ".dacpac", "ssis": ".dtsx or .ispac"}.get(options.format, any_kind)
         where = f": no {kinds} file, outside bin, obj and hidden folders" if path.is_dir() else " to read"
         raise NoCode(" ".join([f"{path} holds no code{where}.", *folder.remarks]))

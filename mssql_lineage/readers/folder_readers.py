@@ -32,20 +32,35 @@ FOLDER_READERS: tuple[FolderReader, ...] = (
     FolderReader("bi.cubes.reading", "cube", ".dwproj .cube .dim .asdatabase"),
     FolderReader("bi.paginated.reading", "rdl", ".rdl .rdlc .rsd .rptproj"),
     FolderReader("bi.reports.reading", "powerbi-report", ".pbix .pbit .pbip .pbir", ".json"),
+    FolderReader("pipelines.reading", "pipelines", "", ".json"),
 )
 FORMATS = tuple(dict.fromkeys(each.format for each in FOLDER_READERS))
 ENDINGS = tuple(dict.fromkeys(ending for each in FOLDER_READERS for ending in each.endings.split()))
 
 
+def holds_pipelines(path: Path) -> bool:
+    """Other formats are JSON too, so only its content tells."""
+    if path.suffix.lower() != ".json":
+        return False
+    # Here, so that tasks which read no JSON do not import the reader.
+    from mssql_lineage.readers.pipelines import recognition
+
+    return recognition.holds_pipelines(path)
+
+
 def is_theirs(path: Path, format: str) -> bool:
     """Whether the input is for these readers alone."""
-    return format in FORMATS if format else path.is_file() and path.suffix.lower() in ENDINGS
+    if format:
+        return format in FORMATS
+    return path.is_file() and (path.suffix.lower() in ENDINGS or holds_pipelines(path))
 
 
 def prepare_all(folder: "CodeFolder", file: str, options: ReadOptions) -> list[Callable[[], Reading]]:
     def has_work(reader: FolderReader) -> bool:
         if options.format:
             return options.format == reader.format
+        if file and reader.format == "pipelines":
+            return holds_pipelines(folder.root / file)
         if file:
             return file.lower().endswith(tuple(reader.endings.split()))
         return any(map(folder.files, f"{reader.endings} {reader.common_endings}".split()))

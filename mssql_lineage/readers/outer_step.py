@@ -10,7 +10,7 @@ from mssql_lineage.readers.code_folder import system_of
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.tsql.queries import sources
 from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE
-from mssql_lineage.tsql.state.frame import Frame
+from mssql_lineage.tsql.state.frame import Frame, Slot
 from mssql_lineage.tsql.state.scope import Scope, column_of
 from mssql_lineage.tsql.state.step import Run, Step
 from mssql_lineage.tsql.state.values import OPAQUE, Relation, Value, either_relation
@@ -45,11 +45,14 @@ class OuterStep:
         self.models = options.shared.models
         self.step = Step(run, Frame(Context("", "", "dbo", process, file)), Code("", line).span(), verb)
 
-    def attempt(self, work: Callable[[], object]) -> None:
-        """Do the step's work. If that raises `Unreadable`, it is a problem, and the earlier flows stay."""
+    def attempt(self, work: Callable[[], object], key: object = None) -> None:
+        """Do the step's work. If that raises `Unreadable`, it is a problem, and the earlier flows stay.
+
+        Attempts with one key are one step that is followed again, and count once.
+        """
         outcome = self.step.outcome
         outcome.moves_data = outcome.is_whole_process = True
-        interpreter.attempt(self.step, work, self)
+        interpreter.attempt(self.step, work, self if key is None else key)
 
     def fault(self, cause: str) -> None:
         self.step.fault(cause)
@@ -87,10 +90,17 @@ class OuterStep:
             self.note(rows.base.with_column(name), use, name)
         return value
 
-    def sql(self, context: Context, text: str, given: Mapping[str, Value] | None = None) -> list[Relation]:
+    def sql(
+        self,
+        context: Context,
+        text: str,
+        given: Mapping[str, Slot] | None = None,
+        *,
+        has_results: bool = True,
+    ) -> list[Relation]:
         """Follow SQL with these variables, and give its result sets, those of procedures too."""
         frame, results = Frame(context), list[Relation]()
-        frame.exec_statement, frame.results = self.step.as_exec_statement(), results
+        frame.exec_statement, frame.results = self.step.as_exec_statement(), results if has_results else None
         for batch, _ in batches(text):
             for name, value in (given or {}).items():
                 frame.make(fold(name), value)

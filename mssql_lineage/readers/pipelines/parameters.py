@@ -1,0 +1,32 @@
+"""Gives the parameters of a pipeline, dataset or linked service their values."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+from mssql_lineage.readers.pipelines.documents import Json, get, word
+from mssql_lineage.tsql.syntax.tokens import HOLE
+
+_SECRET = re.compile(
+    r"pass(?:word|phrase|wd)|pwd|secret(?!_?name)|token|credential|(?:api|access|account|sas)_?key", re.I
+)
+
+
+def _typed(value: Any, kind: str) -> Any:
+    """The editor saves a list or an object that was typed in as text."""
+    if isinstance(value, str) and kind in ("array", "object", "bool", "int"):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return value
+
+
+def bound(declared: Json, passed: Json, default: str = "defaultValue") -> Json:
+    """One with no value is known only at run time. A secret is never looked at."""
+    values = Json()
+    for name, each in declared.items():
+        kind, value = word(each, "type").lower(), get(passed, name)
+        value = get(each, default) if value is None else value
+        is_secret = kind == "securestring" or (_SECRET.search(name) and HOLE not in str(value))
+        values[name] = HOLE if value is None or is_secret else _typed(value, kind)
+    return values

@@ -1,0 +1,89 @@
+"""Tells a factory's JSON from any other, by the start of the file, and then by its shape."""
+
+import re
+from pathlib import Path
+
+from mssql_lineage.readers.pipelines import resources
+from mssql_lineage.readers.pipelines.documents import Json, get, part, word
+
+FABRIC_FILE = "pipeline-content.json"
+#: The folders of a factory in git, in lower case.
+FOLDERS = {
+    "pipeline": resources.PIPELINE,
+    "dataset": resources.DATASET,
+    "linkedservice": resources.LINKED_SERVICE,
+    "dataflow": resources.DATA_FLOW,
+    "trigger": resources.TRIGGER,
+    "factory": resources.FACTORY,
+}
+#: The files that an export makes, which are known by their names even when nothing is left of them.
+EXPORTED = re.compile(
+    r"(?:ARMTemplateForFactory|TemplateForWorkspace|arm_template|ArmTemplate_\d+)\.json", re.I
+)
+_START = 32_768
+_RESOURCE = re.compile(
+    rb'"activities"\s*:\s*\[|"(?:linkedServiceName|typeProperties|pipelineReference|globalParameters)"\s*:'
+)
+_OF_A_FACTORY = re.compile(rb"Microsoft\.(?:DataFactory/factories|Synapse/workspaces)", re.I)
+_DATA_FLOWS = ("MappingDataFlow", "Flowlet", "WranglingDataFlow")
+
+
+def start_of(path: Path) -> bytes:
+    """Without the zero bytes of UTF-16. Empty if it cannot be read."""
+    try:
+        if not path.is_file():
+            return b""
+        with path.open("rb") as file:
+            return file.read(_START).replace(b"\0", b"")
+    except OSError:
+        return b""
+
+
+def is_template(start: bytes) -> bool:
+    return b"deploymentTemplate.json" in start[:1000] or (
+        b'"contentVersion"' in start and b'"resources"' in start
+    )
+
+
+def is_for_a_factory(path: Path) -> bool:
+    """Of a template. Its parameters come first, and may be thousands."""
+    with path.open("rb") as file:
+        last = b""
+        while block := file.read(1 << 20).replace(b"\0", b""):
+            if _OF_A_FACTORY.search(last + block):
+                return True
+            last = block[-64:]
+    return False
+
+
+def is_resource(start: bytes) -> bool:
+    return b'"properties"' in start and bool(_RESOURCE.search(start))
+
+
+def holds_pipelines(path: Path) -> bool:
+    """Whether a file that was named is for this reader."""
+    if path.name.lower() == FABRIC_FILE or EXPORTED.fullmatch(path.name):
+        return True
+    start = start_of(path)
+    if is_template(start):
+        return is_for_a_factory(path)
+    return b'"properties"' in start and bool(re.search(rb'"activities"\s*:\s*\[', start))
+
+
+def kind_of(document: Json) -> str:
+    """Empty if it is no resource."""
+    properties = part(document, "properties")
+    kind, activities = word(properties, "type"), get(properties, "activities")
+    if isinstance(activities, list):
+        keys = ("typeProperties", "dependsOn", "linkedServiceName", "inputs")
+        is_ours = not activities or any(get(each, key) is not None for each in activities for key in keys)
+        return resources.PIPELINE if is_ours else ""
+    if kind in _DATA_FLOWS:
+        return resources.DATA_FLOW
+    if kind.endswith("Trigger"):
+        return resources.TRIGGER
+    if kind and (get(properties, "linkedServiceName") or get(properties, "sqlPool")):
+        return resources.DATASET
+    if kind and part(properties, "typeProperties"):
+        return resources.LINKED_SERVICE
+    return resources.FACTORY if part(properties, "globalParameters") else ""
