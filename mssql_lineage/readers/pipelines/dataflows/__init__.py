@@ -1,0 +1,1 @@
+"""Mapping data flows: a parser of their script, and an abstract interpreter of it."""
