@@ -30,7 +30,9 @@ def put(folder, kind, name, **properties):
 def dataset(folder, name, table=None, **more):
     place = {"schema": "dbo", "table": table or name}
     service = reference("Sql", "LinkedService")
-    put(folder, "dataset", name, type="AzureSqlTable", linkedServiceName=service, typeProperties=place, **more)
+    put(
+        folder, "dataset", name, type="AzureSqlTable", linkedServiceName=service, typeProperties=place, **more
+    )
     return reference(name, "Dataset")
 
 
@@ -64,8 +66,9 @@ def flows_of(reading):
     def short(name):
         return ".".join(filter(None, name[3:]))
 
+    signs = {"direct": ">", "indirect": "~"}
     return {
-        f"{short(flow.source)}{'?' * flow.evidence.uncertain}{'>' if flow.kind == 'direct' else '~'}{short(flow.target)}"
+        f"{short(flow.source)}{'?' * flow.evidence.uncertain}{signs[flow.kind]}{short(flow.target)}"
         for flow in reading.flows
         if flow.evidence.file != "schema.sql"
     }

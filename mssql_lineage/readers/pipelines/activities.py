@@ -9,6 +9,7 @@ from mssql_lineage.tsql.syntax.tokens import HOLE
 
 _HANDLERS: dict[str, Callable[[ActivityStep], Any]] = {
     "executedataflow": data_flow_activity.follow,
+    "executewranglingdataflow": data_flow_activity.follow,
 }
 #: These move no data, and start nothing that does.
 _IDLE = (

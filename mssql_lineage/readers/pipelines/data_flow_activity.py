@@ -1,11 +1,55 @@
-"""Follows an ExecuteDataFlow activity."""
+"""Follows the activities that run data flows, and the data flows that no activity runs."""
 
-from mssql_lineage.readers.pipelines.activity_step import ActivityStep
-from mssql_lineage.readers.pipelines.documents import get
-from mssql_lineage.readers.pipelines.resources import DATA_FLOW
+from collections import Counter
+from functools import partial
+
+from mssql_lineage.model.names import fold
+from mssql_lineage.readers.pipelines.activity_step import ActivityStep, Findings
+from mssql_lineage.readers.pipelines.dataflows import running, wrangling
+from mssql_lineage.readers.pipelines.documents import Json, Placed, part, parts, word
+from mssql_lineage.readers.pipelines.library import Library
+from mssql_lineage.readers.pipelines.resources import DATA_FLOW, PIPELINE, Factory, Resource, activities_in
+from mssql_lineage.tsql.state.step import MOST_FOLLOWED, Run
+
+
+def _follow(step: ActivityStep, flow: Resource, reference: Json) -> None:
+    is_power_query = word(flow.properties, "type") == "WranglingDataFlow"
+    (wrangling if is_power_query else running).follow(step, flow, reference)
 
 
 def follow(step: ActivityStep) -> None:
-    flow = step.resource(DATA_FLOW, get(step.settings, "dataflow"))
-    step.may_use_anything()
-    step.fault(f"its data flow {flow.name} is not followed")
+    reference = part(step.settings, "dataflow")
+    _follow(step, step.resource(DATA_FLOW, reference), reference)
+
+
+def not_run(library: Library) -> list[tuple[Factory, Resource]]:
+    """The data flows that no pipeline names. A flowlet or a library does nothing alone."""
+    found = []
+    for factory in library.factories.values():
+        named = {
+            fold(word(activity, "typeProperties", "dataflow", "referenceName"))
+            for pipeline in factory.all(PIPELINE)
+            for activity in activities_in(parts(pipeline.properties, "activities"))
+        }
+        found += [
+            (factory, each)
+            for each in factory.all(DATA_FLOW)
+            if fold(each.name) not in named
+            and word(each.properties, "type") not in ("Flowlet", "UDFLibrary")
+            # Those beside a pipeline's file are read only for its sake.
+            and not each.file.startswith("../")
+        ]
+    return found
+
+
+def follow_alone(run: Run, findings: Findings) -> None:
+    """Each data flow that no pipeline runs is a process of its own, with its parameters' defaults."""
+    library = findings.library
+    named = (each for factory in library.factories.values() for each in factory.resources.values())
+    namesakes = Counter(fold(each.name) for each in named if each.kind in (PIPELINE, DATA_FLOW))
+    for factory, flow in not_run(library):
+        process = flow.name if namesakes[fold(flow.name)] == 1 else f"{factory.name}.dataflow.{flow.name}"
+        activity = Placed(name=flow.name, type="ExecuteDataFlow")
+        activity.line, run.budget = flow.line, MOST_FOLLOWED
+        step = ActivityStep(run, findings, factory, flow.file, process, activity, {})
+        step.attempt(partial(_follow, step, flow, {}))

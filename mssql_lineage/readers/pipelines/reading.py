@@ -12,7 +12,7 @@ from mssql_lineage.model.reading import Problem, Reading
 from mssql_lineage.readers.code_folder import CodeFolder
 from mssql_lineage.readers.dialects import in_its_schema
 from mssql_lineage.readers.options import ReadOptions
-from mssql_lineage.readers.pipelines import steps
+from mssql_lineage.readers.pipelines import data_flow_activity, steps
 from mssql_lineage.readers.pipelines.activity_step import Findings
 from mssql_lineage.readers.pipelines.calls import Pipeline, Pipelines
 from mssql_lineage.readers.pipelines.control import Control
@@ -65,6 +65,7 @@ def _read(library: Library, pipelines: Pipelines, options: ReadOptions) -> Readi
         control = Control(run, findings, pipelines)
         control.follow_all()
         varying.update(control.varying)
+        data_flow_activity.follow_alone(run, findings)
 
     def in_own_schema(name: Name) -> Name:
         make = findings.makes.get((fold(name.system), fold(name.database)))
@@ -83,4 +84,5 @@ def _read(library: Library, pipelines: Pipelines, options: ReadOptions) -> Readi
 def prepare(folder: CodeFolder, file: str, options: ReadOptions) -> Callable[[], Reading] | None:
     library = Library(folder, file)
     pipelines = Pipelines(library)
-    return partial(_read, library, pipelines, options) if pipelines.all else None
+    has_work = pipelines.all or data_flow_activity.not_run(library)
+    return partial(_read, library, pipelines, options) if has_work else None

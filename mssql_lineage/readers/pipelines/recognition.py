@@ -25,7 +25,7 @@ _RESOURCE = re.compile(
     rb'"activities"\s*:\s*\[|"(?:linkedServiceName|typeProperties|pipelineReference|globalParameters)"\s*:'
 )
 _OF_A_FACTORY = re.compile(rb"Microsoft\.(?:DataFactory/factories|Synapse/workspaces)", re.I)
-_DATA_FLOWS = ("MappingDataFlow", "Flowlet", "WranglingDataFlow")
+_DATA_FLOWS = ("MappingDataFlow", "Flowlet", "WranglingDataFlow", "UDFLibrary")
 
 
 def start_of(path: Path) -> bytes:

@@ -51,8 +51,14 @@ class _Scope:
 
 class Interpreter:
     def __init__(
-        self, queries: Mapping[str, str], data_sources: Mapping[str, DataSource], step: OuterStep
+        self,
+        queries: Mapping[str, str],
+        data_sources: Mapping[str, DataSource],
+        step: OuterStep,
+        tables: Mapping[str, Table] | None = None,
     ) -> None:
+        """`tables` are those that the host gives in place of queries."""
+        self._tables = tables or {}
         self._queries, self._data_sources, self._step = queries, data_sources, step
         self._shared: dict[str, _Binding] = {}
         self._running: list[Node] = []
@@ -108,6 +114,8 @@ class Interpreter:
     def _named(self, node: nodes.Identifier, scope: _Scope) -> Abstract:
         if binding := self._binding(node, scope):
             return self._force(binding)
+        if node.name in self._tables:
+            return self._tables[node.name]
         if node.name in self._data_sources:
             return of_data_source(self._step, self._data_sources[node.name])
         if node.name in ("#shared", "#sections"):

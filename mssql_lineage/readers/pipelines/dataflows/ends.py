@@ -102,7 +102,9 @@ def sink(step: Transformation, scope: Scope, stores: Stores) -> None:
 
 def _values(scope: Scope, unwritten: list[str]) -> list[tuple[str, Value]]:
     stream, passed_over = scope.stream, set(map(fold, unwritten))
-    values = [(each.name, scope.used(each).lineage) for each in stream.columns if fold(each.name) not in passed_over]
+    values = [
+        (each.name, scope.used(each).lineage) for each in stream.columns if fold(each.name) not in passed_over
+    ]
     if stream.is_open:
         scope.fault("it maps columns that no projection or definition lists")
         values.append(("", table_level(stream.drift.lineage)))

@@ -35,7 +35,9 @@ def follow(flow: DataFlow, step: OuterStep, inputs: Sequence[Stream] = ()) -> di
     """Give the flows of its sinks. A flowlet takes streams, and returns its outputs by their folded names."""
     defaults = {name: default or Cell() for name, default in flow.script.parameters.items()}
     # A secret is never looked at, so that it cannot reach a name or a query.
-    given = {name: each for name, each in {**defaults, **flow.arguments}.items() if not SECRET_NAME.search(name)}
+    given = {
+        name: each for name, each in {**defaults, **flow.arguments}.items() if not SECRET_NAME.search(name)
+    }
     environment = Environment(step, flow.functions, given)
     for each in _in_order(flow.script.transformations):
         arriving = [

@@ -29,7 +29,12 @@ _parsed = lru_cache(maxsize=16)(parse_script)
 
 class _Surroundings(FactoryStores):
     def __init__(
-        self, step: ActivityStep, flow: Resource, reference: Json, callers: tuple[str, ...], runs: Iterator[int]
+        self,
+        step: ActivityStep,
+        flow: Resource,
+        reference: Json,
+        callers: tuple[str, ...],
+        runs: Iterator[int],
     ) -> None:
         own = part(flow.properties, "typeProperties")
         listed = [each for key in ("sources", "sinks", "transformations") for each in parts(own, key)]
@@ -37,7 +42,9 @@ class _Surroundings(FactoryStores):
         self._chain, self._runs = (*callers, flow.name), runs
 
     def flowlet(self, name: str, settings: Settings) -> DataFlow:
-        reference = part(self.ends.get(fold(name)), "flowlet") or {"referenceName": settings.get("composition")}
+        reference = part(self.ends.get(fold(name)), "flowlet") or {
+            "referenceName": settings.get("composition")
+        }
         found = self.step.resource(DATA_FLOW, reference)
         if found.name in self._chain:
             raise Unreadable(f"the flowlet {found.name} runs itself")

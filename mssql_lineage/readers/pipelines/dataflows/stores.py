@@ -59,7 +59,9 @@ class FactoryStores:
         if not (service or store):
             self.step.may_use_anything()
             raise Unreadable("it names no dataset and no linked service")
-        passed = part(service, "parameters") | part(self.reference, "linkedServiceParameters", name, "linkedService")
+        passed = part(service, "parameters") | part(
+            self.reference, "linkedServiceParameters", name, "linkedService"
+        )
         properties = {
             "type": _STORES.get(store, store) or "File",
             "linkedServiceName": {"referenceName": get(service, "referenceName"), "parameters": passed},

@@ -160,6 +160,8 @@ def united(streams: Sequence[Stream], *, by_name: bool) -> Stream:
                 group.append(Column("", Cell(stream.drift.lineage)))
             elif not stream.named(group[0].name) and (found := stream.drift.find(group[0].name)):
                 group.append(found.as_uncertain())
-    columns = [group[0]._replace(cell=either_cell([each.cell for each in group])) for group in groups.values()]
+    columns = [
+        group[0]._replace(cell=either_cell([each.cell for each in group])) for group in groups.values()
+    ]
     drift = either_drift([each.drift for each in streams], in_all=True)
     return replace(side_by_side(streams), columns=columns, drift=drift)
