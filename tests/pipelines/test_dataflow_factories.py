@@ -41,6 +41,16 @@ def test_a_data_flow_is_its_own_process_until_a_pipeline_runs_it(tmp_path):
     assert processes(read(tmp_path, COPY)) == {"Flow"}
     pipeline(tmp_path, running())
     assert processes(read_folder(tmp_path)) == {"Daily / Run"}
+    pipeline(tmp_path, running() | {"state": "Inactive"})
+    assert processes(read_folder(tmp_path)) == {"Flow"}
+
+
+def test_an_old_data_flow_has_a_script_for_each_transformation(tmp_path):
+    source, sink = (
+        {"name": name, "dataset": dataset(tmp_path, name), "script": script}
+        for name, script in zip(("S", "Out"), COPY.split("\n"), strict=True)
+    )
+    assert flows_of(read(tmp_path, "", sources=[source], sinks=[sink])) == {"S.a>Out.x"}
 
 
 def test_an_activity_passes_parameters_to_the_data_flow_and_to_its_datasets(tmp_path):

@@ -34,6 +34,8 @@ class Findings:
     makes: dict[tuple[str, str], Make] = field(default_factory=dict)
     #: Each database whose address is not known, with why, and the first file and line that name it.
     unplaced: dict[Name, tuple[str, str, int]] = field(default_factory=dict)
+    #: The data flows that activities run, by their factories and names.
+    data_flows: set[tuple[Factory, str]] = field(default_factory=set)
 
 
 class ActivityStep(OuterStep):

@@ -6,9 +6,9 @@ from functools import partial
 from mssql_lineage.model.names import fold
 from mssql_lineage.readers.pipelines.activity_step import ActivityStep, Findings
 from mssql_lineage.readers.pipelines.dataflows import running, wrangling
-from mssql_lineage.readers.pipelines.documents import Json, Placed, part, parts, word
+from mssql_lineage.readers.pipelines.documents import Json, Placed, part, word
 from mssql_lineage.readers.pipelines.library import Library
-from mssql_lineage.readers.pipelines.resources import DATA_FLOW, PIPELINE, Factory, Resource, activities_in
+from mssql_lineage.readers.pipelines.resources import DATA_FLOW, PIPELINE, Factory, Resource
 from mssql_lineage.tsql.state.step import MOST_FOLLOWED, Run
 
 
@@ -19,27 +19,19 @@ def _follow(step: ActivityStep, flow: Resource, reference: Json) -> None:
 
 def follow(step: ActivityStep) -> None:
     reference = part(step.settings, "dataflow")
-    _follow(step, step.resource(DATA_FLOW, reference), reference)
+    flow = step.resource(DATA_FLOW, reference)
+    step.findings.data_flows.add((step.factory, flow.name))
+    _follow(step, flow, reference)
 
 
-def not_run(library: Library) -> list[tuple[Factory, Resource]]:
-    """The data flows that no pipeline names. A flowlet or a library does nothing alone."""
-    found = []
-    for factory in library.factories.values():
-        named = {
-            fold(word(activity, "typeProperties", "dataflow", "referenceName"))
-            for pipeline in factory.all(PIPELINE)
-            for activity in activities_in(parts(pipeline.properties, "activities"))
-        }
-        found += [
-            (factory, each)
-            for each in factory.all(DATA_FLOW)
-            if fold(each.name) not in named
-            and word(each.properties, "type") not in ("Flowlet", "UDFLibrary")
-            # Those beside a pipeline's file are read only for its sake.
-            and not each.file.startswith("../")
-        ]
-    return found
+def data_flows(library: Library) -> list[tuple[Factory, Resource]]:
+    """A flowlet or a library does nothing alone. Those beside a pipeline's file are read for its sake."""
+    return [
+        (factory, each)
+        for factory in library.factories.values()
+        for each in factory.all(DATA_FLOW)
+        if word(each.properties, "type") not in ("Flowlet", "UDFLibrary") and not each.file.startswith("../")
+    ]
 
 
 def follow_alone(run: Run, findings: Findings) -> None:
@@ -47,7 +39,9 @@ def follow_alone(run: Run, findings: Findings) -> None:
     library = findings.library
     named = (each for factory in library.factories.values() for each in factory.resources.values())
     namesakes = Counter(fold(each.name) for each in named if each.kind in (PIPELINE, DATA_FLOW))
-    for factory, flow in not_run(library):
+    for factory, flow in data_flows(library):
+        if (factory, flow.name) in findings.data_flows:
+            continue
         process = flow.name if namesakes[fold(flow.name)] == 1 else f"{factory.name}.dataflow.{flow.name}"
         activity = Placed(name=flow.name, type="ExecuteDataFlow")
         activity.line, run.budget = flow.line, MOST_FOLLOWED

@@ -84,5 +84,5 @@ def _read(library: Library, pipelines: Pipelines, options: ReadOptions) -> Readi
 def prepare(folder: CodeFolder, file: str, options: ReadOptions) -> Callable[[], Reading] | None:
     library = Library(folder, file)
     pipelines = Pipelines(library)
-    has_work = pipelines.all or data_flow_activity.not_run(library)
+    has_work = pipelines.all or data_flow_activity.data_flows(library)
     return partial(_read, library, pipelines, options) if has_work else None

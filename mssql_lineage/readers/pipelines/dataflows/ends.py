@@ -74,7 +74,9 @@ def _auto_mapped(step: Transformation, stream: Stream, target: Relation, setting
     """Without schema drift, a sink that lists its columns takes no others."""
     listed = [each.text for each in step.clause("input")]
     is_closed = bool(listed) and settings.get("allowSchemaDrift") is not True
-    columns, wanted = list(stream.columns), listed or target.names
+    # A file takes whatever arrives, so the columns that it once had tell nothing.
+    is_table = settings.get("format") == "table" or target.unknown_from is None
+    columns, wanted = list(stream.columns), (listed or target.names) if is_closed or is_table else []
     if is_closed:
         names = set(map(fold, listed))
         columns = [each for each in columns if fold(each.name) in names]

@@ -167,7 +167,8 @@ def _call(node: Node, scope: Scope) -> Cell:
         return _of_text(cells[0], scope, name)
     if (body := scope.environment.functions.get(name)) is not None:
         return evaluate(body, replace(scope, bound={f"i{at}": cell for at, cell in enumerate(cells, 1)}))
-    if name in ("count", "countAll") and not combined(cells).lineage.has_sources:
+    if name in ("count", "countAll", "sum") and not combined(cells).lineage.has_sources:
+        # `sum(1)` counts rows too.
         return Cell(Value(steering=dict.fromkeys(sorted(scope.stream.tables), "")))
     if name in _CONDITIONAL:
         return steered(combined(cells[1:]), cells[:1])

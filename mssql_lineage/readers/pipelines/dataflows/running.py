@@ -27,6 +27,11 @@ from mssql_lineage.tsql.syntax.tokens import Unreadable
 _parsed = lru_cache(maxsize=16)(parse_script)
 
 
+def _listed(flow: Resource) -> list[Json]:
+    keys = ("sources", "transformations", "sinks")
+    return [each for key in keys for each in parts(flow.properties, "typeProperties", key)]
+
+
 class _Surroundings(FactoryStores):
     def __init__(
         self,
@@ -36,9 +41,7 @@ class _Surroundings(FactoryStores):
         callers: tuple[str, ...],
         runs: Iterator[int],
     ) -> None:
-        own = part(flow.properties, "typeProperties")
-        listed = [each for key in ("sources", "sinks", "transformations") for each in parts(own, key)]
-        super().__init__(step, listed, reference)
+        super().__init__(step, _listed(flow), reference)
         self._chain, self._runs = (*callers, flow.name), runs
 
     def flowlet(self, name: str, settings: Settings) -> DataFlow:
@@ -84,8 +87,11 @@ def _prepared(
     step: ActivityStep, flow: Resource, reference: Json, callers: tuple[str, ...], runs: Iterator[int]
 ) -> DataFlow:
     own = part(flow.properties, "typeProperties")
+    if "~>" not in (text := script_of(own)):
+        # The first versions of the designer saved each transformation's script beside its name.
+        text = "\n".join([text, *map(script_of, _listed(flow))])
     try:
-        script = _parsed(script_of(own))
+        script = _parsed(text)
         names = {fold(each.name) for each in script.transformations}
         for end in (word(each, "name") for key in ("sources", "sinks") for each in parts(own, key)):
             if fold(end) not in names:

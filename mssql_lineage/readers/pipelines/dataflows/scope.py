@@ -52,6 +52,9 @@ class Scope:
         return self.used(column) if column else None
 
     def column(self, name: str, stream_name: str = "") -> Cell:
+        if not name.strip():
+            self.fault("one of its mappings has been left empty")
+            return Cell()
         if (cell := self.find(name, stream_name)) is None:
             self.fault(f"no column {name} reaches it")
             return Cell(self.stream.whole_tables.as_uncertain())
