@@ -29,16 +29,20 @@ plan_tasks <- function(flows, options, edition, ruler) {
   lineage$nodes <- with_tags(lineage$nodes, options$tagged)
   # A page has its own marks, and need not be drawn again when others change.
   options$tagged <- NULL
-  selected <- select_flows(lineage, options)
+  chosen <- if ("process" %in% options$levels) chosen_runners(lineage$stated, options)
+  needs_flows <- length(chosen) == 0 || length(options$levels) > 1
+  selected <- if (needs_flows) select_flows(lineage, options)
   colours <- assign_colours(lineage$places)
-  left_out <- describe_exclusion(lineage, selected, options)
+  left_out <- if (needs_flows) describe_exclusion(lineage, selected, options)
   graph_at <- function(level) {
-    graph <- if (level == "process") {
+    graph <- if (level == "process" && length(chosen) > 0) {
+      runner_graph(lineage$stated, chosen, options)
+    } else if (level == "process") {
       process_graph(lineage, selected, colours, options)
     } else {
       level_graph(lineage$nodes, selected, level, colours, options)
     }
-    graph$left_out <- left_out
+    graph$left_out <- c(graph$left_out, left_out)
     measure_graph(say_place_once(note_hubs(graph, options)), ruler)
   }
   tasks <- lapply(options$levels, function(level) {

@@ -11,7 +11,7 @@ box_palette <- list(
 ink <- list(
   text = "#1B2430", muted = "#4F5B6B", line = "#66768A", back = "#D55E00", rule = "#E3E7EC",
   label = "#B9C2CE", focus = "#1B2430", highlight = "#FFE98A", paper = "#FFFFFF",
-  added = "#00875F", removed = "#C1272D"
+  added = "#00875F", removed = "#C1272D", order = "#5B3CC4"
 )
 
 font_families <- c("Open Sans", "DejaVu Sans", "Noto Sans CJK SC", "sans-serif")
@@ -32,9 +32,12 @@ spacing <- list(
 
 # How each kind of box differs from a table. `tint` is the strength of its fill.
 box_looks <- list(
-  kind = c("table", "view", "file", "model", "report", "process"),
-  radius = c(6, 16, 0, 6, 0, 16), tint = c(0.2, 0.07, 0.02, 0.2, 0.45, 0.2),
-  weight = c(2, 1.25, 1.25, 4, 2, 2)
+  kind = c(
+    "table", "view", "file", "model", "report", "process", "step", "job", "package", "pipeline"
+  ),
+  radius = c(6, 16, 0, 6, 0, 16, 4, 0, 0, 0),
+  tint = c(0.2, 0.07, 0.02, 0.2, 0.45, 0.2, 0.07, 0.35, 0.35, 0.35),
+  weight = c(2, 1.25, 1.25, 4, 2, 2, 1.25, 3, 3, 3)
 )
 
 # Each system (or database, in a store of one system) takes the first free colour from its hash

@@ -18,6 +18,7 @@ from mssql_lineage.questions import changes, processes, tree, unread
 from mssql_lineage.questions.changes import Changes
 from mssql_lineage.questions.current import distinct_flows
 from mssql_lineage.questions.names import require_lineage, resolve
+from mssql_lineage.questions.process_graph import ProcessGraph
 from mssql_lineage.questions.processes import Process
 from mssql_lineage.questions.trace import Reached, Walk
 from mssql_lineage.questions.tree import Branch, Tree
@@ -145,6 +146,11 @@ class QueryMethods(LineageBase):
         """Each process, with its number of flows."""
         with self._open() as store:
             return processes.flow_counts(store)
+
+    def process_graph(self) -> ProcessGraph:
+        """What runs what: the steps of jobs, packages and pipelines, and calls."""
+        with self._open() as store:
+            return ProcessGraph.of_store(store)
 
     def changes(self, since: Moment = "") -> Changes:
         """What changed since a date, or else since the last publication."""

@@ -27,7 +27,7 @@ def reverse(onward: Mapping[Node, Iterable[Node]]) -> dict[Node, list[Node]]:
     return back
 
 
-def _postorder(onward: Mapping[Node, Iterable[Node]]) -> list[Node]:
+def postorder(onward: Mapping[Node, Iterable[Node]]) -> list[Node]:
     finished: list[Node] = []
     seen: set[Node] = set()
     for start in onward:
@@ -48,7 +48,7 @@ def components(onward: Mapping[Node, Iterable[Node]]) -> dict[Node, int]:
     """The strongly connected component of each node, by Kosaraju. No edge leads to a lower number."""
     back = reverse(onward)
     numbers: dict[Node, int] = {}
-    for number, start in enumerate(reversed(_postorder(onward))):
+    for number, start in enumerate(reversed(postorder(onward))):
         members = [start]
         for member in members:
             if member not in numbers:

@@ -11,7 +11,7 @@ from mssql_lineage.questions.models import is_reporting
 
 #: `data` is read column by column, `code` is called, and a `name` is in use wherever it is written down.
 Role = Literal["data", "code", "name"]
-#: The kinds that can be unused. Any other is a root, as a trigger, policy, package or file is.
+#: The kinds that can be unused. Any other is a root, as a trigger, policy, job, package or file is.
 ROLES: dict[str, Role] = {
     "table": "data",
     "view": "data",

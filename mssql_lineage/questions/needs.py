@@ -11,7 +11,7 @@ from mssql_lineage.questions.work import Work
 #: For each process, those that it needs, with the tables between them.
 Needs = dict[str, dict[str, set[Name]]]
 #: An audit table takes no more columns than this from other tables, as a watermark does.
-_MOST_COPIED = 2
+MOST_COPIED = 2
 
 
 class _Writers:
@@ -67,7 +67,7 @@ def audit_tables(steps: Mapping[str, Work], inventory: Inventory) -> dict[Name, 
         table: beside
         for table, each in writers.items()
         if len(beside := {process for process in each.filling if len(steps[process].writes) > 1}) > 1
-        and len(copied[table]) <= _MOST_COPIED
+        and len(copied[table]) <= MOST_COPIED
         and "" not in copied[table]
         and table not in inventory.versioned
     }

@@ -1,15 +1,17 @@
 """The processes in waves: each needs only those of earlier waves, unless they are in a cycle."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.questions import step_choice, unread
+from mssql_lineage.questions.conflicts import Conflict, conflicts
 from mssql_lineage.questions.graphs import components, reached, reverse
 from mssql_lineage.questions.inventory import Inventory
 from mssql_lineage.questions.models import is_query_time, is_reporting
 from mssql_lineage.questions.needs import Dependencies, Needs, audit_tables
+from mssql_lineage.questions.process_graph import ProcessGraph, live_schedules
 from mssql_lineage.questions.work import Workload
 
 
@@ -24,6 +26,11 @@ class Step(NamedTuple):
     writes: tuple[Name, ...]
     #: The processes that run it.
     called_by: tuple[str, ...]
+    #: The outermost jobs, packages and pipelines that run it, and when they start.
+    run_by: tuple[str, ...] = ()
+    schedules: tuple[str, ...] = ()
+    #: Where it is run without waiting for a writer of what it reads.
+    conflicts: tuple[Conflict, ...] = ()
 
 
 class Cycle(NamedTuple):
@@ -40,6 +47,8 @@ class Schedule(NamedTuple):
     warnings: list[str]
     #: The patterns to ignore that fit nothing.
     unmatched: list[str]
+    #: Those of all the steps, the surest first.
+    conflicts: list[Conflict]
 
 
 def _in_order(processes: Iterable[str]) -> tuple[str, ...]:
@@ -101,12 +110,26 @@ def _warnings(inventory: Inventory, listed: Collection[str], workload: Workload)
     return [*unread.gaps(inventory.feeds), *problems]
 
 
+def _as_stated(steps: list[Step], graph: ProcessGraph, found: list[Conflict]) -> Iterator[Step]:
+    by_reader = defaultdict(list)
+    for conflict in found:
+        by_reader[conflict.reader].append(conflict)
+    for step in steps:
+        starters = graph.started_by(step.process)
+        yield step._replace(
+            run_by=_in_order({each.process for each in starters}),
+            schedules=tuple(dict.fromkeys(words for each in starters for words in live_schedules(each))),
+            conflicts=tuple(by_reader[step.process]),
+        )
+
+
 def schedule(inventory: Inventory, to: Name | None, after: str, ignore: Sequence[str]) -> Schedule:
     workload = Workload(inventory)
     unmatched = step_choice.leave_out(workload, ignore)
     audit = audit_tables(workload.steps, inventory)
     step_choice.leave_out_drivers(workload, audit)
     found = Dependencies(workload.steps, audit)
+    graph = ProcessGraph(inventory.objects.values(), inventory.usages)
     wanted = set(found.needs)
     if to:
         wanted.intersection_update(
@@ -114,7 +137,7 @@ def schedule(inventory: Inventory, to: Name | None, after: str, ignore: Sequence
         )
     if after:
         needed_by = reverse(found.needs)
-        wanted.intersection_update(reached(needed_by, step_choice.failed(after, inventory, workload)))
+        wanted.intersection_update(reached(needed_by, step_choice.failed(after, inventory, workload, graph)))
     needs = {
         process: {other: tables for other, tables in others.items() if other in wanted}
         for process, others in _without_waits_for_callers(found.needs, workload).items()
@@ -123,4 +146,7 @@ def schedule(inventory: Inventory, to: Name | None, after: str, ignore: Sequence
     touched = {table for process in wanted for table in workload.steps[process].reads}
     steps, cycles = _waves(needs, workload, audit)
     warnings = _warnings(inventory, wanted, workload)
-    return Schedule(steps, cycles, sorted(found.set_aside & touched), warnings, unmatched)
+    stated = conflicts(graph, workload.steps, found.needs, audit, inventory.flows)
+    stated = [each for each in stated if each.reader in wanted]
+    steps = list(_as_stated(steps, graph, stated))
+    return Schedule(steps, cycles, sorted(found.set_aside & touched), warnings, unmatched, stated)

@@ -1,14 +1,17 @@
 """What a process reads, writes and calls."""
 
 from collections import Counter
+from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
 
 from mssql_lineage.base.errors import AmbiguousName, UnknownName
+from mssql_lineage.model.catalog import CatalogObject
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.patterns import split
 from mssql_lineage.questions.catalog import Catalog
 from mssql_lineage.questions.names import require_lineage
+from mssql_lineage.questions.process_graph import ListedStep, ProcessGraph
 from mssql_lineage.stores.base import Selection, Store
 
 
@@ -19,26 +22,31 @@ class Process(NamedTuple):
     #: The procedures and functions that it calls, and the processes that call it.
     calls: list[Name]
     callers: list[str]
+    #: The jobs, packages and pipelines of this name, with their schedules.
+    definitions: Sequence[CatalogObject] = ()
+    #: Its steps at any depth, in the order that they run.
+    steps: Sequence[ListedStep] = ()
+    #: The outermost jobs, packages and pipelines that run it.
+    run_by: Sequence[CatalogObject] = ()
+    #: If it is a step, those that it waits for.
+    after: Sequence[str] = ()
 
 
 def _modules(store: Store) -> dict[str, Name]:
     return {each.process: each.name for each in store.objects(Selection(column="")) if each.process}
 
 
-def calls(store: Store) -> set[tuple[str, str]]:
-    """Each process, with each that it calls."""
-    callees = {name: process for process, name in _modules(store).items()}
-    usages = store.usages(Selection(column=""))
-    return {
-        (each.process, callees[each.name]) for each in usages if each.use == "call" and each.name in callees
-    }
-
-
 def flow_counts(store: Store) -> dict[str, int]:
     """Each process, in order, with its number of flows. A table is one only if it has a computed column."""
     require_lineage(store)
     counts = Counter(flow[2] for flow in {record.flow[:4] for record in store.records()})
-    names = {*counts, *_modules(store), *(each.process for each in store.usages() if each.use != "define")}
+    steps = (step.process for each in store.objects(Selection(column="")) for step in each.steps)
+    names = {
+        *counts,
+        *_modules(store),
+        *steps,
+        *(each.process for each in store.usages() if each.use != "define"),
+    }
     return {name: counts[name] for name in sorted(names, key=fold)}
 
 
@@ -73,7 +81,15 @@ def _with(flowing: set[Name], named: set[Name]) -> list[Name]:
 
 def describe(store: Store, typed: str) -> Process:
     name, catalog = resolve_process(store, typed), Catalog(store)
-    flows, usages = [record.flow for record in store.records(process=name)], catalog.of_process(name)
+    graph = ProcessGraph.of_store(store, orchestrated_only=True)
+    steps, nodes = graph.steps_of(name), graph.nodes(name)
+    # A job, package, pipeline or container does what its steps do.
+    parts = [name, *(step.process for step in steps)]
+    flows = [record.flow for part in parts for record in store.records(process=part)]
+    usages = [usage for part in parts for usage in catalog.of_process(part)]
+    starters = {
+        each.name: each for node in nodes for each in graph.started_by(node) if each.name not in nodes
+    }
     own = [each.name for each in store.objects(Selection(column="", process=name))]
     return Process(
         name,
@@ -83,4 +99,8 @@ def describe(store: Store, typed: str) -> Process:
         _with({flow.target for flow in flows}, {each.name for each in usages if each.use == "write"}),
         sorted({each.name for each in usages if each.use == "call"}),
         sorted({each.process for each in catalog.usages(own) if each.use == "call"}, key=fold),
+        [graph.orchestrators[node] for node in nodes if isinstance(node, Name)],
+        steps,
+        list(starters.values()),
+        graph.after.get(name, ()),
     )

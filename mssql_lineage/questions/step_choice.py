@@ -7,6 +7,7 @@ from mssql_lineage.model.patterns import ends_with, fits, split, split_pattern
 from mssql_lineage.questions.graphs import reached, reverse
 from mssql_lineage.questions.inventory import Inventory
 from mssql_lineage.questions.needs import Dependencies
+from mssql_lineage.questions.process_graph import ProcessGraph
 from mssql_lineage.questions.work import Workload
 
 
@@ -67,8 +68,9 @@ def needed_for(name: Name, inventory: Inventory, workload: Workload, found: Depe
     return [*found.writing(workload.behind(doers)), *(each for each in called if each in workload.steps)]
 
 
-def failed(process: str, inventory: Inventory, workload: Workload) -> list[str]:
-    """A package stands for all of its tasks."""
+def failed(process: str, inventory: Inventory, workload: Workload, graph: ProcessGraph) -> list[str]:
+    """A job, package or pipeline stands for all of its steps. An earlier release stored only their names."""
     inside = [each for each in (*workload.steps, *workload.calls) if str(each).startswith(f"{process} / ")]
+    inside += graph.below(process)
     names = (workload.doer(each.name) for each in inventory.owners(process, ""))
     return _started_by([process, *inside, *names], workload)

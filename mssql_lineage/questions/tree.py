@@ -9,6 +9,7 @@ from mssql_lineage.model.flows import STEP, Direction, Kind
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.questions.catalog import Catalog
 from mssql_lineage.questions.models import is_visual
+from mssql_lineage.questions.process_graph import ProcessGraph
 from mssql_lineage.questions.trace import Walk
 from mssql_lineage.stores.base import NEVER, Record, Store
 
@@ -35,6 +36,8 @@ class Branch(NamedTuple):
     repeated: bool = False
     #: Its flow is one of several that the code may mean.
     uncertain: bool = False
+    #: The outermost jobs, packages and pipelines that run its process.
+    run_by: tuple[str, ...] = ()
 
 
 class Tree(NamedTuple):
@@ -224,4 +227,10 @@ def tree(
             for each, level in zip(listed, after, strict=False)
             if each.level > 1 or level > 1 or (each.repeated and each.name and each.name.column)
         ]
+    graph = ProcessGraph.of_store(store, orchestrated_only=True)
+    run_by = {
+        process: tuple(each.process for each in graph.started_by(process))
+        for process in {branch.process for branch in branches}
+    }
+    branches = [branch._replace(run_by=run_by[branch.process]) for branch in branches]
     return Tree(name, direction, known.get(name), branches, len(builder.hidden))

@@ -3,11 +3,14 @@
 from collections import defaultdict
 from pathlib import PurePosixPath
 
+from mssql_lineage.model.catalog import ORCHESTRATOR_KINDS
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.patterns import fits_name
 from mssql_lineage.questions.inventory import Inventory
 from mssql_lineage.questions.liveness import Fact, Node
 from mssql_lineage.questions.unread import is_any
+
+_CALLED = ("procedure", *ORCHESTRATOR_KINDS)
 
 
 def unread_users(inventory: Inventory) -> dict[Node, str]:
@@ -35,7 +38,7 @@ def unread_users(inventory: Inventory) -> dict[Node, str]:
                     names += [
                         each.name
                         for each in owners
-                        if (each.kind == "synonym" or (each.kind == "procedure") == called)
+                        if (each.kind == "synonym" or (each.kind in _CALLED) == called)
                         and fits_name(pattern, each.name)
                     ]
         place = ", ".join(filter(None, (PurePosixPath(problem.file).name, problem.place)))

@@ -1,26 +1,32 @@
 """What nothing loaded reads or calls, and what feeds only such things."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from mssql_lineage.base.console import count
-from mssql_lineage.model.catalog import CatalogObject, ResultSource, StatedStep, Usage
+from mssql_lineage.model.catalog import ORCHESTRATOR_KINDS, CatalogObject, ResultSource, StatedStep, Usage
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.patterns import ends_with, fits, split_pattern
 from mssql_lineage.questions import models, unread
 from mssql_lineage.questions.graphs import reached
 from mssql_lineage.questions.inventory import Inventory
 from mssql_lineage.questions.liveness import PARTS, ROLES, Fact, Liveness, Node
+from mssql_lineage.questions.process_graph import ProcessGraph, is_disabled, live_schedules
 from mssql_lineage.questions.unread_users import unread_users
 
-KINDS = (*ROLES, *PARTS)
+KINDS = (*ROLES, *PARTS, *ORCHESTRATOR_KINDS)
 #: The surest first.
 Finding = Literal["never used", "never read", "never called", "feeds unused"]
 _OUTSIDE = {
     "data": "An application or report that is not loaded might still read it.",
     "code": "An application or job that is not loaded might still call it.",
     "name": "An application that is not loaded might still use it.",
+}
+_OUTSIDE_START = {
+    "job": "A person, an alert or a scheduler that is not loaded might still start it",
+    "package": "A person, or a job or scheduler that is not loaded, might still start it",
+    "pipeline": "A person, the REST API or a trigger that is not loaded might still start it",
 }
 _OUTSIDE_MODEL = "A report or workbook that is not loaded might still use it."
 
@@ -103,6 +109,32 @@ class _Judge:
         # Until the entry points are declared, any procedure may be one.
         roots += [] if declared else [each.name for each in code]
         self.live = reached(self.graph.keeps, roots)
+        self._processes = ProcessGraph(inventory.objects.values(), inventory.usages)
+        self._started = reached(self._processes.runs, self._starts(ran))
+
+    def _starts(self, ran: set[str]) -> Iterator[str | Name]:
+        """What has a schedule, is known to run, or is code that anything may run."""
+        graph = self._processes
+        for name, each in graph.orchestrators.items():
+            if live_schedules(each) or name in self._known or fold(each.process) in ran:
+                yield name
+        yield from (each for each in graph.runs if isinstance(each, str) and each not in graph.owner)
+
+    def _orchestrator(self, each: CatalogObject) -> tuple[Finding, str] | None:
+        """What it runs stays in use, as it may be started in a way that is not loaded."""
+        if each.name in self._started:
+            return None
+        if callers := self._processes.callers_of(each.name):
+            # If they only lack a schedule, it is enough that they are listed.
+            above = self._processes.started_by(each.name)
+            if above and all(map(is_disabled, above)):
+                return "never called", f"Run only by {_some(callers)}, of a disabled {above[0].kind}."
+            return None
+        state = "It has no schedule" if not each.schedules else "No schedule of it is enabled"
+        state = "It is disabled" if is_disabled(each) else state
+        if each.kind == "package":
+            return "never called", "Nothing loaded starts it."
+        return "never called", f"{state}, and nothing loaded starts it."
 
     def _code(self, each: CatalogObject) -> tuple[Finding, str] | None:
         process = fold(each.process)
@@ -119,6 +151,8 @@ class _Judge:
         return None
 
     def verdict(self, each: CatalogObject) -> tuple[Finding, str] | None:
+        if each.name in self._processes.orchestrators:
+            return self._orchestrator(each)
         name, table = each.name, each.name.whole_table
         role = "data" if each.kind == "measure" else ROLES.get(self._inventory.kind(table))
         if not role or name in self._known or (name.column and role != "data"):
@@ -161,6 +195,14 @@ def _warnings(inventory: Inventory) -> list[str]:
     return [*([dynamic] if anywhere else []), *unread.gaps(inventory.feeds)]
 
 
+def _outside(each: CatalogObject, inventory: Inventory) -> str:
+    if each.kind in _OUTSIDE_START:
+        return f"{_OUTSIDE_START[each.kind]}, so what it runs counts as in use."
+    if models.is_reporting(each.name):
+        return _OUTSIDE_MODEL
+    return _OUTSIDE[ROLES[inventory.kind(each.name.whole_table)]]
+
+
 def _rank(each: Unused) -> tuple[bool, int, bool, Name]:
     return bool(each.unread), get_args(Finding).index(each.finding), bool(each.name.column), each.name.key
 
@@ -188,9 +230,7 @@ def survey(inventory: Inventory, entry_points: Sequence[str]) -> Survey:
             "No captured run used it." if judge.has_runs and verdict[0] != "feeds unused" else "",
             place and f"Unread code might use it: {place}.",
             "Some code was not read, and might use anything." if warnings and not place else "",
-            _OUTSIDE_MODEL
-            if models.is_reporting(name)
-            else _OUTSIDE[ROLES[inventory.kind(name.whole_table)]],
+            _outside(each, inventory),
         )
         reason = " ".join(filter(None, sentences))
         fields = {key: value for key, value in each._asdict().items() if key in Unused._fields}

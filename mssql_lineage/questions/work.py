@@ -22,9 +22,17 @@ class Work:
     writes: Columns = field(default_factory=lambda: defaultdict(set))
     #: The tables that it fills from others, or chooses rows of.
     derives: set[Name] = field(default_factory=set)
+    #: The columns whose values it moves, and the tables into which it moves those of others.
+    copies: Columns = field(default_factory=lambda: defaultdict(set))
+    fills: set[Name] = field(default_factory=set)
 
     def include(self, other: "Work") -> None:
-        for own, others in ((self.reads, other.reads), (self.writes, other.writes)):
+        self.fills |= other.fills
+        for own, others in (
+            (self.reads, other.reads),
+            (self.writes, other.writes),
+            (self.copies, other.copies),
+        ):
             for table, columns in others.items():
                 own[table] |= columns
         self.derives |= other.derives
@@ -82,6 +90,10 @@ class Workload:
             for doer in [target] if passive else self._doers(flow.process, flow.evidence.file):
                 work = self._own[doer]
                 _add(work.reads, flow.source, whole=direct)
+                if direct:
+                    _add(work.copies, flow.source, whole=True)
+                if direct and doer != target and flow.source.whole_table != target:
+                    work.fills.add(target)
                 # A view's flows end at the view, which stores nothing.
                 if doer != target:
                     _add(work.writes, flow.target, whole=direct)

@@ -8,11 +8,11 @@ from mssql_lineage.base.memory import without_cycle_collection
 from mssql_lineage.model.flows import Direction
 from mssql_lineage.model.names import Name
 from mssql_lineage.questions.names import require_flows
-from mssql_lineage.questions.processes import calls
 from mssql_lineage.questions.trace import Walk
 from mssql_lineage.render import in_database, local
 from mssql_lineage.render.memo import unless_drawn
 from mssql_lineage.render.picture import ENGINES, SERVER_FOLDER, Picture
+from mssql_lineage.render.stated import stated_rows
 from mssql_lineage.stores.base import Record, Store
 
 
@@ -49,7 +49,7 @@ def draw(
         with without_cycle_collection():
             flows = (record.flow for record in needed_records(store, picture))
             return local.draw(
-                flows, coloured_places(store), picture, output, calls(store) if has_calls else ()
+                flows, coloured_places(store), picture, output, stated_rows(store) if has_calls else ()
             )
 
     # A store's revision follows only its flows.

@@ -31,7 +31,7 @@ class Job(NamedTuple):
     places: Iterable[Name]
     picture: Picture
     output: Path
-    calls: Iterable[tuple[str, str]] = ()
+    stated: Iterable[tuple[str, ...]] = ()
 
 
 def draw(
@@ -39,15 +39,15 @@ def draw(
     places: Iterable[Name],
     picture: Picture,
     output: Path,
-    calls: Iterable[tuple[str, str]] = (),
+    stated: Iterable[tuple[str, ...]] = (),
 ) -> list[Path]:
     """Draw the picture's levels into the folder `output`, and return the files.
 
     `flows` may hold more than the picture needs. `places` are the databases of the whole store:
-    they fix the colours, so that these are the same in every picture. `calls` pairs each process with
-    one that it calls.
+    they fix the colours, so that these are the same in every picture. `stated` has the rows of
+    stated.py, for the process level.
     """
-    return draw_many([Job(flows, places, picture, output, calls)])[0]
+    return draw_many([Job(flows, places, picture, output, stated)])[0]
 
 
 class _Task(NamedTuple):
@@ -159,7 +159,7 @@ def job_rows(job: Job) -> list[tuple[str, ...]]:
         )
         for flow in job.flows
     ]
-    rows += [(*Name(""), *Name("", table=callee), caller, "call") for caller, callee in job.calls]
+    rows += job.stated
     return rows + [(*Name(place.system, place.database), *Name(""), "", "place") for place in job.places]
 
 

@@ -6,18 +6,20 @@ from pathlib import Path
 from invoke.context import Context
 
 from mssql_lineage.api import Lineage
-from mssql_lineage.base.console import count, say
+from mssql_lineage.base.console import count, say, some
 from mssql_lineage.base.limits import MAX_REACH_ROWS
+from mssql_lineage.questions.process_graph import in_words
 from mssql_lineage.tasks import verdicts
 from mssql_lineage.tasks.support import command
 from mssql_lineage.writers import answers
+from mssql_lineage.writers.process import how_it_runs
 
 _FORMAT = "table, csv or json."
 
 
 @command(name="The process.", format=_FORMAT)
 def process(c: Context, name: str, format: str = "table", as_of: str = "", store: str = "") -> None:
-    """List the columns that a process reads and writes.
+    """List the columns that a process reads and writes, its steps, and what runs it.
 
     Example: process "Load F0411"
     """
@@ -25,20 +27,26 @@ def process(c: Context, name: str, format: str = "table", as_of: str = "", store
     uses = [("reads", column) for column in found.reads] + [("writes", column) for column in found.writes]
     items = ({"process": found.name, "access": access, "name": used._asdict()} for access, used in uses)
     answers.print_answer(format, ("access", "name"), uses, items)
-    lines = [f"Calls {callee}" for callee in found.calls] + [
-        f"Is called by {caller}" for caller in found.callers
-    ]
-    verdicts.follow_up(lines, format)
-    if not uses:
+    verdicts.follow_up(list(how_it_runs(found)), format)
+    if not (uses or found.steps):
         say(f"{found.name} reads and writes no table, as far as its code could be read.")
 
 
 @command(format=_FORMAT)
 def processes(c: Context, format: str = "table", as_of: str = "", store: str = "") -> None:
     """List the processes, each with its number of flows."""
-    counts = Lineage(store, as_of=as_of).processes().items()
-    items = ({"process": name, "flows": flows} for name, flows in counts)
-    answers.print_answer(format, ("process", "flows"), counts, items)
+    lineage = Lineage(store, as_of=as_of)
+    counts, graph = lineage.processes(), lineage.process_graph()
+    run_by = {name: [in_words(each) for each in graph.starters_of(name)] for name in counts}
+    items = (
+        {"process": name, "flows": flows} | ({"run_by": run_by[name]} if run_by[name] else {})
+        for name, flows in counts.items()
+    )
+    if format == "table":
+        rows = ((name, flows, some(run_by[name], 2)) for name, flows in counts.items())
+        answers.print_table(("process", "flows", "run by"), rows)
+    else:
+        answers.print_answer(format, ("process", "flows"), counts.items(), items)
 
 
 @command(

@@ -12,9 +12,13 @@ from mssql_lineage.questions.unused import KINDS
 from mssql_lineage.tasks.support import command
 from mssql_lineage.writers import answers
 from mssql_lineage.writers.tree import short_name
-from mssql_lineage.writers.upkeep import print_steps, print_unused, without_implied_columns
+from mssql_lineage.writers.upkeep import conflict_text, print_steps, print_unused, without_implied_columns
 
 _FORMAT = "table, csv or json."
+_CONFLICTS = {
+    "before": "Warning: the stated order runs a reader before its writer:",
+    "unordered": "Note: no order is stated between a reader and its writer, so they may run at once:",
+}
 
 
 def _tables(names: list[Name]) -> str:
@@ -73,6 +77,8 @@ def order(
 ) -> None:
     """List the processes in waves, each after those that write what it reads.
 
+    It warns where a job, package or pipeline runs a reader before its writer.
+
     Example: order --to dw.Sale
     """
     one_of(format, answers.FORMATS, "format")
@@ -92,4 +98,8 @@ def order(
         ],
         "`--format json` has them all.",
     )
+    for finding, heading in _CONFLICTS.items():
+        if lines := [f"  {conflict_text(each)}" for each in found.conflicts if each.finding == finding]:
+            say(heading)
+            say_some(lines, "`--format json` has them all.")
     _warn("code that was not read may add to this order", found.warnings)

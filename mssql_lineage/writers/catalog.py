@@ -16,7 +16,7 @@ _SHOWN = 3
 def print_objects(objects: Sequence[CatalogObject], format: str) -> None:
     if format == "table":
         answers.print_table(
-            ("kind", "name", "type", "keys", "tags", "place", "description"),
+            ("kind", "name", "type", "keys", "tags", "place", "steps", "schedules", "description"),
             (
                 (
                     each.kind,
@@ -25,6 +25,8 @@ def print_objects(objects: Sequence[CatalogObject], format: str) -> None:
                     ", ".join(each.keys),
                     ", ".join(each.tags),
                     short_place(each.file, each.line),
+                    len(each.steps) or "",
+                    "; ".join(each.schedules),
                     each.description,
                 )
                 for each in objects

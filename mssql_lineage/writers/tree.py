@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from rich.cells import cell_len
 
-from mssql_lineage.base.console import count, printable
+from mssql_lineage.base.console import count, printable, some
 from mssql_lineage.model.external_names import REPORTING_SYSTEMS
 from mssql_lineage.model.names import Name
 from mssql_lineage.questions.models import is_visual
@@ -82,10 +82,17 @@ def _naming(branch: Branch, name: str, text: str, tree: Tree, parent: Name) -> s
     return f"{text} from {name}" if text else f"copied from {name}"
 
 
+def _runner(branch: Branch) -> str:
+    """A step's name starts with that of its package, which is enough to say who runs a procedure."""
+    own = branch.process.partition(" / ")[0]
+    outer = some([each for each in branch.run_by if each != own], 2)
+    runners = " in ".join(filter(None, (own if branch.via else "", outer)))
+    return f", run by {runners}" if runners else ""
+
+
 def _places(branch: Branch) -> list[str]:
     """Who does it and where: in full, and then without a process that its file is named after."""
-    # Of a package's task, the package is enough to say who runs a procedure.
-    runner = f", run by {branch.process.partition(' / ')[0]}" if branch.via else ""
+    runner = _runner(branch)
     process, file = branch.via or branch.process, short_place(branch.file, branch.line)
     places = ["  ".join(filter(None, (process + runner, file)))]
     if process == branch.file or process.rpartition(".")[2] == PurePosixPath(branch.file).stem:

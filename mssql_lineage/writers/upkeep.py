@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from mssql_lineage.base.console import count, some
 from mssql_lineage.model.names import Name
+from mssql_lineage.questions.conflicts import Conflict
 from mssql_lineage.questions.order import Step
 from mssql_lineage.questions.unused import Unused
 from mssql_lineage.writers import answers
@@ -28,14 +29,28 @@ _UNUSED_FIELDS = (
 
 def unused_json(each: Unused) -> Json:
     sources = [source._asdict() | {"name": source.name._asdict()} for source in each.sources]
-    return each._asdict() | {"name": each.name._asdict(), "sources": sources}
+    steps = [step._asdict() for step in each.steps]
+    return each._asdict() | {"name": each.name._asdict(), "sources": sources, "steps": steps}
 
 
 def step_json(step: Step) -> Json:
     return step._asdict() | {
         "cycle_tables": [name._asdict() for name in step.cycle_tables],
         "writes": [name._asdict() for name in step.writes],
+        "conflicts": [each._asdict() | {"table": each.table._asdict()} for each in step.conflicts],
     }
+
+
+def conflict_text(each: Conflict) -> str:
+    def step(name: str, line: int, process: str) -> str:
+        inner = process.removeprefix(f"{name} / ")
+        return f"{name} ({short_place(each.file, line)}" + ("" if process == name else f", in {inner}") + ")"
+
+    reader = step(each.reader_step, each.reader_line, each.reader)
+    writer = step(each.writer_step, each.writer_line, each.writer)
+    if each.finding == "before":
+        return f"{reader} reads {short_name(each.table)} before {writer} writes it."
+    return f"{reader} reads {short_name(each.table)}, and does not wait for {writer}, which writes it."
 
 
 def without_implied_columns(found: Sequence[Unused]) -> list[Unused]:
@@ -82,7 +97,7 @@ def print_steps(steps: Sequence[Step], format: str) -> None:
     if format == "table":
         waves = {step.process: step.wave for step in steps}
         answers.print_table(
-            ("wave", "process", "cycle", "writes", "needs"),
+            ("wave", "process", "cycle", "writes", "needs", "run by", "when"),
             (
                 (
                     step.wave,
@@ -91,6 +106,8 @@ def print_steps(steps: Sequence[Step], format: str) -> None:
                     some(map(short_name, step.writes), 1),
                     # The latest are those that decide its wave.
                     some(sorted(step.needs, key=lambda need: -waves[need]), 3),
+                    some(step.run_by, 2),
+                    some(step.schedules, 1),
                 )
                 for step in steps
             ),
@@ -103,6 +120,8 @@ def print_steps(steps: Sequence[Step], format: str) -> None:
             "; ".join(step.needs),
             "yes" if step.cycle else "no",
             *("; ".join(map(str, each)) for each in (step.cycle_tables, step.writes, step.called_by)),
+            *("; ".join(each) for each in (step.run_by, step.schedules)),
+            " ".join(map(conflict_text, step.conflicts)),
         )
         for step in steps
     )

@@ -28,7 +28,8 @@ short_process <- function(process) {
 # `spans` are links from left to right. Only lines that look alike may share a trunk. The only line
 # of a source has none to share with, and so joins the others that go its way.
 trunks_of <- function(spans, junction) {
-  look <- spans$back + 2 * spans$direct + 4 * spans$added + 8 * spans$removed
+  look <- spans$back + 2 * spans$direct + 4 * spans$added + 8 * spans$removed +
+    16 * is_ordered(spans)
   alone <- tabulate(spans$left)[spans$left] == 1
   pair_rank(ifelse(alone, 2 * junction, 2 * spans$left + 1), look)
 }

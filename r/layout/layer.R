@@ -5,7 +5,9 @@ assign_layers <- function(graph) {
   links <- graph$links
   pair <- pair_rank(links$from, links$to)
   pairs <- take(links[c("from", "to")], first_of(pair))
-  weight <- group_sum(links$count * ifelse(links$direct, 4, 1), pair, length(pairs$from))
+  # The stated order runs forwards, whatever the tables say.
+  firmness <- ifelse(links$direct, 4, 1) + 1000 * is_ordered(links)
+  weight <- group_sum(links$count * firmness, pair, length(pairs$from))
   back <- feedback_pairs(pairs, weight, n)
   left <- replace(pairs$from, back, pairs$to[back])
   right <- replace(pairs$to, back, pairs$from[back])

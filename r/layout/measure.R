@@ -84,7 +84,8 @@ measure_links <- function(graph, ruler) {
   labelled <- label$height > 0
   c(links, list(
     label_lines = label$lines, label_width = (label$width + 16) * labelled,
-    label_height = (label$height + 6) * labelled, weight = line_weight(links$count)
+    label_height = (label$height + 6) * labelled,
+    weight = pmax(line_weight(links$count), 2 * is_ordered(links))
   ))
 }
 

@@ -93,6 +93,9 @@ page_rows <- function(graph, pages, index) {
 
 area_links <- function(links, area, names) {
   pairs <- joined_pairs(area[links$from], area[links$to], links$count)
-  direct <- joined_pairs(area[links$from], area[links$to], as.numeric(links$direct))$weight > 0
+  fed <- joined_pairs(area[links$from], area[links$to], links$count * links$direct)$weight
+  direct <- fed > 0
+  # Calls and steps move no table.
+  if (!is.null(links[["ordered"]])) pairs$weight <- pmax(fed, 1)
   plain_links(pairs$from, pairs$to, names, pairs$weight, direct)
 }

@@ -163,7 +163,7 @@ cut_out <- function(graph, home, link, all_rows, ruler) {
     tabulate(c(links$from, links$to), length(box))
   boxes$extra_width <- (boxes$unseen > 0) * (18 + 8 * nchar(boxes$unseen))
   c(
-    graph[intersect(c("level", "kind", "caption", "place", "left_out"), names(graph))],
+    graph[intersect(c("level", "title", "kind", "caption", "place", "left_out"), names(graph))],
     list(boxes = as_chips(sized(boxes), take(graph$chips, box)), rows = rows, links = links)
   )
 }

@@ -38,7 +38,7 @@ page_frame <- function(graph, ruler, options) {
 page_title <- function(graph) {
   level <- if (graph$level == "drill") "Drill-down" else capitalise(graph$level)
   part <- c(graph$heading, if (is_overview(graph)) "overview", "")[1]
-  join_present(list(paste(level, "data flow"), part), ": ")
+  join_present(list(c(graph[["title"]], paste(level, "data flow"))[1], part), ": ")
 }
 
 capitalise <- function(word) {
@@ -120,7 +120,8 @@ line_entries <- function(graph) {
   indirect <- if (graph$level == "process") "Calls" else "Indirect flow"
   list(
     if (any(links$direct)) legend_entry(flow, "line", ink$line, line_weight(counts)),
-    if (!all(links$direct)) legend_entry(indirect, "dashed", ink$line),
+    if (any(is_dashed(links))) legend_entry(indirect, "dashed", ink$line),
+    if (any(links$ordered)) legend_entry("Then runs, as stated", "line", ink$order, 2),
     if (any(links$added)) legend_entry("Added", "line", ink$added),
     if (any(links$removed)) legend_entry("Removed", "dashed", ink$removed),
     if (any(links$back)) legend_entry("Way back in a cycle", "back", ink$back),

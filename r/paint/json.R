@@ -88,6 +88,7 @@ json_edges <- function(links, points, pixels) {
   json_objects(
     source = json_string(links$source), target = json_string(links$target),
     kind = json_string(c("indirect", "direct")[1 + links$direct]), back = json_flag(links$back),
+    ordered = json_flag(is_ordered(links)),
     count = number_text(links$count), label = json_string(links$label),
     processes = json_arrays(processes, rep(seq_len(n), lengths(links$processes)), n),
     points = json_arrays(sprintf("[%s,%s]", pixels(points$x), pixels(points$y)), points$link, n)

@@ -110,7 +110,8 @@ mermaid_edges <- function(graph) {
   label <- sprintf('|"%s"|', mermaid_escape(links$label))
   label[!nzchar(links$label) | has_cards(graph)] <- ""
   sprintf(
-    "%s %s%s %s", mermaid_id(links$from, links$from_row), c("-.->", "-->")[1 + links$direct],
+    "%s %s%s %s", mermaid_id(links$from, links$from_row),
+    ifelse(is_ordered(links), "==>", c("-.->", "-->")[1 + links$direct]),
     label, mermaid_id(links$to, links$to_row)
   )
 }

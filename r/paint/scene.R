@@ -73,11 +73,20 @@ line_marks <- function(points, weight, colour, dashed, link) {
 link_marks <- function(graph) {
   links <- graph$links
   colour <- rep(ink$line, length(links$from))
+  colour[is_ordered(links)] <- ink$order
   colour[links$back] <- ink$back
   colour[links$added] <- ink$added
   colour[links$removed] <- ink$removed
-  dashed <- replace(!links$direct, links$removed, TRUE)
+  dashed <- replace(is_dashed(links), links$removed, TRUE)
   line_marks(graph$points, links$weight, colour, dashed, seq_along(colour))
+}
+
+is_ordered <- function(links) {
+  seq_along(links$from) %in% which(as.logical(links$ordered))
+}
+
+is_dashed <- function(links) {
+  !links$direct & !is_ordered(links)
 }
 
 is_stub <- function(boxes) {

@@ -17,7 +17,8 @@ note_hubs <- function(graph, options) {
   hub <- wanted & fan >= rules$least & (!boxes$focus | sum(boxes$focus) > 1)
   sorted <- order_by(!links$direct, -links$count, fan[links$from])
   main <- seq_along(sorted) %in% sorted[!duplicated(links$to[sorted])]
-  stays <- main | links$added | links$removed
+  stated <- graph$level == "process" & (!links$direct | is_ordered(links))
+  stays <- main | links$added | links$removed | stated
   noted <- logical(length(links$from))
   for (each in which(hub)[order_by(-fan[hub])]) {
     more <- links$from == each & !stays

@@ -1,31 +1,52 @@
 # The graph of processes. One feeds another if it writes a column that the other reads.
 
+# A runner with more outermost steps than this is one box.
+most_open_steps <- 6
+
 process_graph <- function(lineage, flows, colours, options) {
   flows <- take(flows, nzchar(flows$process))
   if (length(flows$process) == 0) {
     stop("Nothing to draw: no flow names its process.", call. = FALSE, domain = NA)
   }
-  calls <- calls_above(lineage$calls, unique(flows$process), options)
-  name <- unique(c(flows$process, calls$from))
+  stated <- lineage$stated
+  steps <- stated$steps
+  runners <- stated$runners$name
+  size <- tabulate(match(steps$owner[steps$name == steps$top], runners), length(runners))
+  open <- runners[size %in% 2:most_open_steps]
+  if (!nzchar(options$process)) flows$process <- box_of_process(flows$process, steps, open)
+  calls <- folded_calls(stated, open)
+  order <- order_pairs(stated, open)
+  name <- processes_above(bind_tables(list(calls, order)), unique(flows$process), options)
   name <- name[order_by(name)]
-  own <- match(flows$process, name)
-  feeds <- feeding_pairs(own, flows, lineage$nodes)
-  pairs <- joined_pairs(
-    c(feeds$from, match(calls$from, name)), c(feeds$to, match(calls$to, name)),
-    c(feeds$weight, numeric(length(calls$from)))
-  )
+  among <- function(pairs) take(pairs, pairs$from %in% name & pairs$to %in% name)
+  feeds <- feeding_pairs(match(flows$process, name), flows, lineage$nodes)
+  links <- process_links(name, feeds, among(calls), among(order))
+  boxes <- beside_callees(process_boxes(name, lineage$nodes, flows, colours, options), links)
+  folded <- sum(runners %in% name & size > most_open_steps)
   list(
-    level = "process", boxes = process_boxes(name, lineage$nodes, flows, colours, options),
+    level = "process", boxes = with_stated(boxes, stated, open), links = links,
     rows = list(box = numeric(), name = character(), title = character(), focus = logical()),
-    links = plain_links(pairs$from, pairs$to, name, pmax(pairs$weight, 1), pairs$weight > 0)
+    left_out = if (folded > 0) "--process draws the steps of a job, package or pipeline"
   )
 }
 
-# The calls that lead to these processes, by any number of steps.
-calls_above <- function(calls, shown, options) {
-  calls <- take(calls, !fits_processes(calls$from, lines_of(options$exclude)))
-  leads <- settle(calls$to %in% shown, function(leads) leads | calls$to %in% calls$from[leads])
-  take(calls, leads)
+# These processes, and those that lead to them by any number of calls and steps.
+processes_above <- function(pairs, shown, options) {
+  pairs <- take(pairs, !fits_processes(pairs$from, lines_of(options$exclude)))
+  leads <- settle(pairs$to %in% shown, function(leads) leads | pairs$to %in% pairs$from[leads])
+  unique(c(shown, pairs$from[leads]))
+}
+
+# A process that only calls goes on the page of the first that it runs.
+beside_callees <- function(boxes, links) {
+  home <- settle(seq_along(boxes$name), function(home) {
+    placed <- take(links[c("from", "to")], nzchar(boxes$system[home[links$to]]))
+    found <- home[placed$to[match(seq_along(home), placed$from)]]
+    ifelse(nzchar(boxes$system[home]) | is.na(found), home, found)
+  })
+  parts <- c("system", "database", "schema", "group")
+  boxes[parts] <- take(boxes[parts], home)
+  boxes
 }
 
 # The weight of a pair is its number of tables. A whole table stands for each of its columns, and a
@@ -58,7 +79,7 @@ feeding_pairs <- function(process, flows, nodes) {
   joined_pairs(met$from, met$to, 1)
 }
 
-# A process belongs where the first table that it writes is. One that only calls belongs nowhere.
+# A process belongs where the first table that it writes is.
 process_boxes <- function(name, nodes, flows, colours, options) {
   sorted <- order_by(flows$to)
   first <- take(nodes, flows$to[sorted][match(name, flows$process[sorted])])

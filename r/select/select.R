@@ -4,7 +4,7 @@
 # system, database, schema and table. `flows` refer to them by index.
 index_lineage <- function(input, groups) {
   kind <- as_utf8(input$kind)
-  is_flow <- !kind %in% c("place", "call")
+  is_flow <- !kind %in% c("place", stated_kinds)
   column <- function(name) as_utf8(input[[name]][is_flow])
   ends <- lapply(name_parts, function(part) {
     c(column(paste0("source_", part)), column(paste0("target_", part)))
@@ -29,10 +29,7 @@ index_lineage <- function(input, groups) {
       system = c(as_utf8(input$source_system[kind == "place"]), ends$system),
       database = c(as_utf8(input$source_database[kind == "place"]), ends$database)
     ),
-    calls = list(
-      from = as_utf8(input$process[kind == "call"]),
-      to = as_utf8(input$target_table[kind == "call"])
-    )
+    stated = index_stated(input, kind)
   )
 }
 

@@ -6,12 +6,11 @@ from functools import partial
 from pathlib import PureWindowsPath
 from xml.etree.ElementTree import Element
 
-from mssql_lineage.base.limits import MAX_NAME
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.patterns import exactly
-from mssql_lineage.readers.ssis import formulas, pipeline, sql_tasks
+from mssql_lineage.readers.ssis import formulas, pipeline, sql_tasks, steps
 from mssql_lineage.readers.ssis.connections import of_manager
-from mssql_lineage.readers.ssis.documents import is_true, property_expressions
+from mssql_lineage.readers.ssis.documents import property_expressions
 from mssql_lineage.readers.ssis.packages import catalog_name
 from mssql_lineage.readers.ssis.tasks import Shared, Task
 from mssql_lineage.readers.ssis.variables import Variables
@@ -25,13 +24,8 @@ _OF_MICROSOFT = ("Microsoft.", "SSIS.", "STOCK:", "{")
 
 
 def _children(container: Element) -> list[Element]:
-    found = container.findall("Executables/Executable")
-    by_id = {each.get("refId"): each for each in found}
-    links = ((c.get("From"), c.get("To")) for c in container.iterfind("PrecedenceConstraints/*"))
     try:
-        found = pipeline.in_order(
-            found, ((by_id[a], by_id[b]) for a, b in links if a in by_id and b in by_id)
-        )
+        found = pipeline.in_order(container.findall("Executables/Executable"), steps.constraints(container))
     except Unreadable:
         found = container.findall("Executables/Executable")
     return found + container.findall("EventHandlers/EventHandler")
@@ -136,14 +130,11 @@ def tasks(shared: Shared, *, gathering: bool = False) -> Iterator[Task]:
     waiting = [(package.root, project, package.name)]
     while waiting:
         element, outer, path = waiting.pop()
-        # An expression may enable it at run time.
-        if is_true(element.get("Disabled")) and "disable" not in property_expressions(element):
+        if steps.is_disabled(element):
             continue
-        process = shared.options.process or (path if len(path) <= MAX_NAME else "…" + path[1 - MAX_NAME :])
+        process = shared.options.process or steps.process_at(path)
         task = Task(shared, outer.inner(element), process, element, "Task")
         yield task
         task.attempt(partial(_work, task, gathering=gathering))
         for child in reversed(_children(element)):
-            waiting.append(
-                (child, task.variables, f"{path} / {child.get('EventName') or child.get('ObjectName')}")
-            )
+            waiting.append((child, task.variables, steps.path_of(child, path)))

@@ -9,7 +9,7 @@ from mssql_lineage.model.reading import Reading
 from mssql_lineage.readers.code_folder import CodeFolder
 from mssql_lineage.readers.dialects import in_its_schema
 from mssql_lineage.readers.options import ReadOptions
-from mssql_lineage.readers.ssis import control, sql_tasks
+from mssql_lineage.readers.ssis import control, sql_tasks, steps
 from mssql_lineage.readers.ssis.packages import Package, catalog_name
 from mssql_lineage.readers.ssis.tasks import Shared, placed
 from mssql_lineage.readers.xml_documents import line_of
@@ -19,9 +19,16 @@ from mssql_lineage.tsql.syntax.scripts import Script
 
 
 def _package(shared: Shared) -> CatalogObject:
-    file, _, root, _ = shared.package
+    file, name, root, _ = shared.package
     return CatalogObject(
-        catalog_name(file, shared.folder), "package", "", root.get("Description", ""), (), file, line_of(root)
+        catalog_name(file, shared.folder),
+        "package",
+        description=root.get("Description", ""),
+        file=file,
+        line=line_of(root),
+        process=shared.options.process or steps.process_at(name),
+        # Under one given process, its tasks cannot be told apart.
+        steps=() if shared.options.process else steps.steps_of(shared.package),
     )
 
 

@@ -101,7 +101,8 @@ class Tools:
 
     def order(self, to: str = "", after: str = "", ignore: list[str] | None = None, page: int = 1) -> str:
         """Processes in the waves that they can run in: all, those needed for the table `to`, or those to run
-        again `after` a process failed. `ignore` has patterns of tables that set no order.
+        again `after` a process failed. `ignore` has patterns of tables that set no order. Says which job,
+        package or pipeline runs each and when, and where one runs a reader before its writer.
         """
         return self._asked(upkeep.order, page, to=to, after=after, ignore=ignore)
 

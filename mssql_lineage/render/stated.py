@@ -1,0 +1,33 @@
+"""The renderer's rows for calls, and for what jobs, packages and pipelines state.
+
+templates/sql/draw.sql.j2 makes the same rows inside SQL Server.
+"""
+
+from collections.abc import Iterator
+
+from mssql_lineage.model.catalog import ORCHESTRATOR_KINDS
+from mssql_lineage.model.names import Name
+from mssql_lineage.stores.base import Selection, Store
+
+Row = tuple[str, ...]
+
+
+def _row(kind: str, process: str, of: str, other: str, within: str = "", position: str = "") -> Row:
+    return (*Name("", table=within, column=position), *Name("", schema=of, table=other), process, kind)
+
+
+def _rows(store: Store) -> Iterator[Row]:
+    runnable = {each.name: each for each in store.objects(Selection(column="")) if each.process}
+    for usage in store.usages(Selection(column="")):
+        if usage.use == "call" and (callee := runnable.get(usage.name)):
+            yield _row("call", usage.process, callee.kind, callee.process)
+    for each in runnable.values():
+        if each.kind in ORCHESTRATOR_KINDS:
+            yield from (_row("runner", each.process, each.kind, words) for words in each.schedules or [""])
+            for position, step in enumerate(each.steps):
+                yield _row("step", each.process, each.kind, step.process, step.within, str(position))
+                yield from (_row("after", other, "", step.process) for other in step.after)
+
+
+def stated_rows(store: Store) -> list[Row]:
+    return sorted(set(_rows(store)))
