@@ -22,7 +22,9 @@ def _rows(store: Store) -> Iterator[Row]:
         if usage.use == "call" and (callee := runnable.get(usage.name)):
             yield _row("call", usage.process, callee.kind, callee.process)
     for each in runnable.values():
-        if each.kind in ORCHESTRATOR_KINDS:
+        if each.kind == "view":
+            yield _row("view", each.process, "view", "")
+        elif each.kind in ORCHESTRATOR_KINDS:
             yield from (_row("runner", each.process, each.kind, words) for words in each.schedules or [""])
             for position, step in enumerate(each.steps):
                 yield _row("step", each.process, each.kind, step.process, step.within, str(position))

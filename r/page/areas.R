@@ -48,6 +48,9 @@ page_areas <- function(graph) {
       if (length(unique(made)) > 1) area[rest] <- paste(made[mode_of(made)], "and more")
     }
   }
+  if (graph$level == "process" && databases %in% 2:8) {
+    area <- ifelse(nzchar(boxes$database), boxes$database, area)
+  }
   area[groups$own] <- groups$title[groups$own]
   folded <- fold_ascii(area)
   area <- area[match(folded, folded)]

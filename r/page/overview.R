@@ -92,10 +92,13 @@ page_rows <- function(graph, pages, index) {
 }
 
 area_links <- function(links, area, names) {
-  pairs <- joined_pairs(area[links$from], area[links$to], links$count)
-  fed <- joined_pairs(area[links$from], area[links$to], links$count * links$direct)$weight
-  direct <- fed > 0
-  # Calls and steps move no table.
-  if (!is.null(links[["ordered"]])) pairs$weight <- pmax(fed, 1)
-  plain_links(pairs$from, pairs$to, names, pairs$weight, direct)
+  between <- function(weight) joined_pairs(area[links$from], area[links$to], as.numeric(weight))
+  pairs <- between(links$count)
+  fed <- between(links$direct)$weight
+  if (is.null(links[["ordered"]])) {
+    return(plain_links(pairs$from, pairs$to, names, pairs$weight, fed > 0))
+  }
+  # Between areas of processes, a line counts those that feed another. A call feeds nothing.
+  found <- plain_links(pairs$from, pairs$to, names, pmax(fed, 1), fed > 0)
+  c(found, list(ordered = fed == 0 & between(links$ordered)$weight > 0))
 }

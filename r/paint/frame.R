@@ -114,6 +114,8 @@ line_entries <- function(graph) {
   counts <- if (length(links$count) > 0) unique(range(links$count))
   flow <- if (graph$level == "column" && !is_overview(graph)) {
     "Direct flow"
+  } else if (graph$level == "process" && is_overview(graph)) {
+    count_of(counts, "pair of processes", "pairs of processes")
   } else {
     count_of(counts, if (graph$level == "process") "table" else "column")
   }

@@ -82,7 +82,7 @@ link_marks <- function(graph) {
 }
 
 is_ordered <- function(links) {
-  seq_along(links$from) %in% which(as.logical(links$ordered))
+  seq_along(links$direct) %in% which(as.logical(links$ordered))
 }
 
 is_dashed <- function(links) {

@@ -2,6 +2,8 @@
 
 # A runner with more outermost steps than this is one box.
 most_open_steps <- 6
+# Among more processes than this, only those that are run and have a line are drawn.
+most_plain_processes <- 30
 
 process_graph <- function(lineage, flows, colours, options) {
   flows <- take(flows, nzchar(flows$process))
@@ -20,14 +22,58 @@ process_graph <- function(lineage, flows, colours, options) {
   name <- name[order_by(name)]
   among <- function(pairs) take(pairs, pairs$from %in% name & pairs$to %in% name)
   feeds <- feeding_pairs(match(flows$process, name), flows, lineage$nodes)
-  links <- process_links(name, feeds, among(calls), among(order))
-  boxes <- beside_callees(process_boxes(name, lineage$nodes, flows, colours, options), links)
+  boxes <- process_boxes(name, lineage$nodes, flows, colours, options)
+  crowded <- length(name) > most_plain_processes && !options$all_lines
+  passive <- crowded & !boxes$focus & name %in% passive_processes(flows, lineage)
+  if (all(passive)) passive[] <- FALSE
+  links <- process_links(name, bridged(feeds, passive), among(calls), among(order))
+  links <- take(links, !passive[links$from] & !passive[links$to])
+  alone <- crowded & !passive & !boxes$focus & !name %in% runners &
+    tabulate(c(links$from, links$to), length(name)) == 0 & length(links$from) > 0
+  kept <- which(!passive & !alone)
+  links[c("from", "to")] <- lapply(links[c("from", "to")], match, kept)
+  boxes <- beside_callees(take(boxes, kept), links)
   folded <- sum(runners %in% name & size > most_open_steps)
   list(
     level = "process", boxes = with_stated(boxes, stated, open), links = links,
     rows = list(box = numeric(), name = character(), title = character(), focus = logical()),
-    left_out = if (folded > 0) "--process draws the steps of a job, package or pipeline"
+    left_out = undrawn_processes(sum(passive), sum(alone), folded)
   )
+}
+
+undrawn_processes <- function(passive, alone, folded) {
+  undrawn <- c(
+    if (passive > 0) count_of(passive, "view or table", "views and tables"),
+    if (alone > 0) paste(count_of(alone, "process", "processes"), "with no line")
+  )
+  c(
+    if (length(undrawn) > 0) paste("Drawn only with --all-lines:", paste(undrawn, collapse = "; ")),
+    if (folded > 0) "Steps are drawn with --process"
+  )
+}
+
+# What nothing runs: a view, and a table that is the process of its computed columns or history.
+passive_processes <- function(flows, lineage) {
+  source <- dotted_name(take(lineage$nodes[c("schema", "table")], flows$from))
+  own <- endsWith(paste0(".", flows$process), paste0(".", source))
+  c(lineage$stated$views, setdiff(flows$process, flows$process[!own]))
+}
+
+# What feeds a passive process feeds all that it feeds.
+bridged <- function(pairs, passive) {
+  leaving <- members_of(pairs$from, length(passive))
+  found <- latest <- take(pairs, !passive[pairs$from])
+  while (any(passive[latest$to])) {
+    into <- take(latest, passive[latest$to])
+    onward <- leaving[into$to]
+    latest <- take(into, rep(seq_along(onward), lengths(onward)))
+    latest$to <- pairs$to[unlist(onward)]
+    both <- bind_tables(list(found, latest))
+    new <- !duplicated(pair_rank(both$from, both$to))
+    latest <- take(both, new & seq_along(new) > length(found$from))
+    found <- take(both, new)
+  }
+  found
 }
 
 # These processes, and those that lead to them by any number of calls and steps.

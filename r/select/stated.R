@@ -1,7 +1,7 @@
 # What jobs, packages and pipelines state: their steps, the order of those, and calls.
 
 runner_kinds <- c("job", "package", "pipeline")
-stated_kinds <- c("call", "runner", "step", "after")
+stated_kinds <- c("call", "runner", "step", "after", "view")
 
 # A runner is a job, package or pipeline. A job is often called what its package is, and then each
 # has its kind in its name. `top` is the outermost step that a step is in, or itself.
@@ -30,7 +30,8 @@ index_stated <- function(input, kind) {
   after <- rows("after", from = "process", to = "target_table")
   list(
     runners = runners, calls = list(from = calls$from, to = named(calls$to, calls$kind)),
-    steps = placed_steps(take(steps, !duplicated(steps$name)), after), after = after
+    steps = placed_steps(take(steps, !duplicated(steps$name)), after), after = after,
+    views = rows("view", process = "process")$process
   )
 }
 

@@ -130,6 +130,6 @@ def test_a_printed_name_reads_back(parts):
 
 
 def test_a_process_lists_what_it_reads_and_writes(named):
-    assert describe(named, "etl.load") == ("Db.etl.Load", [ORDERS], [STAGED], [], [])
+    assert describe(named, "etl.load")[:5] == ("Db.etl.Load", [ORDERS], [STAGED], [], [])
     with pytest.raises(UnknownName, match="Report"):
         describe(named, "Reprot")

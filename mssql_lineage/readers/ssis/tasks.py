@@ -5,12 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from xml.etree.ElementTree import Element
 
-from mssql_lineage.model.catalog import Usage, Use
+from mssql_lineage.model.catalog import Use
 from mssql_lineage.model.external_names import from_path
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.readers.code_folder import CodeFolder, system_of
 from mssql_lineage.readers.dialects import Make, as_tsql
 from mssql_lineage.readers.options import ReadOptions
+from mssql_lineage.readers.outer_step import OuterStep
 from mssql_lineage.readers.ssis import connections
 from mssql_lineage.readers.ssis.connections import Connection
 from mssql_lineage.readers.ssis.documents import property_expressions
@@ -93,8 +94,10 @@ class Task:
         self, shared: Shared, variables: Variables, process: str, element: Element, verb: str
     ) -> None:
         self.shared, self.variables, self.process, self.element = shared, variables, process, element
-        frame = Frame(Context("", "", "dbo", process, shared.package.file))
-        self.step = Step(shared.run, frame, Code("", line_of(element)).span(), verb)
+        self._outer = OuterStep(
+            shared.run, shared.options, process, shared.package.file, line_of(element), verb
+        )
+        self.step = self._outer.step
 
     def attempt(self, work: Callable[[], object]) -> None:
         interpreter.attempt(self.step, work, self.element)
@@ -164,11 +167,8 @@ class Task:
 
     def note(self, name: Name, use: Use, *, certain: bool = True) -> None:
         """A task names things in its settings, so a usage has the task's line, and its name as the text."""
-        place, text = self.step.outcome.place, self.element.get("name") or self.element.get("ObjectName", "")
-        if name.system:
-            self.step.run.usages[name, use, place] = Usage(
-                name, place.process, use, place.file, place.line, text, certain
-            )
+        text = self.element.get("name") or self.element.get("ObjectName", "")
+        self._outer.note(name, use, text, certain=certain)
 
     def table(self, connection: Connection, written: str, use: Use) -> Relation:
         relation = self._table(connection, written)
