@@ -15,10 +15,11 @@ from mssql_lineage.feeds.kept import with_kept
 from mssql_lineage.feeds.losses import checked_loss, refuse_emptying
 from mssql_lineage.feeds.namesakes import named_as_stored, told_apart
 from mssql_lineage.feeds.unjoined import alias_hints, read_by_reports
-from mssql_lineage.model.names import fold
+from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.reading import Covered, Problem, Reading
+from mssql_lineage.readers.sql.package_calls import with_more_packages
 from mssql_lineage.stores import is_server
-from mssql_lineage.stores.base import Feed, Store
+from mssql_lineage.stores.base import Feed, Selection, Store
 
 
 class Loaded(NamedTuple):
@@ -59,6 +60,13 @@ def _own_name(path: Path, origin: str, feeds: list[Feed]) -> str:
     return next(name for n in count(2) if fold(name := f"{longer} ({n})") not in taken)
 
 
+def _packages(store: Store, but_for: str) -> list[Name]:
+    """Those of the other feeds, which need not be in the settings."""
+    others = (each.name for each in store.feeds() if fold(each.name) != fold(but_for))
+    objects = (each for feed in others for each in store.objects(Selection(column="", feed=feed)))
+    return [each.name for each in objects if each.kind == "package"]
+
+
 def load(
     store: Store,
     reading: Reading,
@@ -83,6 +91,7 @@ def load(
             usages=[each if each.process else each._replace(process=name) for each in reading.usages],
         )
         before = next((known for known in feeds if fold(known.name) == fold(name)), None)
+        reading = with_more_packages(reading, lambda: _packages(store, name))
         reading = with_damage_held(named_as_stored(reading, name, store), before, store, force)
         reading = with_kept(reading, store, name)
         reading = told_apart(reading, name, store, writer, now)

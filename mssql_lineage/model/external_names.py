@@ -11,6 +11,8 @@ REPORTING_SERVICES = "Reporting Services"
 REPORTING_SYSTEMS = (POWER_BI, ANALYSIS_SERVICES, REPORTING_SERVICES)
 #: The systems of pipelines. A Synapse workspace's are in Data Factory's.
 DATA_FACTORY, FABRIC = "Data Factory", "Fabric"
+#: The system of packages. Their database is their folder or .ispac.
+SSIS = "SSIS"
 #: Where a Power BI report's own measures stand, beside its pages.
 REPORT_MEASURES = "Report measures"
 
@@ -77,6 +79,12 @@ def from_path(path: str) -> Name:
 def job_name(system: str, job: str) -> Name:
     """A SQL Agent job of this server."""
     return Name(system, "msdb", "jobs", job)
+
+
+def package_name(path: str) -> Name:
+    """The SSIS package at a path, in SSISDB or among files. Its database is its project or folder."""
+    *_, folder, file = ["", *re.split(r"[\\/]", path.strip())]
+    return Name(SSIS, folder, "", re.sub(r"(?i)\.dtsx\Z", "", file))
 
 
 def is_file(table: Name) -> bool:

@@ -84,6 +84,7 @@ def prepare(path: Path, options: ReadOptions) -> Callable[[], Reading]:
     folder.note_unfinished()
     folder.state.others = options.shared.code_files
     folder.state.others.append(folder.state)
+    options.shared.packages += [packages.catalog_name(each.file, folder) for each in found]
     ssis = Packages(found, folder, options)
     of_scripts = prepared(scripts + ssis.scripts, folder.notes(), options)
 

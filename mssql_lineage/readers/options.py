@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from mssql_lineage.config.aliases import Aliases, same_address
 from mssql_lineage.model.code_files import CodeFiles
 from mssql_lineage.model.fields import Models
+from mssql_lineage.model.names import Name
 
 if TYPE_CHECKING:
     from mssql_lineage.tsql.workspace import Workspace
@@ -22,6 +23,9 @@ class Shared:
     models: Models = field(default_factory=Models)
     #: Those of the feeds of code.
     systems: list[str] = field(default_factory=list)
+    #: The SSIS packages of all feeds, and the servers whose SQL Agent jobs a feed has taken on.
+    packages: list[Name] = field(default_factory=list)
+    agents: set[str] = field(default_factory=set)
 
     def system_at(self, server: str) -> str:
         """A connection may add `tcp:` or the default port to a feed's system."""

@@ -15,10 +15,12 @@ from mssql_lineage.tsql.declarations.order import in_order
 from mssql_lineage.tsql.declarations.schema import Schema
 from mssql_lineage.tsql.incremental import fixed_point, spellings
 from mssql_lineage.tsql.incremental.traces import Unit
+from mssql_lineage.tsql.jobs.feed_jobs import FeedJobs, jobs_of
+from mssql_lineage.tsql.jobs.msdb import Author
 from mssql_lineage.tsql.session import Session
 from mssql_lineage.tsql.state.catalog import Catalog
 from mssql_lineage.tsql.state.fingerprints import Fingerprints
-from mssql_lineage.tsql.state.frame import Frame, Temporary
+from mssql_lineage.tsql.state.frame import Frame
 from mssql_lineage.tsql.state.outcome import Outcome, Place
 from mssql_lineage.tsql.state.step import Run
 from mssql_lineage.tsql.statements import interpreter
@@ -28,15 +30,10 @@ from mssql_lineage.tsql.syntax.splitter import simple_statements
 
 
 def _script(batches: list[Batch], run: Run) -> None:
-    frame = Frame(batches[0].context)
+    frame, run.job_calls = Frame(batches[0].context), []
     for body, frame.context in batches:
         interpreter.follow(body, run, frame)
-        # A #table outlives its batch, and a variable does not.
-        slots = frame.state.slots
-        frame.state.slots = {
-            k: slot for k, slot in slots.items() if isinstance(slot, Temporary) and k[1][0] != "@"
-        }
-        frame.deferred_faults.clear()
+        frame.end_batch()
 
 
 def _usages(runs: Iterable[Run]) -> Iterable[Usage]:
@@ -50,6 +47,8 @@ class Analysis:
         self._codebases: list[Codebase] = []
         self._cache: Cache | None = None
         self._units: dict[object, Unit] = {}
+        #: For each codebase, its jobs and the commands of their steps.
+        self._jobs: list[tuple[FeedJobs, list[Unit]]] = []
 
     def add(self, scripts: list[Script], cache: Cache | None) -> None:
         self._cache = cache
@@ -78,6 +77,23 @@ class Analysis:
             spans = [statement.span for batch in batches for statement in simple_statements(batch.body)]
             units[id(batches)] = Unit(partial(_script, batches), batches, spans, batches[0].context)
         fixed_point.reach(list(units.values()), self.catalog, self._cache)
+        self._follow_jobs()
+
+    def _authors(self, codebase: Codebase) -> Iterator[Author]:
+        for module in codebase.modules:
+            if module in self._units and (run := self._units[module].run) and run.job_calls:
+                yield Author(run.job_calls, module.name, is_migration=False)
+        for batches in codebase.scripts:
+            if (run := self._units[id(batches)].run) and run.job_calls:
+                yield Author(run.job_calls, None, batches[0].context.file in codebase.migrations)
+
+    def _follow_jobs(self) -> None:
+        """Only now are the steps known, since one script may change what another made."""
+        self._jobs = [
+            (jobs, [Unit(follow, name=at) for at, follow in enumerate(jobs.commands())])
+            for jobs in jobs_of([list(self._authors(each)) for each in self._codebases])
+        ]
+        fixed_point.reach_here([unit for _, units in self._jobs for unit in units], self.catalog)
 
     def _flows(self, run: Run) -> Iterator[Flow]:
         """A called procedure's flows are the caller's only as far as the call brought them about."""
@@ -100,6 +116,8 @@ class Analysis:
         codebase = self._codebases[number]
         keys = [*codebase.modules, *sorted(codebase.defined), *map(id, codebase.scripts)]
         runs = [run for key in keys if key in self._units and (run := self._units[key].run)]
+        jobs, commands = self._jobs[number]
+        runs += [unit.run for unit in commands if unit.run]
         outcomes: list[tuple[object, Outcome]] = [each for run in runs for each in run.outcomes.items()]
         outcomes += [(None, outcome) for outcome in codebase.unread]
         for module in codebase.modules:
@@ -109,7 +127,7 @@ class Analysis:
                 outcomes.append((None, outcome))
         resolved_by_caller = {
             statement
-            for unit in self._units.values()
+            for unit in (*self._units.values(), *(unit for _, units in self._jobs for unit in units))
             if unit.run
             for statement in unit.run.resolved_by_caller
         }
@@ -131,10 +149,20 @@ class Analysis:
             for run in runs
             for each in run.defects
             # A migration fitted the tables of its own day.
-            if each.file not in codebase.migrations or each.process in codebase.processes
+            if each.file not in codebase.migrations
+            or each.process in codebase.processes
+            or each.process in jobs.processes
         ]
         if codebase.migrations:
-            reading.usages = [each for each in reading.usages if not self._is_outdated(each, codebase)]
+            reading.usages = [
+                each
+                for each in reading.usages
+                if each.process in jobs.processes or not self._is_outdated(each, codebase)
+            ]
+        if commands:
+            # The texts that one step may have are much alike, and so are their problems.
+            reading.problems = list(dict.fromkeys(reading.problems))
+        reading.include(jobs.notes(self.catalog))
         return reading
 
     def _is_outdated(self, usage: Usage, codebase: Codebase) -> bool:

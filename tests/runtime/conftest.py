@@ -19,7 +19,7 @@ def server(monkeypatch):
             live_queries.ACCESS: [("DW", 1)],
             **dict.fromkeys((*sql.DEFINED, *sql.TARGET, *sql.DROPPED), ()),
             **dict.fromkeys((CREATE_SESSION, *sql.START, *sql.DROP), ()),
-            **dict.fromkeys(live_queries.LISTS, ()),
+            **dict.fromkeys((*live_queries.LISTS, *live_queries.JOB_LISTS), ()),
         }
     )
     monkeypatch.setattr(event_session, "Server", fake)

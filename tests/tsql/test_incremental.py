@@ -20,6 +20,8 @@ from mssql_lineage.tsql.incremental import fixed_point, pickles, storage, worker
 from mssql_lineage.tsql.incremental.traces import Tracer
 from mssql_lineage.tsql.syntax.scripts import Script
 from mssql_lineage.tsql.workspace import Workspace
+from tests.jobs.building import step
+from tests.jobs.test_commands import SECRETS
 from tests.tsql.cases import SCHEMA, all_cases, pairs
 
 needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
@@ -49,6 +51,12 @@ LINKED = [
     "INSERT log SELECT a FROM far.db.dbo.$(t)",
     "ADD SENSITIVITY CLASSIFICATION TO dbo.src.a WITH (LABEL = 'personal')",
     "EXEC sp_addextendedproperty 'MS_Description', 'a', 'SCHEMA', 'dbo', 'TABLE', 'src'",
+]
+#: Steps are followed every time, and so is the code that holds their commands.
+JOBS = [
+    "CREATE PROC makes @j sysname AS EXEC sp_add_jobstep NULL, @j, 1, 'a', 'TSQL', 'EXEC db.dbo.gives'",
+    "EXEC makes 'j' EXEC sp_add_jobstep NULL, 'j', 2, 'b', 'TSQL', 'USE db SELECT * INTO by_job FROM made'",
+    "EXEC sp_update_job @job_name = 'j', @start_step_id = 2 EXEC sp_start_job 'j'",
 ]
 WORDS = ["a", "b", "A", "k", "src", "SRC", "v1", "v2", "made", "unknown1", "unknown2", "log", "dst", "*", ""]
 
@@ -124,7 +132,7 @@ def test_after_any_edits_an_incremental_load_equals_a_cold_one(seed, monkeypatch
     chance, cases = random.Random(seed), [case.sql for case in all_cases()]
     with_cores(monkeypatch, 1 + seed % 3 if hasattr(os, "fork") else 1)
     monkeypatch.setattr(fixed_point, "QUICK_SECONDS", 0 if seed % 4 == 1 else 1)
-    texts = LINKED + chance.sample(cases, 8)
+    texts = LINKED + JOBS + chance.sample(cases, 8)
     history = [files_of(chance.sample(texts, len(texts)))]
     for _ in range(8):
         assert load(history[-1]) == load_plainly(history[-1])
@@ -247,6 +255,7 @@ def test_the_cache_holds_no_secret(cache_file):
         "INSERT log SELECT ENCRYPTBYPASSPHRASE('open sesame', a) FROM src",
         "INSERT log SELECT p FROM OPENROWSET('x', 'Server=s;PWD=sesame', 'SELECT p FROM d.dbo.t')",
         "EXEC xp_cmdshell 'bcp db.dbo.log in f.csv -U sa -P sesame'",
+        *(step(str(at), command, subsystem=kind) for at, (kind, command) in enumerate(SECRETS)),
     ]
     for edit in ("", "SELECT 1"):
         assert "sesame" not in repr(load(files_of([*texts, edit])))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from mssql_lineage.model.reading import Reading
 from mssql_lineage.readers.options import ReadOptions
+from mssql_lineage.readers.sql.package_calls import with_packages
 from mssql_lineage.tsql.syntax.scripts import Script
 
 
@@ -15,7 +16,7 @@ def prepared(scripts: list[Script], notes: Reading, options: ReadOptions) -> Cal
     def finish() -> Reading:
         reading = Reading()
         reading.include(notes)
-        reading.include(workspace.read(codebase))
+        reading.include(with_packages(workspace.read(codebase), options.shared.packages))
         return reading
 
     return finish

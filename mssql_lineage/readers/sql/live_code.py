@@ -8,7 +8,7 @@ from mssql_lineage.base.errors import BadInput
 from mssql_lineage.model.names import fold
 from mssql_lineage.model.reading import Problem, Reading
 from mssql_lineage.readers.options import ReadOptions
-from mssql_lineage.readers.sql import ddl
+from mssql_lineage.readers.sql import ddl, live_jobs
 from mssql_lineage.readers.sql.codebase import prepared
 from mssql_lineage.readers.sql.live_queries import ACCESS, LISTS
 from mssql_lineage.server.connection import Server
@@ -144,7 +144,7 @@ def scripts_of(snapshot: Snapshot, system: str, process: str = "") -> tuple[list
             raise BadInput(f"The login can see no code in {snapshot.database}. {_GRANT}")
         # An object that the login has no right on is not even listed, and so looks as if it were dropped.
         notes.problems.append(Problem(snapshot.database, "", f"the login may not see all the code. {_GRANT}"))
-        notes.keeps = lambda flow: fold(flow.evidence.file) not in read
+        notes.keeps = lambda flow: fold(flow.evidence.file) not in read and not live_jobs.is_of_job(flow)
     elif unread:
         notes.keeps = lambda flow: fold(flow.evidence.file) in unread
     return scripts, notes
@@ -162,7 +162,14 @@ def prepare_server(url: str, options: ReadOptions) -> Callable[[], Reading]:
     unnamed = address.database == Address.database and fold(Address.database) not in fold(url)
     if unnamed and not options.database:
         raise BadInput("Name the database to read: mssql://user@host/database.")
+    system = system_at(address, options)
+    # The server's first feed has its jobs. It has them even when it fails, since it then keeps its flows.
+    has_jobs = fold(system) not in options.shared.agents
+    options.shared.agents.add(fold(system))
     with Server(address, options.database if unnamed else "") as server:
         ((database, sees_all),) = server.rows(ACCESS)
         snapshot = Snapshot(database, bool(sees_all), *map(server.rows, LISTS))
-    return prepared(*scripts_of(snapshot, system_at(address, options), options.process), options)
+        jobs, job_notes = live_jobs.read(server, system) if has_jobs else ([], Reading())
+    scripts, notes = scripts_of(snapshot, system, options.process)
+    notes.include(job_notes)
+    return prepared(scripts + jobs, notes, options)

@@ -136,3 +136,25 @@ LISTS = (
     PROPERTIES,
     CLASSIFICATIONS,
 )
+
+JOBS = "SELECT name, enabled, description, start_step_id FROM msdb.dbo.sysjobs ORDER BY 1;"
+
+JOB_STEPS = """
+SELECT
+    j.name, s.step_name, s.step_id, s.subsystem, s.database_name, s.on_success_action, s.on_success_step_id,
+    s.on_fail_action, s.on_fail_step_id, s.command
+FROM msdb.dbo.sysjobsteps AS s
+JOIN msdb.dbo.sysjobs AS j ON j.job_id = s.job_id
+ORDER BY 1, 3;"""
+
+JOB_SCHEDULES = """
+SELECT
+    j.name, s.name, s.enabled, s.freq_type, s.freq_interval, s.freq_subday_type, s.freq_subday_interval,
+    s.freq_relative_interval, s.freq_recurrence_factor, s.active_start_date, s.active_end_date,
+    s.active_start_time, s.active_end_time
+FROM msdb.dbo.sysjobschedules AS a
+JOIN msdb.dbo.sysjobs AS j ON j.job_id = a.job_id
+JOIN msdb.dbo.sysschedules AS s ON s.schedule_id = a.schedule_id
+ORDER BY 1, 2, s.schedule_id;"""
+
+JOB_LISTS = (JOBS, JOB_STEPS, JOB_SCHEDULES)

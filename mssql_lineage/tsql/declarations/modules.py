@@ -42,6 +42,7 @@ def follow(module: Module, run: Run) -> None:
     elif module.kind == "function":
         interpreter.attempt(step, partial(_function, module, run, frame, step), module)
     else:
+        run.job_calls = []
         interpreter.follow(module.body, run, frame)
 
 

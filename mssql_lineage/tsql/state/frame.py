@@ -108,6 +108,10 @@ class State:
     def changes(self) -> int:
         return len(self._changes)
 
+    @property
+    def is_in_arm(self) -> bool:
+        return bool(self._journals)
+
     def now(self) -> Moment:
         return Moment(self.slots.copy(), self.changes)
 
@@ -225,6 +229,12 @@ class Frame:
             yield
         finally:
             self._jumps, self._exits = before
+
+    def end_batch(self) -> None:
+        """A #table outlives its batch, and a variable does not."""
+        slots = self.state.slots.items()
+        self.state.slots = {k: slot for k, slot in slots if isinstance(slot, Temporary) and k[1][0] != "@"}
+        self.deferred_faults.clear()
 
     def note_exit(self) -> None:
         """Control may leave here."""

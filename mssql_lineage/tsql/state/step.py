@@ -12,6 +12,7 @@ from mssql_lineage.model.reading import Defect
 from mssql_lineage.tsql.state import uncertainty
 from mssql_lineage.tsql.state.catalog import Catalog
 from mssql_lineage.tsql.state.frame import ExecStatement, Frame
+from mssql_lineage.tsql.state.job_calls import JobCall
 from mssql_lineage.tsql.state.outcome import Outcome, Place
 from mssql_lineage.tsql.state.values import Mention, Relation, Sources, Value
 from mssql_lineage.tsql.syntax.definitions import Module
@@ -53,6 +54,8 @@ class Run:
     callees: list[Module] = field(default_factory=list)
     #: The tables and views that its statements make as they run, each with its kind.
     made: dict[Name, tuple[str, Place]] = field(default_factory=dict)
+    #: Its calls that make or change SQL Agent jobs. None where jobs are not read, as in a package's task.
+    job_calls: list[JobCall] | None = None
     budget: int = MOST_FOLLOWED
 
     def depend_on(self, key: Hashable) -> None:

@@ -8,7 +8,14 @@ from mssql_lineage.tsql.state.frame import Frame
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import NOTHING, UNKNOWN_TEXT, Relation, Text, Value
-from mssql_lineage.tsql.statements import call_checks, dynamic, system_procedures, text_parameters, variables
+from mssql_lineage.tsql.statements import (
+    agent,
+    call_checks,
+    dynamic,
+    system_procedures,
+    text_parameters,
+    variables,
+)
 from mssql_lineage.tsql.statements.arguments import (
     Argument,
     bind,
@@ -116,6 +123,8 @@ def _call(parts: Parts, arguments: list[Argument], scope: Scope, found: list[Rel
         handler(parts, arguments, scope, found)
         return NOTHING
     module = step.catalog.modules.get(step.catalog.resolve(parts, step.frame.context).key) if parts else None
+    if not module and agent.is_agent_call(parts) and agent.note_call(parts, arguments, step):
+        return NOTHING
     if not module and is_system_procedure(parts):
         system_procedures.note_passed_sql(parts, arguments, scope)
     if module and not module.fault:

@@ -104,6 +104,11 @@ def _one(text: str, step: Step, frame: Frame, prepare: Callable[[Frame], dict[st
     return True
 
 
+def follow_text(text: str, step: Step) -> None:
+    """Follow text for which this step answers."""
+    _one(text, step, Frame(step.frame.context, exec_statement=step.as_exec_statement()), lambda _: {})
+
+
 def _pasted(text: Value) -> Value:
     """A system view gives a text its names, and no values."""
     direct = {name: how for name, how in text.direct.items() if not view_of((name.schema, name.table))}

@@ -11,6 +11,7 @@ from mssql_lineage.tsql.constants.evaluator import Evaluator
 from mssql_lineage.tsql.constants.grammar import Unknown
 from mssql_lineage.tsql.state import temporaries
 from mssql_lineage.tsql.state.frame import Slot, Temporary
+from mssql_lineage.tsql.state.job_calls import PARAMETERS
 from mssql_lineage.tsql.state.rows import Cell, Rows
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import UNKNOWN_TEXT, Text, Value
@@ -18,6 +19,7 @@ from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Parts, Span
 
 Arms = frozenset[tuple[int, int]]
 Slots = dict[str, Slot | None]
+_TAKE_TEXT = frozenset(("sp_executesql", "sp_sqlexec", *PARAMETERS))
 _TESTS_FOR_NULL = frozenset(("NULL", "ISNULL", "COALESCE"))
 
 
@@ -39,10 +41,7 @@ def facts_of(code: Code) -> _Facts:
             if word in ("EXEC", "EXECUTE"):
                 name = at + (3 if words[at + 2 : at + 3] == ["="] and at + 3 < len(words) else 1)
                 parts = code.parts[name]
-                runs_text |= words[name][0] in "(@" or fold("".join(parts[-1:])) in (
-                    "sp_executesql",
-                    "sp_sqlexec",
-                )
+                runs_text |= words[name][0] in "(@" or fold("".join(parts[-1:])) in _TAKE_TEXT
                 callees += [parts] if parts and words[name][0] != "@" else []
             elif words[at + 1] in scalars.INTEGERS:
                 integers.add(fold(words[at - (word == "AS")]))

@@ -9,6 +9,7 @@ from mssql_lineage.tsql.constants.changes import with_unknown_rows
 from mssql_lineage.tsql.state.frame import Frame, Slot
 from mssql_lineage.tsql.state.step import Run
 from mssql_lineage.tsql.state.values import UNKNOWN_TEXT, Value
+from mssql_lineage.tsql.statements.agent import is_agent_call
 from mssql_lineage.tsql.statements.arguments import is_system_procedure
 from mssql_lineage.tsql.statements.known_inputs import rows_in
 from mssql_lineage.tsql.syntax.shapes import shape_of
@@ -55,7 +56,7 @@ def _ignores_text(call: Span, run: Run, frame: Frame) -> bool:
     parts = call.code.parts[call.at + 1]
     module = run.catalog.modules.get(run.catalog.resolve(parts, frame.context).key)
     if module is None:
-        return not is_system_procedure(parts)
+        return not (is_system_procedure(parts) or is_agent_call(parts))
     run.depend_on(module)
     return module not in run.catalog.takes_dynamic_sql and not run.catalog.uses_outer_temporaries(module)
 

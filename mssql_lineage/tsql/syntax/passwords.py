@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 
 # A look ahead lists the first letters of its pattern, which halves the time of a search.
 _SETTING = re.compile(
-    r"(?=(?i:[psa/-]))(?:\b(?i:pwd|password|secret|sig|accountkey)\s*=(?: +\S+|[^;&\n]*)|(?<= )[-/]P ?[^\s]+)"
+    r"(?=(?i:[psa/-]))(?:\b(?i:pwd|password|secret|sig|accountkey)\s*=(?: +\S+|[^;&\n]*)"
+    r"""|(?<=\s)[-/](?:(?i:de(?:crypt)?|(?:source|dest)?password) +|P ?)(?:"[^\s"]*"\S*|"[^"\n]*"|\S+))"""
 )
 _TAKES_SECRET = re.compile(r"OPENROWSET|OPENDATASOURCE|CREDENTIAL|(?:EN|DE)CRYPTBY\w+|SIGNBY\w+")
 _SECRET_WORD = re.compile(
