@@ -28,6 +28,7 @@ KINDS = (
     "page",
     "visual",
     "dataset",
+    "exposure",
 )
 #: The kinds that are T-SQL with a body, and so are processes too.
 MODULE_KINDS = ("view", "procedure", "function", "trigger")

@@ -7,8 +7,10 @@ from mssql_lineage.model.names import Name, fold, quote
 POWER_BI = "Power BI"
 ANALYSIS_SERVICES = "Analysis Services"
 REPORTING_SERVICES = "Reporting Services"
+#: The system of dbt's exposures, and how the process of each of its tests starts.
+DBT, DBT_TEST = "dbt", "dbt test "
 #: The systems of models, cubes and reports.
-REPORTING_SYSTEMS = (POWER_BI, ANALYSIS_SERVICES, REPORTING_SERVICES)
+REPORTING_SYSTEMS = (POWER_BI, ANALYSIS_SERVICES, REPORTING_SERVICES, DBT)
 #: The systems of pipelines. A Synapse workspace's are in Data Factory's.
 DATA_FACTORY, FABRIC = "Data Factory", "Fabric"
 #: The system of packages. Their database is their folder or .ispac.

@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Literal, NamedTuple
 
 from mssql_lineage.model.catalog import Usage
+from mssql_lineage.model.external_names import DBT_TEST
 from mssql_lineage.model.flows import Flow
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.questions.inventory import Inventory
@@ -124,6 +125,9 @@ class Liveness:
                     self.roots += (usage.name, usage.name.whole_table)
         for usage in inventory.usages:
             name, process = usage.name, fold(usage.process)
+            if usage.process.startswith(DBT_TEST):
+                # A test is there for its table's sake.
+                continue
             if usage.use == "write" and is_reporting(name):
                 self._last_writes[process, name.whole_table] = usage.line
             elif usage.use == "write":

@@ -5,7 +5,7 @@ from mssql_lineage.model.flows import Flow
 from mssql_lineage.model.names import Name
 from mssql_lineage.questions.inventory import Inventory
 
-_REPORT_PARTS = ("page", "dataset")
+_REPORT_PARTS = ("page", "dataset", "exposure")
 
 
 def is_reporting(name: Name) -> bool:

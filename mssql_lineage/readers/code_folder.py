@@ -54,10 +54,12 @@ class CodeFolder:
         self._texts: dict[str, Decoded] = {}
         self._listings: dict[str, dict[str, str]] = {}
 
-    def for_trial(self) -> "CodeFolder":
-        """The same files, for a reading whose problems do not count."""
+    def for_trial(self, *, listed: bool = False) -> "CodeFolder":
+        """The same files, for a reading whose problems do not count. `listed` saves it a second search."""
         other = CodeFolder(self.root, self.encoding)
         other._texts, other._listings = self._texts, self._listings
+        if listed:
+            other._all = self._all
         return other
 
     def note_unread(self, file: str, problem: Problem) -> None:

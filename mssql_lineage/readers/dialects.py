@@ -1,6 +1,7 @@
 """Puts the SQL of another make of database into T-SQL that uses the same columns in the same way."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from sqlglot import Dialect, ErrorLevel, exp
@@ -94,14 +95,14 @@ def _plainer(node: exp.Expr, make: Make) -> None:
                 key.replace(listed[key.name.lower()].unalias().copy())
 
 
-def as_tsql(sql: str, make: Make) -> str:
+def as_tsql(sql: str, make: Make, rewrite: Callable[[exp.Expr], exp.Expr] = lambda tree: tree) -> str:
     if not make.dialect:
         sql = _DB2_LOCKING.sub("", _DB2_REGISTER.sub("CURRENT_", sql))
     dialect = Dialect.get_or_raise(make.dialect)
     try:
         tokens = dialect.tokenize(sql)
         _check_size(tokens)
-        trees = [tree for tree in dialect.parser().parse(tokens, sql) if tree]
+        trees = [rewrite(tree) for tree in dialect.parser().parse(tokens, sql) if tree]
         for tree in trees:
             for node in reversed(list(tree.walk())):
                 _plainer(node, make)

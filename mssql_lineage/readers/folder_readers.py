@@ -33,6 +33,7 @@ FOLDER_READERS: tuple[FolderReader, ...] = (
     FolderReader("bi.paginated.reading", "rdl", ".rdl .rdlc .rsd .rptproj"),
     FolderReader("bi.reports.reading", "powerbi-report", ".pbix .pbit .pbip .pbir", ".json"),
     FolderReader("pipelines.reading", "pipelines", "", ".json"),
+    FolderReader("dbt.reading", "dbt", "", ".json .yml"),
 )
 FORMATS = tuple(dict.fromkeys(each.format for each in FOLDER_READERS))
 ENDINGS = tuple(dict.fromkeys(ending for each in FOLDER_READERS for ending in each.endings.split()))
@@ -48,17 +49,28 @@ def holds_pipelines(path: Path) -> bool:
     return recognition.holds_pipelines(path)
 
 
+def is_manifest(path: Path) -> bool:
+    """Whether it is dbt's."""
+    if path.suffix.lower() != ".json":
+        return False
+    from mssql_lineage.readers.dbt import projects
+
+    return projects.is_manifest(path)
+
+
 def is_theirs(path: Path, format: str) -> bool:
     """Whether the input is for these readers alone."""
     if format:
         return format in FORMATS
-    return path.is_file() and (path.suffix.lower() in ENDINGS or holds_pipelines(path))
+    return path.is_file() and (path.suffix.lower() in ENDINGS or is_manifest(path) or holds_pipelines(path))
 
 
 def prepare_all(folder: "CodeFolder", file: str, options: ReadOptions) -> list[Callable[[], Reading]]:
     def has_work(reader: FolderReader) -> bool:
         if options.format:
             return options.format == reader.format
+        if file and reader.format == "dbt":
+            return is_manifest(folder.root / file)
         if file and reader.format == "pipelines":
             return holds_pipelines(folder.root / file)
         if file:

@@ -62,7 +62,7 @@ def _by_ending(path: Path) -> Reader | None:
 
 
 def _recognise(path: Path) -> Reader:
-    if path.is_dir() or folder_readers.holds_pipelines(path):
+    if path.is_dir() or folder_readers.is_manifest(path) or folder_readers.holds_pipelines(path):
         return _CODE
     with path.open("rb") as file:
         start = file.read(4096).replace(b"\0", b"")

@@ -31,7 +31,7 @@ table_kinds <- function(boxes, links) {
   kind[grepl(stores, boxes$system, perl = TRUE)] <- "file"
   kind[boxes$system %in% c("Power BI", "Analysis Services")] <- "model"
   is_page <- boxes$system == "Power BI" & boxes$schema == "report"
-  replace(kind, is_page | boxes$system == "Reporting Services", "report")
+  replace(kind, is_page | boxes$system %in% c("Reporting Services", "dbt"), "report")
 }
 
 graph_boxes <- function(nodes, box, level, colours, options) {

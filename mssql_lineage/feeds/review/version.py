@@ -39,7 +39,7 @@ def located(reading: Reading, feed: str, path: str, *, is_folder: bool, is_code:
         flows=flows,
         rows=[],
         usages=usages or [u for f in flows for u in usages_of_flow(f, f.evidence.file, f.evidence.line)],
-        objects=[each._replace(file=at(each.file)) for each in reading.objects],
+        objects=[each._replace(file=each.file and at(each.file)) for each in reading.objects],
         problems=[each._replace(file=at(each.file)) for each in reading.problems],
         defects=[each._replace(file=at(each.file), process=each.process or feed) for each in reading.defects],
     )
@@ -53,7 +53,13 @@ class Version:
 
     @cached_property
     def objects(self) -> dict[Name, CatalogObject]:
-        return {each.name.key: each for each in self.reading.objects}
+        """A dbt source only adds its tags to a table that code defines, and has no file then."""
+        found: dict[Name, CatalogObject] = {}
+        for each in self.reading.objects:
+            known = found.setdefault(each.name.key, each)
+            first = known if known.file and not each.file else each
+            found[each.name.key] = first._replace(tags=tuple(sorted({*known.tags, *each.tags})))
+        return found
 
     @cached_property
     def flows(self) -> dict[object, Flow]:

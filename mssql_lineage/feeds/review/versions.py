@@ -31,7 +31,8 @@ def _path(feed: FeedSettings) -> Path:
 
 def _may_be_referred_to(file: str) -> bool:
     in_project = any(folder.lower().endswith(_POWER_BI_FOLDERS) for folder in holders(file))
-    return in_project or ending(file) in (*_REFERRED_TO, *_BI_PARTS)
+    # A feed may be dbt's manifest alone.
+    return in_project or file.endswith("catalog.json") or ending(file) in (*_REFERRED_TO, *_BI_PARTS)
 
 
 def _is_code(feed: FeedSettings) -> bool:

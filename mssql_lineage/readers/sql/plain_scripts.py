@@ -3,8 +3,10 @@
 import posixpath
 import re
 
+from mssql_lineage.base.errors import BadInput
 from mssql_lineage.model.names import fold
 from mssql_lineage.readers.code_folder import CodeFolder, system_of
+from mssql_lineage.readers.dbt import projects as dbt_projects
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.readers.sql import migrations
 from mssql_lineage.readers.sql.includes import Run, folded, once_each
@@ -58,7 +60,8 @@ def of_file(folder: CodeFolder, file: str, options: ReadOptions) -> list[Script]
     # With only one file, one that cannot be read fails the load.
     if not folder.read(file).strip():
         return [Script(file, "", system_of(options), options.database)]
-    folder.script(file)
+    if dbt_projects.is_template(folder.script(file)):
+        raise BadInput(f"{folder.root / file} is a dbt template. Load its project, or target/manifest.json.")
     scripts = _scripts(folder, [file], options)
     scripts = [
         script._replace(process=options.process or ("" if script.file == file else script.file))
@@ -68,6 +71,7 @@ def of_file(folder: CodeFolder, file: str, options: ReadOptions) -> list[Script]
 
 
 def of_folder(folder: CodeFolder, files: list[str], options: ReadOptions) -> list[Script]:
+    files = dbt_projects.plain_scripts(folder, files)
     steps = set(files) if options.format == "migrations" else set()
     if not options.format:
         steps = migrations.recognised(files)

@@ -119,6 +119,8 @@ class Schema:
         if "SELECT" in span.words:
             return []
         known = self.created.get(name.key)
+        if known and script.stand_in:
+            return []
         if not (in_module and known and not known.in_module):
             earlier = [*known.table.earlier[-20:], known.table.columns] if known else []
             table = Table(name, columns_of(listed, context.file), earlier=earlier)
@@ -126,7 +128,7 @@ class Schema:
                 drops = [each for each in column_drops(span.code) if each[0] > span.at]
                 own = (names for _, on, names in drops if self.catalog.full_name(on, context).key == name.key)
                 table = without_helpers(table, {fold(each) for names in own for each in names})
-            self.created[name.key] = _Created(table, context, in_module, line)
+            self.created[name.key] = _Created(table, context, in_module or script.stand_in, line)
             self._keys[name.key] += _keys_in(listed)
             self.gone.discard(name.key)
         return [name.key]

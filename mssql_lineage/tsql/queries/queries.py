@@ -216,6 +216,10 @@ def relation(node: exp.Expr, scope: Scope) -> Relation:
 
 
 def _cte(name: str, names: list[str], body: Span, scope: Scope) -> None:
+    if body.peek() == "WITH":
+        # Fabric lets a CTE have its own, which nothing outside it sees.
+        scope.ctes[name] = _with_ctes(body, replace(scope, ctes=dict(scope.ctes))).renamed(names)
+        return
     tree, code = parsing.query(body), body.code
     words = range(body.at + 1, body.end)
     recursive = isinstance(tree, exp.SetOperation) and any(

@@ -21,3 +21,5 @@ class Script(NamedTuple):
     variables: Mapping[str, str] = MappingProxyType({})
     #: It runs after the scripts before it, so its DROP removes what they defined.
     migration: bool = False
+    #: Its tables count only where no other script defines them, as those of dbt's catalog do.
+    stand_in: bool = False

@@ -65,7 +65,10 @@ def _goes_on(span: Span, verb: str, seen: set[str]) -> bool:
     needs_rows = verb == "INSERT" and not seen & {"SELECT", "VALUES", "EXEC", "EXECUTE"}
     if word == "SELECT":
         joined = before in ("UNION", "EXCEPT", "INTERSECT") or (span.peek(-2), before) == ("UNION", "ALL")
-        after_ctes = verb == "WITH" or (before == ")" and {"CURSOR", "WITH"} <= seen and "SELECT" not in seen)
+        has_query = "CURSOR" in seen or (verb == "CREATE" and {"TABLE", "AS"} <= seen and "TYPE" not in seen)
+        after_ctes = verb == "WITH" or (
+            before == ")" and has_query and "WITH" in seen and "SELECT" not in seen
+        )
         return joined or needs_rows or after_ctes or before in ("FOR", "AS")
     if word in WRITES:
         return (

@@ -1,0 +1,2 @@
+name: bakery
+profile: bakery

@@ -1,0 +1,1 @@
+"""Reads dbt projects from what dbt writes of them: manifest.json and catalog.json."""
