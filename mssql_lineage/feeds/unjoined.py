@@ -55,7 +55,7 @@ def _cure(tables: list[Name], loaded: Iterable[Name]) -> str:
 
 def _loaded_apart(databases: dict[Name, list[Name]], problems: list[Problem], store: Store) -> list[str]:
     """The store has no code, so a load cannot follow a procedure that an earlier one read."""
-    unknown = {word for each in problems if "the code of" in each.cause for word in each.mentions}
+    unknown = {fold(name.table) for each in problems for name in each.missing_code}
     wanted = {name.key for names in databases.values() for name in names if fold(name.table) in unknown}
     stored = store.objects(Selection({name.table for name in wanted}, column="")) if wanted else []
     found = sorted({each.name for each in stored if each.kind == "procedure" and each.name.key in wanted})

@@ -25,6 +25,8 @@ class Problem(NamedTuple):
     procedures: tuple[Name, ...] = ()
     #: The columns whose values reach it through a #table or a variable.
     columns: tuple[Name, ...] = ()
+    #: The procedures that it calls and whose code was not at hand.
+    missing_code: tuple[Name, ...] = ()
 
     def __str__(self) -> str:
         return ", ".join(filter(None, (self.file, self.place, self.process))) + f": {self.cause}"

@@ -29,12 +29,13 @@ class ListedStep(NamedTuple):
 
 
 def is_disabled(each: CatalogObject) -> bool:
-    return "disabled" in map(fold, each.tags)
+    """As the reader of jobs says it."""
+    return each.kind == "job" and each.description.startswith("Disabled.")
 
 
 def live_schedules(each: CatalogObject) -> tuple[str, ...]:
-    """Those that will start it."""
-    found = (words for words in each.schedules if "disabled" not in fold(words))
+    """Those that will start it. Readers end any other with its state, in brackets."""
+    found = (words for words in each.schedules if not words.endswith(("disabled)", "stopped)")))
     return () if is_disabled(each) else tuple(found)
 
 

@@ -12,7 +12,7 @@ from mssql_lineage.model.reading import Problem
 
 #: Format 1 has each problem as an array of these.
 _PROBLEM_ARRAY = ("file", "place", "cause", "process", "mentions")
-_PROBLEM_NAMES = ("tables", "procedures", "columns")
+_PROBLEM_NAMES = ("tables", "procedures", "columns", "missing_code")
 _NO_EVIDENCE = Evidence()
 _ROW_START = '{"row": '
 

@@ -19,7 +19,8 @@ def _problem(outcome: Outcome) -> Problem:
     more = [f"and {len(causes) - _MOST_CAUSES} more"] if len(causes) > _MOST_CAUSES else []
     process, file, line = outcome.place
     cause = f"{outcome.verb}: {'; '.join(causes[:_MOST_CAUSES] + more)}"
-    names = (tuple(sorted(each)) for each in (outcome.tables, outcome.procedures, outcome.columns))
+    lists = (outcome.tables, outcome.procedures, outcome.columns, outcome.missing_code)
+    names = (tuple(sorted(each)) for each in lists)
     return Problem(
         file, f"line {line}" if line else "", cause, process, tuple(sorted(outcome.mentions)), *names
     )

@@ -25,7 +25,7 @@ def record_json(record: Record) -> Json:
 
 
 def problem_json(problem: Problem) -> Json:
-    lists = {"tables": problem.tables, "procedures": problem.procedures, "columns": problem.columns}
+    lists = {key: getattr(problem, key) for key in ("tables", "procedures", "columns", "missing_code")}
     return problem._asdict() | {key: [name._asdict() for name in names] for key, names in lists.items()}
 
 

@@ -86,7 +86,8 @@ index_graph <- function(graph) {
   c(graph, list(
     hubs = find_hubs(links, n), rows_of = members_of(graph$rows$box, n),
     leaving = members_of(links$from, n), arriving = members_of(links$to, n),
-    follows = tabulate(links$to, n) == 0 & tabulate(links$from, n) > 0 & !is_overview(graph),
+    follows = tabulate(links$to, n) == 0 & tabulate(links$from, n) > 0 & !is_overview(graph) &
+      !graph$boxes$kind %in% runner_kinds,
     load = card_heights(graph)
   ))
 }

@@ -28,7 +28,7 @@ process_graph <- function(lineage, flows, colours, options) {
   if (all(passive)) passive[] <- FALSE
   links <- process_links(name, bridged(feeds, passive), among(calls), among(order))
   links <- take(links, !passive[links$from] & !passive[links$to])
-  alone <- crowded & !passive & !boxes$focus & !name %in% runners &
+  alone <- crowded & !passive & !boxes$focus & boxes$tagged == 0 & !name %in% runners &
     tabulate(c(links$from, links$to), length(name)) == 0 & length(links$from) > 0
   kept <- which(!passive & !alone)
   links[c("from", "to")] <- lapply(links[c("from", "to")], match, kept)

@@ -137,11 +137,13 @@ def test_unused_lists_what_nothing_starts_and_keeps_what_it_runs(estate):
         job("On", runs=job_name("S", "Child"), **daily),
         job("Child", "stage"),
         job("Idle", "load"),
-        job("Off", runs=job_name("S", "Orphan"), tags=("disabled",), **daily),
+        job("Paused", "load", schedules=("daily (disabled)", "hourly (trigger T, stopped)")),
+        job("Off", runs=job_name("S", "Orphan"), description="Disabled.", **daily),
         job("Orphan", "flag"),
     )
     assert {each.name.table: each.evidence for each in lineage.unused("job")} == {
         "Idle": "It has no schedule, and nothing loaded starts it.",
+        "Paused": "No schedule of it is enabled, and nothing loaded starts it.",
         "Off": "It is disabled, and nothing loaded starts it.",
         "Orphan": "Run only by Off / 1, of a disabled job.",
     }

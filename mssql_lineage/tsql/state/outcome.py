@@ -36,6 +36,7 @@ class Outcome:
     tables: set[Name] = field(default_factory=set)
     procedures: set[Name] = field(default_factory=set)
     columns: set[Name] = field(default_factory=set)
+    missing_code: set[Name] = field(default_factory=set)
 
     @classmethod
     def unparsed(cls, place: Place, cause: object, mentions: set[str], verb: str = "BATCH") -> "Outcome":
@@ -49,6 +50,7 @@ class Outcome:
         self.tables |= other.tables
         self.procedures |= other.procedures
         self.columns |= other.columns
+        self.missing_code |= other.missing_code
 
     def include(self, other: "Outcome") -> None:
         self.moves_data |= other.moves_data

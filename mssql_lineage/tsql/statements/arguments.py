@@ -119,6 +119,8 @@ def call_unknown(parts: Parts, arguments: list[Argument], scope: Scope, found: l
     if found is not None or (passes and is_user_code):
         step.outcome.moves_data = True
         step.fault(cause)
+        if parts and HOLE not in "".join(parts):
+            step.outcome.missing_code.add(step.resolve(parts))
     if found is not None:
         found.append(OPAQUE)
 
