@@ -14,7 +14,7 @@ from mssql_lineage.feeds.damaged import with_damage_held
 from mssql_lineage.feeds.kept import with_kept
 from mssql_lineage.feeds.losses import checked_loss, refuse_emptying
 from mssql_lineage.feeds.namesakes import named_as_stored, told_apart
-from mssql_lineage.feeds.unjoined import alias_hints, read_by_reports
+from mssql_lineage.feeds.unjoined import alias_hints, named_databases
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.reading import Covered, Problem, Reading
 from mssql_lineage.readers.sql.package_calls import with_more_packages
@@ -99,7 +99,7 @@ def load(
             refuse_emptying(before, reading, source)
         remarks = [
             *reading.remarks,
-            *(alias_hints(read_by_reports(reading), reading, store) if hints else []),
+            *(alias_hints(named_databases(reading), reading, store) if hints else []),
         ]
         if isinstance(source, Path) and not (before and before.flows + before.objects):
             remarks += [

@@ -13,7 +13,7 @@ from mssql_lineage.config.settings import FeedSettings, unknown, with_secrets
 from mssql_lineage.feeds import loader
 from mssql_lineage.feeds.loader import Loaded
 from mssql_lineage.feeds.namesakes import told_apart
-from mssql_lineage.feeds.unjoined import alias_hints, read_by_reports
+from mssql_lineage.feeds.unjoined import alias_hints, named_databases
 from mssql_lineage.model.names import fold
 from mssql_lineage.model.reading import Reading
 from mssql_lineage.readers import registry
@@ -110,7 +110,7 @@ def refresh(store: Store, feeds: Mapping[str, FeedSettings], readings: Readings,
             result.loaded.append(
                 loader.load(store, reading, _source(feed), name, force, max_loss=feed.max_loss, hints=False)
             )
-            named.append(read_by_reports(reading))
+            named.append(named_databases(reading))
         except (LineageError, OSError) as error:
             result.failed[name] = cause = in_words(error)
             try:

@@ -23,6 +23,7 @@ _REFERRED_TO = (".sql", ".sqlproj", ".dacpac", ".dtsx", ".dtproj", ".conmgr", ".
 #: The same, for the projects of models, cubes and reports.
 _BI_PARTS = (".tmdl", ".bim", ".rdl", ".rsd", ".rds", ".cube", ".dim", ".dsv", ".ds", ".partitions")
 _POWER_BI_FOLDERS = (".report", ".semanticmodel", ".dataset")
+_FACTORY_FOLDERS = ("dataset", "linkedService", "dataflow", "factory")
 
 
 def _path(feed: FeedSettings) -> Path:
@@ -31,8 +32,15 @@ def _path(feed: FeedSettings) -> Path:
 
 def _may_be_referred_to(file: str) -> bool:
     in_project = any(folder.lower().endswith(_POWER_BI_FOLDERS) for folder in holders(file))
+    # A feed may be one pipeline, which needs the datasets in the folder beside its own.
+    in_project |= ending(file) == ".json" and Path(file).parent.name in _FACTORY_FOLDERS
     # A feed may be dbt's manifest alone.
     return in_project or file.endswith("catalog.json") or ending(file) in (*_REFERRED_TO, *_BI_PARTS)
+
+
+def _is_pipeline(file: str) -> bool:
+    path = Path(file)
+    return path.name == "pipeline-content.json" or (path.parent.name, path.suffix) == ("pipeline", ".json")
 
 
 def _is_code(feed: FeedSettings) -> bool:
@@ -111,7 +119,7 @@ class Versions:
                 for copy in (before, after):
                     skip = shutil.ignore_patterns(".git")
                     shutil.copytree(repository.root / folder, copy / folder, True, skip, dirs_exist_ok=True)
-        code = (file for file in repository.files() if ending(file) in _CODE)
+        code = (file for file in repository.files() if ending(file) in _CODE or _is_pipeline(file))
         if outside := [file for file in code if file in absent or not self._in_a_feed(file)]:
             self.remarks.append(
                 f"Not reviewed: {count(len(outside), 'file')} of code elsewhere in the repository, "

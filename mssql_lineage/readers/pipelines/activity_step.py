@@ -11,8 +11,10 @@ from mssql_lineage.readers.outer_step import OuterStep
 from mssql_lineage.readers.pipelines.documents import Json, get, line_of, part, word
 from mssql_lineage.readers.pipelines.expressions import Choices, Evaluator
 from mssql_lineage.readers.pipelines.library import Library
+from mssql_lineage.readers.pipelines.notebooks import Notebooks
 from mssql_lineage.readers.pipelines.resources import Factory, Resource
 from mssql_lineage.readers.pipelines.values import Holes, as_text, plain
+from mssql_lineage.tsql.state.catalog import Catalog
 from mssql_lineage.tsql.state.step import Run
 from mssql_lineage.tsql.syntax.tokens import Unreadable
 
@@ -25,6 +27,7 @@ class Findings:
 
     library: Library
     options: ReadOptions
+    notebooks: Notebooks
     holes: Holes = field(default_factory=Holes)
     #: The files and their columns, by key.
     objects: dict[Name, CatalogObject] = field(default_factory=dict)
@@ -36,6 +39,13 @@ class Findings:
     unplaced: dict[Name, tuple[str, str, int]] = field(default_factory=dict)
     #: The data flows that activities run, by their factories and names.
     data_flows: set[tuple[Factory, str]] = field(default_factory=set)
+    _table_names: set[str] = field(default_factory=set)
+
+    def table_names(self, catalog: Catalog) -> set[str]:
+        """Those of all that the loaded T-SQL defines, folded."""
+        if not self._table_names:
+            self._table_names.update(key.table for key in (*catalog.tables, *catalog.modules))
+        return self._table_names
 
 
 class ActivityStep(OuterStep):

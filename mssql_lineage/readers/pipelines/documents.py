@@ -11,6 +11,7 @@ from mssql_lineage.readers.bi.reports.documents import document
 Json = dict[str, Any]
 
 _BRACE = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"|([{}\n])')
+_COMMENT = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.S)
 
 
 class Placed(Json):
@@ -48,6 +49,11 @@ def parse(text: str) -> Json:
             raise BadInput("it holds a NUL character, or half of a Unicode surrogate pair.")
     result: Json = found
     return result
+
+
+def without_comments(text: str) -> str:
+    """An ARM template may have them. Every line keeps its number."""
+    return _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
 
 
 def line_of(node: object) -> int:

@@ -1,5 +1,6 @@
 """Works out expressions as far as they can be known without running the pipeline."""
 
+import math
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -13,7 +14,7 @@ from mssql_lineage.tsql.state.values import NOTHING, Relation, Value
 from mssql_lineage.tsql.syntax.tokens import HOLE
 
 #: The ways in which one activity's undecided choices are combined.
-_MOST_COMBINATIONS = 32
+_MOST_COMBINATIONS = 64
 
 
 class Choices:
@@ -33,6 +34,8 @@ class Choices:
     def rounds(self) -> Iterator[None]:
         for _ in range(_MOST_COMBINATIONS):
             yield
+            if math.prod(count for _, count in self._taken.values()) > _MOST_COMBINATIONS:
+                break
             while self._taken:
                 key, (at, count) = self._taken.popitem()
                 if at + 1 < count:

@@ -11,7 +11,7 @@ from mssql_lineage.model.names import fold
 from mssql_lineage.readers.bi.reports.documents import errors_as_problems
 from mssql_lineage.readers.code_folder import CodeFolder, holders
 from mssql_lineage.readers.pipelines import recognition, templates
-from mssql_lineage.readers.pipelines.documents import Json, get, parse, part, word
+from mssql_lineage.readers.pipelines.documents import Json, get, parse, part, without_comments, word
 from mssql_lineage.readers.pipelines.recognition import EXPORTED, FABRIC_FILE, FOLDERS
 from mssql_lineage.readers.pipelines.resources import FACTORY, PIPELINE, Factory, Item, Resource, checked
 
@@ -52,6 +52,10 @@ class Library:
             self._read_items()
         for file in fabric:
             self._read_fabric(file)
+
+    def listed(self, ending: str) -> list[str]:
+        """The folder's files. One that is named alone may lie in any folder, which is not searched."""
+        return [] if self._named else self.folder.files(ending)
 
     def _beside(self) -> list[str]:
         root = self.folder.root.resolve()
@@ -145,13 +149,13 @@ class Library:
         if not (found := next(filter(None, map(self.folder.spelled, paths)), None)):
             return {}
         with errors_as_problems(self.folder, found):
-            return part(parse(self.folder.read(found)), "parameters")
+            return part(parse(without_comments(self.folder.read(found))), "parameters")
         raise BadInput(f"its parameters in {found} cannot be read.")
 
     def _read_template(self, file: str) -> None:
         home = posixpath.dirname(file)
         with self._costing_only(file):
-            template = parse(self.folder.read(file))
+            template = parse(without_comments(self.folder.read(file)))
             if EXPORTED.fullmatch(posixpath.basename(file)) and get(template, "resources") is None:
                 raise BadInput("it is no ARM template: it has no `resources`.")
             found = [
@@ -159,11 +163,12 @@ class Library:
             ]
             if posixpath.basename(home).lower() == "linkedtemplates":
                 home = posixpath.dirname(home)
+            system = FABRIC if templates.is_for_fabric(template) else DATA_FACTORY
             for name, each in found:
                 same = (f for f in self.factories.values() if name and fold(f.name) == fold(name))
                 own = "" if name else f"/{home}"
                 self._add(
-                    next(same, None) or self._factory(DATA_FACTORY, name or self._name_of(home), own), each
+                    next(same, None) or self._factory(system, name or self._name_of(home), own), each
                 )
             return
         # Another part of the export may need what it holds.
@@ -172,8 +177,8 @@ class Library:
 
     def _read_items(self) -> None:
         # The listing leaves out hidden files, so each is looked for beside those that it has.
-        kinds = () if self._named else (".json", ".sql", ".sqlproj", ".py", ".ipynb", ".pq", ".pbism")
-        folders = {"", *(each for k in kinds for file in self.folder.files(k) for each in holders(file)[:-1])}
+        kinds = (".json", ".sql", ".sqlproj", ".py", ".ipynb", ".pq", ".pbism")
+        folders = {"", *(each for k in kinds for file in self.listed(k) for each in holders(file)[:-1])}
         for folder in sorted(folders):
             if (self.folder.root / (file := posixpath.join(folder, ".platform"))).is_file():
                 with self._costing_only(file):
@@ -186,7 +191,7 @@ class Library:
                     self.items[key if key and key not in self.items else f"/{folder}"] = item
                     continue
                 # Any pipeline may name it.
-                self.folder.state.dependent.update(fold(each) for each in self.folder.files(".json"))
+                self.folder.state.dependent.update(fold(each) for each in self.listed(".json"))
 
     def _read_fabric(self, file: str) -> None:
         folder = posixpath.dirname(file)

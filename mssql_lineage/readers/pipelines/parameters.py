@@ -13,6 +13,10 @@ _SECRET = re.compile(
 )
 
 
+def is_secret(name: str) -> bool:
+    return bool(_SECRET.search(name))
+
+
 def _typed(value: Any, kind: str) -> Any:
     """The editor saves a list or an object that was typed in as text."""
     if isinstance(value, str) and kind in ("array", "object", "bool", "int"):
@@ -27,6 +31,6 @@ def bound(declared: Json, passed: Json, default: str = "defaultValue") -> Json:
     for name, each in declared.items():
         kind, value = word(each, "type").lower(), get(passed, name)
         value = get(each, default) if value is None else value
-        is_secret = kind == "securestring" or (_SECRET.search(name) and HOLE not in str(value))
-        values[name] = HOLE if value is None or is_secret else _typed(value, kind)
+        is_hidden = kind == "securestring" or (is_secret(name) and HOLE not in str(value))
+        values[name] = HOLE if value is None or is_hidden else _typed(value, kind)
     return values

@@ -18,6 +18,7 @@ from mssql_lineage.readers.pipelines.calls import Pipeline, Pipelines
 from mssql_lineage.readers.pipelines.control import Control
 from mssql_lineage.readers.pipelines.documents import get, word
 from mssql_lineage.readers.pipelines.library import Library
+from mssql_lineage.readers.pipelines.notebooks import Notebooks
 from mssql_lineage.tsql.state.step import Run
 
 
@@ -59,7 +60,7 @@ def _unplaced(reading: Reading, findings: Findings) -> Iterator[Problem]:
 
 
 def _read(library: Library, pipelines: Pipelines, options: ReadOptions) -> Reading:
-    findings, varying = Findings(library, options), set[str]()
+    findings, varying = Findings(library, options, Notebooks(library)), set[str]()
 
     def follow(run: Run) -> None:
         control = Control(run, findings, pipelines)

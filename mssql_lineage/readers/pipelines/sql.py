@@ -4,10 +4,12 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.readers.dialects import as_tsql
-from mssql_lineage.readers.pipelines.activity_step import ANYTHING, ActivityStep
+from mssql_lineage.readers.pipelines import parameters
+from mssql_lineage.readers.pipelines.activity_step import ActivityStep
 from mssql_lineage.readers.pipelines.documents import Json, get
 from mssql_lineage.readers.pipelines.linked_services import Service
 from mssql_lineage.readers.pipelines.values import TAG, as_text, plain
@@ -17,7 +19,7 @@ from mssql_lineage.tsql.state import uncertainty, unread
 from mssql_lineage.tsql.state.frame import Frame, Slot
 from mssql_lineage.tsql.state.rows import Rows
 from mssql_lineage.tsql.state.step import Step
-from mssql_lineage.tsql.state.values import Relation, Text, Value
+from mssql_lineage.tsql.state.values import Relation, Text, Value, mixed
 from mssql_lineage.tsql.syntax.definitions import Context
 from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Parts, Unreadable
 
@@ -74,6 +76,34 @@ def _with_variables(step: ActivityStep, text: str) -> tuple[str, dict[str, Slot]
     return plain(text), given
 
 
+def _passed(given: Mapping[str, Slot]) -> set[Name]:
+    values = [each for each in given.values() if isinstance(each, Value)]
+    for rows in (each.relation for each in given.values() if not isinstance(each, Value)):
+        values += [*rows.values, rows.unlisted, Value(rows=rows.rows)]
+    return set(map(uncertainty.plain, mixed(values).labelled("")))
+
+
+def _followed(
+    step: ActivityStep, context: Context, text: str, given: Mapping[str, Slot], *, has_results: bool
+) -> list[Relation]:
+    """What the activity passes to a procedure is the activity's own flow, and stays or goes with its file."""
+    found, passed = step.step.run, _passed(given)
+    before = len(found.flows)
+    results = step.sql(context, text, given, has_results=has_results)
+    process, file, line = step.outcome.place
+    for key in reversed(list(islice(reversed(found.flows), len(found.flows) - before))):
+        if key[0] in passed and key in found.callee_flows:
+            del found.callee_flows[key]
+            flow, own = found.flows.pop(key), (key[0], key[1], process, key[3])
+            was = flow.evidence
+            evidence = was._replace(
+                file=file, line=line, via_process=flow.process, via_file=was.file, via_line=was.line
+            )
+            found.flows.setdefault(own, flow._replace(process=process, evidence=evidence))
+            step.outcome.has_sources = True
+    return results
+
+
 def run(
     step: ActivityStep,
     service: Service,
@@ -101,7 +131,7 @@ def run(
     text, pasted = _with_variables(step, text)
     if parts_of(text) and re.fullmatch(r"\s*(?:\[[^\]]*\]|[\w.])+\s*;?\s*", text):
         text = f"EXEC {text}"
-    return step.sql(context, text, {**pasted, **(given or {})}, has_results=has_results)
+    return _followed(step, context, text, {**pasted, **(given or {})}, has_results=has_results)
 
 
 def mention(step: ActivityStep, text: str) -> None:
@@ -110,14 +140,20 @@ def mention(step: ActivityStep, text: str) -> None:
     step.outcome.mentions.update(fold(each) for name in names for each in parts_of(name)[-1:] if each)
 
 
-def arguments(step: ActivityStep, written: Json) -> dict[str, Slot]:
-    """A procedure's parameters, by their names with `@`."""
+def variables(step: ActivityStep, values: Json) -> dict[str, Slot]:
+    """Values that have been worked out, by their names with `@`."""
     found = dict[str, Slot]()
-    for name, each in written.items():
-        value = step.value(get(each, "value") if isinstance(each, dict) else each)
+    for name, value in values.items():
         texts = () if value is None else (Text(plain(as_text(value))),)
-        found["@" + re.sub(r"[^\w$#]", "", name)] = step.findings.holes.sources(value)._replace(texts=texts)
+        hidden = parameters.is_secret(name)
+        sources = step.findings.holes.sources(value)
+        found["@" + re.sub(r"[^\w$#]", "", name)] = sources if hidden else sources._replace(texts=texts)
     return found
+
+
+def arguments(step: ActivityStep, written: Json) -> dict[str, Slot]:
+    """Those of `storedProcedureParameters`."""
+    return variables(step, {name: step.value(get(each, "value")) for name, each in written.items()})
 
 
 def call(
@@ -134,12 +170,11 @@ def call(
         raise Unreadable("it names no procedure")
     if HOLE in procedure:
         step.outcome.procedures |= patterns(step, context, parts)
-        step.outcome.tables.add(ANYTHING._replace(system=next(iter(step.outcome.procedures)).system))
         for each in given.values():
             may_use(step, each if isinstance(each, Value) else each.relation.unlisted)
         raise Unreadable("its procedure is known only at run time")
     text = f"EXEC {quoted(parts)} " + ", ".join(f"{name} = {name}" for name in given)
-    return step.sql(context, text, given, has_results=has_results)
+    return _followed(step, context, text, given, has_results=has_results)
 
 
 def _seeded(step: Step, parts: Parts) -> Rows:

@@ -65,8 +65,13 @@ def _listed(holder: Json, owner: str = "") -> Iterator[tuple[Json, str, Any]]:
         if kind in _OWNERS:
             yield each, "", ""
             yield from _listed(each, word(each, "name"))
-        elif owner or kind.startswith(_OWNERS):
+        elif owner or kind.startswith(_OWNERS) or kind == "pipelines":
             yield each, kind.rpartition("/")[2], owner
+
+
+def is_for_fabric(template: Json) -> bool:
+    """Its templates have pipelines that belong to no factory."""
+    return any(word(each, "type").lower() == "pipelines" for each in parts(template, "resources"))
 
 
 def resources_of(template: Json, given: Json, file: str) -> Iterator[tuple[str, Resource]]:

@@ -1,0 +1,73 @@
+"""Activities that run something else: a package, which is a call, or code that is not followed."""
+
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from mssql_lineage.model.names import Name, fold
+from mssql_lineage.model.patterns import exactly
+from mssql_lineage.readers.pipelines import sql
+from mssql_lineage.readers.pipelines.activity_step import ActivityStep
+from mssql_lineage.readers.pipelines.documents import get, part
+from mssql_lineage.readers.ssis.packages import catalog_name
+from mssql_lineage.tsql.syntax.tokens import HOLE, Unreadable
+
+_MOST_SHOWN = 5
+
+
+def package(step: ActivityStep) -> None:
+    """One of that name in the folder is taken for it, wherever it is deployed."""
+    location, library = part(step.settings, "packageLocation"), step.findings.library
+    written = step.text(get(location, "packagePath") or get(location, "typeProperties", "packageName"))
+    path = PurePosixPath(written.replace("\\", "/"))
+    file = f"{path.parent.name or '_'}/{path.name.removesuffix('.dtsx')}.dtsx"
+    name = catalog_name(file, library.folder)
+    if HOLE in name.table or not written:
+        pattern = exactly(name.table if written else HOLE).replace(HOLE, "*")
+        step.outcome.procedures.add(Name(exactly(name.system), "*", "", pattern))
+        raise Unreadable("the package that it runs is known only at run time")
+    loaded = [catalog_name(each, library.folder) for each in library.listed(".dtsx")]
+    namesakes = [each for each in loaded if fold(each.table) == fold(name.table)]
+    found = [each for each in namesakes if each.key == name.key] or namesakes
+    for each in found or [name._replace(database=name.database.replace(HOLE, "*"))]:
+        step.note(each, "call", certain=len(found) < 2)
+
+
+def _passes_values(step: ActivityStep) -> None:
+    """Its settings may hold secrets, so only the columns that go into them are kept."""
+    sql.may_use(step, step.findings.holes.sources(replace(step.evaluator, choices=None).value(step.settings)))
+
+
+def notebook(step: ActivityStep) -> None:
+    settings, findings = step.settings, step.findings
+    keys = ("notebookId", "notebookPath", "pythonFile")
+    written = get(settings, "notebook", "referenceName") or next(
+        filter(None, (get(settings, k) for k in keys)), ""
+    )
+    name = step.text(written).partition("?")[0]
+    item = findings.library.items.get(fold(name))
+    shown = item.name if item else name.rpartition("/")[2]
+    _passes_values(step)
+    if HOLE in name or not (named := findings.notebooks.named_in(step.factory, name)):
+        step.may_use_anything()
+        cause = "is known only at run time" if HOLE in name else f"{shown} is not in the loaded files"
+        step.fault(f"its notebook {cause}, and is not followed")
+        return
+    defined = findings.table_names(step.step.catalog)
+    step.outcome.mentions |= named.tables | (named.words & defined)
+    step.outcome.tables |= named.patterns
+    listed = sorted(named.tables, key=lambda each: (each not in defined, each))
+    more = f" and {len(listed) - _MOST_SHOWN:,} more" if listed[_MOST_SHOWN:] else ""
+    names = f"; it names {', '.join(listed[:_MOST_SHOWN])}{more}" if listed else ""
+    step.fault(f"its notebook {shown} is not followed{names}")
+
+
+def request(step: ActivityStep) -> None:
+    """A call of a web service. It is given values, but has no connection to a database."""
+    _passes_values(step)
+    step.fault("what the service does is not followed")
+
+
+def other(step: ActivityStep) -> None:
+    _passes_values(step)
+    step.may_use_anything()
+    step.fault("what it does is not followed")
