@@ -22,6 +22,7 @@ from tests.pipelines.building import (
     script,
     table,
 )
+from tests.ssis.building import package
 
 FROM, TO = "@pipeline().parameters.origin", "@pipeline().parameters.target"
 
@@ -226,7 +227,10 @@ def test_a_trigger_is_a_schedule_and_passes_parameters(tmp_path):
 
 def test_a_package_is_called(tmp_path):
     running = activity("ExecuteSSISPackage", "Old", packageLocation={"packagePath": "Prod/Etl/Daily.dtsx"})
-    assert calls(read(tmp_path, running)) == {("Load / Old", "SSIS.Etl.Daily")}
+    assert causes(read(tmp_path, running)) == ["it starts the package Daily, which is not loaded"]
+    (tmp_path / "old").mkdir()
+    (tmp_path / "old/Daily.dtsx").write_text(package(), encoding="utf-8")
+    assert calls(read(tmp_path, running)) == {("Load / Old", "SSIS.old.Daily")}
 
 
 def test_a_notebook_is_a_problem_with_the_tables_that_it_names(tmp_path):

@@ -167,9 +167,7 @@ class Library:
             for name, each in found:
                 same = (f for f in self.factories.values() if name and fold(f.name) == fold(name))
                 own = "" if name else f"/{home}"
-                self._add(
-                    next(same, None) or self._factory(system, name or self._name_of(home), own), each
-                )
+                self._add(next(same, None) or self._factory(system, name or self._name_of(home), own), each)
             return
         # Another part of the export may need what it holds.
         if EXPORTED.fullmatch(posixpath.basename(file)):

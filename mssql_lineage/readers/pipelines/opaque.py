@@ -1,35 +1,31 @@
 """Activities that run something else: a package, which is a call, or code that is not followed."""
 
+import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from mssql_lineage.model.external_names import SSIS
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.patterns import exactly
 from mssql_lineage.readers.pipelines import sql
 from mssql_lineage.readers.pipelines.activity_step import ActivityStep
 from mssql_lineage.readers.pipelines.documents import get, part
-from mssql_lineage.readers.ssis.packages import catalog_name
+from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE
 from mssql_lineage.tsql.syntax.tokens import HOLE, Unreadable
 
 _MOST_SHOWN = 5
 
 
 def package(step: ActivityStep) -> None:
-    """One of that name in the folder is taken for it, wherever it is deployed."""
-    location, library = part(step.settings, "packageLocation"), step.findings.library
+    """The reading then looks for it among the loaded packages."""
+    location = part(step.settings, "packageLocation")
     written = step.text(get(location, "packagePath") or get(location, "typeProperties", "packageName"))
-    path = PurePosixPath(written.replace("\\", "/"))
-    file = f"{path.parent.name or '_'}/{path.name.removesuffix('.dtsx')}.dtsx"
-    name = catalog_name(file, library.folder)
-    if HOLE in name.table or not written:
-        pattern = exactly(name.table if written else HOLE).replace(HOLE, "*")
-        step.outcome.procedures.add(Name(exactly(name.system), "*", "", pattern))
+    path = PurePosixPath(written.replace("\\", "/") or HOLE)
+    name = re.sub(r"\.dtsx\Z", "", path.name, flags=re.I)
+    if HOLE in name:
+        step.outcome.procedures.add(Name(exactly(SSIS), "*", "", exactly(name).replace(HOLE, "*")))
         raise Unreadable("the package that it runs is known only at run time")
-    loaded = [catalog_name(each, library.folder) for each in library.listed(".dtsx")]
-    namesakes = [each for each in loaded if fold(each.table) == fold(name.table)]
-    found = [each for each in namesakes if each.key == name.key] or namesakes
-    for each in found or [name._replace(database=name.database.replace(HOLE, "*"))]:
-        step.note(each, "call", certain=len(found) < 2)
+    step.note(Name(SSIS, path.parent.name.replace(HOLE, "*") or DEFAULT_DATABASE, "", name), "call")
 
 
 def _passes_values(step: ActivityStep) -> None:

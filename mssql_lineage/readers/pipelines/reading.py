@@ -19,6 +19,7 @@ from mssql_lineage.readers.pipelines.control import Control
 from mssql_lineage.readers.pipelines.documents import get, word
 from mssql_lineage.readers.pipelines.library import Library
 from mssql_lineage.readers.pipelines.notebooks import Notebooks
+from mssql_lineage.readers.sql.package_calls import with_packages
 from mssql_lineage.tsql.state.step import Run
 
 
@@ -73,6 +74,7 @@ def _read(library: Library, pipelines: Pipelines, options: ReadOptions) -> Readi
         return in_its_schema(name, make) if make else name
 
     reading = options.shared.workspace.followed([follow]).with_names(in_own_schema)
+    reading = with_packages(reading, options.shared.packages)
     objects = [*map(_object, pipelines.all), *findings.objects.values()]
     reading.objects += [*objects, *_columns_of_files(reading, findings.objects)]
     reading.declared += [each.name for each in objects]

@@ -24,7 +24,9 @@ _START = 32_768
 _RESOURCE = re.compile(
     rb'"activities"\s*:\s*\[|"(?:linkedServiceName|typeProperties|pipelineReference|globalParameters)"\s*:'
 )
-_OF_A_FACTORY = re.compile(rb'Microsoft\.(?:DataFactory/factories|Synapse/workspaces)|"type"\s*:\s*"pipelines"', re.I)
+_OF_A_FACTORY = re.compile(
+    rb'Microsoft\.(?:DataFactory/factories|Synapse/workspaces)|"type"\s*:\s*"pipelines"', re.I
+)
 _DATA_FLOWS = ("MappingDataFlow", "Flowlet", "WranglingDataFlow", "UDFLibrary")
 
 
