@@ -150,3 +150,8 @@ def test_no_secret_is_printed_or_stored(run):
     result = run("load", "j.sql")
     assert "tool.exe" in result.err
     assert b"sesame" not in (result.out + result.err).encode() + Path("lineage.db").read_bytes()
+
+
+def test_a_users_procedure_may_be_named_as_the_systems_are():
+    command = "EXEC dbo.sp_Load; EXEC sp_updatestats; EXEC sys.sp_who; EXEC msdb.dbo.sp_purge_jobhistory"
+    assert calls(read(step(command=command))) == {("J / S", "here.db.dbo.sp_Load")}

@@ -145,7 +145,7 @@ def follow(command: Command, values: dict[str, str], system: str, process: str, 
     context = Context(
         system, values.get("database_name", "").strip() or "master", "dbo", process, command.file
     )
-    subsystem = values.get("subsystem", "TSQL").strip()
+    subsystem, run.is_job_step = values.get("subsystem", "TSQL").strip(), True
     if fold(subsystem) != "tsql":
         _other(subsystem, command.text, context, run)
     elif context.database == HOLE and LIKELY_DATABASE in values:

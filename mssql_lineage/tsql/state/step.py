@@ -56,6 +56,7 @@ class Run:
     made: dict[Name, tuple[str, Place]] = field(default_factory=dict)
     #: Its calls that make or change SQL Agent jobs. None where jobs are not read, as in a package's task.
     job_calls: list[JobCall] | None = None
+    is_job_step: bool = False
     budget: int = MOST_FOLLOWED
 
     def depend_on(self, key: Hashable) -> None:

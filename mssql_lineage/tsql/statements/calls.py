@@ -100,6 +100,16 @@ def _enter(module: Module, arguments: list[Argument], scope: Scope, found: list[
     return frame.returned
 
 
+def _is_users(parts: Parts, step: Step) -> bool:
+    """Jobs are often loaded apart from the procedures that they call, and many of those start with sp_."""
+    if not is_system_procedure(parts):
+        return True
+    if not step.run.is_job_step or len(parts) == 1 or fold(parts[-1]) in system_procedures.HANDLERS:
+        return False
+    name = step.resolve(parts).key
+    return name.schema != "sys" and name.database not in ("master", "msdb") and bool(parts[-2])
+
+
 def _note_call(parts: Parts, scope: Scope, at: int) -> None:
     step = scope.step
     if not parts or HOLE in "".join(parts):
@@ -107,7 +117,7 @@ def _note_call(parts: Parts, scope: Scope, at: int) -> None:
         written = tuple(Text(run_time_names.plain(text)) for text, _ in written)
         step.outcome.unread["the procedure's name is known only at run time"] = None
         step.outcome.procedures |= unread.patterns_of(written or [Text(".".join(parts) or HOLE)], step)
-    elif step.resolve(parts).key in step.catalog.modules or not is_system_procedure(parts):
+    elif step.resolve(parts).key in step.catalog.modules or _is_users(parts, step):
         name = usages.note_object(step, parts, scope.code, at, "call")
         module = step.catalog.modules.get(name.key)
         if module and module.fault and (columns := unread.behind(module.span.mentions(), step)):
