@@ -226,3 +226,13 @@ def test_a_step_whose_database_is_not_known_may_be_in_that_of_its_script():
     assert causes(reading) == ["JOB STEP: its database is known only at run time, and is taken to be db"]
     reading = read("USE msdb " + step(command="EXEC Fill", database_name="@unknown"))
     assert (calls(reading), [each.mentions for each in reading.problems]) == (set(), [("fill",)])
+
+
+def test_each_row_of_a_seeded_table_makes_its_own_step():
+    seed = f"""CREATE TABLE work (n int, s sysname, c varchar(99))
+        INSERT work VALUES (1, 'A', '{COPY}'), (2, 'B', '{OTHER}')"""
+    loop = f"""DECLARE @n int = 1, @s sysname, @c varchar(99) WHILE @n < 3 BEGIN
+        SELECT @s = s, @c = c FROM work WHERE n = @n
+        {step("@s", "@c", on_success_action=3)} SET @n += 1 END"""
+    assert moved(read(seed, job() + loop)) == {("a", "x", "J / A"), ("b", "y", "J / B")}
+    assert order(seed, job() + loop) == {"A": "", "B": "A"}

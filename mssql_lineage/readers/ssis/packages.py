@@ -14,6 +14,7 @@ from zipfile import ZipFile
 from mssql_lineage.base.archives import open_zip
 from mssql_lineage.base.errors import BadInput
 from mssql_lineage.base.files import decode, read_text
+from mssql_lineage.model.external_names import SSIS
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.reading import Problem
 from mssql_lineage.readers.code_folder import CodeFolder, ending, joined
@@ -23,8 +24,6 @@ from mssql_lineage.readers.xml_documents import parse
 #: The package format of SQL Server 2012.
 _OLDEST_FORMAT = 6
 
-#: The system of packages. Their database is their folder or .ispac.
-_SYSTEM = "SSIS"
 _ROOTS = {".conmgr": "ConnectionManager", ".params": "Parameters", ".dtproj": "Project"}
 _Files = dict[str, Callable[[], str]]
 
@@ -152,4 +151,4 @@ def of_folder(folder: CodeFolder) -> list[Package]:
 
 def catalog_name(file: str, folder: CodeFolder) -> Name:
     path = PurePosixPath(file)
-    return Name(_SYSTEM, path.parent.name or folder.root.resolve().name, "", path.stem)
+    return Name(SSIS, path.parent.name or folder.root.resolve().name, "", path.stem)

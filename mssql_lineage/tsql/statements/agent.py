@@ -1,6 +1,7 @@
 """Notes the calls that make, change or start a SQL Agent job, or that start an SSIS package."""
 
 from collections import defaultdict
+from itertools import islice
 
 from mssql_lineage.base.limits import MAX_SQL_TEXTS
 from mssql_lineage.model.external_names import job_name, package_name
@@ -13,7 +14,7 @@ from mssql_lineage.tsql.state.values import UNKNOWN_TEXT, Text, Value
 from mssql_lineage.tsql.statements.arguments import Argument, note_unknown_text
 from mssql_lineage.tsql.syntax import commands
 from mssql_lineage.tsql.syntax.passwords import masked_settings
-from mssql_lineage.tsql.syntax.tokens import HOLE, STRING, Parts
+from mssql_lineage.tsql.syntax.tokens import HOLE, STRING, Code, Parts
 
 Texts = tuple[Text, ...]
 Values = dict[str, str]
@@ -21,8 +22,8 @@ Values = dict[str, str]
 #: Before a name, it stands for the id of that job or schedule.
 _ID = "\ue008"
 _NAMES = ("job_name", "step_name", "package_name", "command", "database_name")
-#: How many tokens after `@id =` a query of sysjobs may name the job.
-_LOOK_UP = 30
+#: In a query of sysjobs, how many tokens the variable and the job's name may be from the table.
+_LOOK_UP = 12
 
 
 def is_agent_call(parts: Parts) -> bool:
@@ -30,27 +31,32 @@ def is_agent_call(parts: Parts) -> bool:
     return name in PARAMETERS and (name != "create_execution" or fold("".join(parts[-2:-1])) == "catalog")
 
 
+def _look_ups(code: Code) -> list[tuple[str, int]]:
+    """For each `@id = job_id FROM sysjobs WHERE name = ...`, the variable and the position of that name."""
+    words, found = code.words, []
+    names = [fold("".join(parts[-1:])) for parts in code.parts]
+    for table in (at for at, name in enumerate(names) if name in ("sysjobs", "sysjobs_view")):
+        before = range(table - 1, max(table - _LOOK_UP, -1), -1)
+        start = next((at for at in before if words[at][0] == "@"), table)
+        if "=" in words[start:table] and "job_id" in names[start:table]:
+            after = range(table, min(table + _LOOK_UP, len(words) - 3))
+            tests = (at for at in after if names[at] == "name" and words[at + 1] == "=")
+            found += [(words[start], at + 2) for at in islice(tests, 1) if words[at + 3] != "+"]
+    return found
+
+
 def _looked_up(step: Step) -> Texts:
-    """The name in the batch's last `@id = job_id FROM sysjobs WHERE name = ...` for this call's variable."""
-    code, words = step.span.code, step.span.code.words
-    own = step.span.words
+    """The name by which the batch last found the id that this call is given."""
+    code, own = step.span.code, step.span.words
+    if _look_ups not in code.memo:
+        code.memo[_look_ups] = _look_ups(code)
     variable = own[own.index("@JOB_ID") + 2 :][:1] if "@JOB_ID" in own else []
-    for start in range(step.span.at - 1, -1, -1) if variable and variable[0][0] == "@" else ():
-        if words[start] != variable[0]:
-            continue
-        end = min(start + _LOOK_UP, step.span.at)
-        names = [fold("".join(parts[-1:])) for parts in code.parts[start:end]]
-        lead = words[start + 1 : start + names.index("job_id")] if "job_id" in names else []
-        is_assigned = "=" in lead and not any(word[0] == "@" for word in lead)
-        if not is_assigned or not {"sysjobs", "sysjobs_view"} & {*names}:
-            continue
-        for at in range(start, end - 2):
-            if names[at - start] == "name" and words[at + 1] == "=" and words[at + 3] != "+":
-                if words[at + 2] == STRING:
-                    return (Text(code.parts[at + 2][0]),)
-                slot = step.frame.get(fold(words[at + 2]))
-                return slot.texts if isinstance(slot, Value) else UNKNOWN_TEXT
-        break
+    for name, at in reversed(code.memo[_look_ups]):
+        if [name] == variable and at < step.span.at:
+            if code.words[at] == STRING:
+                return (Text(code.parts[at][0]),)
+            slot = step.frame.get(fold(code.words[at]))
+            return slot.texts if isinstance(slot, Value) else UNKNOWN_TEXT
     return UNKNOWN_TEXT
 
 
@@ -155,6 +161,9 @@ def note_call(parts: Parts, arguments: list[Argument], step: Step) -> bool:
     given = {name: each for name, each in named if name in order}
     if "job_name" in order and given.keys().isdisjoint(("job_name", "job_id")):
         return False
+    if step.frame.state.skips_dynamic_sql and not all(each.is_literal for each in given.values()):
+        # The loop's rounds have made this call already, with their own values.
+        return True
     texts = _texts(procedure, given, step)
     if any(HOLE in text for name in _NAMES for text, _ in texts.get(name, ())):
         note_unknown_text(step)
