@@ -36,7 +36,9 @@ def draw(
     store: Store, picture: Picture, output: Path, engine: str = "auto", server_folder: str = SERVER_FOLDER
 ) -> list[Path]:
     one_of(engine, ENGINES, "engine")
-    require_flows(store)
+    # A job or pipeline has steps to draw even where no flow of it is known.
+    if not (picture.process and picture.levels == ("process",)):
+        require_flows(store)
     server = getattr(store, "server", None)
     if server is not None and engine != "local":
         return in_database.draw(server, picture, output, server_folder)

@@ -25,8 +25,12 @@ def _step_lines(steps: Sequence[ListedStep]) -> list[str]:
 
 
 def how_it_runs(found: Process) -> Iterator[str]:
-    yield from (f"Is the {in_words(each)}" for each in found.definitions)
-    yield from _step_lines(found.steps)
+    # A job and its package may have one name.
+    for each in found.definitions:
+        own = {step.process for step in each.steps}
+        yield f"Is the {in_words(each)}"
+        yield from _step_lines([step for step in found.steps if step.process in own])
+    yield from _step_lines(() if found.definitions else found.steps)
     listed = {name for step in found.steps for name in step.calls}
     yield from (f"Calls {callee}" for callee in found.calls if callee not in listed)
     yield from (f"Runs after {step}" for step in found.after)
