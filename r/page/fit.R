@@ -48,7 +48,7 @@ card_heights <- function(graph) {
 # The links between two boxes, from left to right.
 spans_of <- function(graph) {
   links <- graph$links
-  spans <- c(links[span_fields], list(
+  spans <- c(links[intersect(c(span_fields, "ordered"), names(links))], list(
     left = replace(links$from, links$back, links$to[links$back]),
     right = replace(links$to, links$back, links$from[links$back])
   ))

@@ -41,7 +41,7 @@ overview_graph <- function(graph, pages, index, home, ruler, options) {
   area <- index$area[home]
   links <- area_links(graph$links, area, index$name[first_of(index$area)])
   overview <- measure_graph(list(
-    level = graph$level, kind = "overview", caption = caption,
+    level = graph$level, title = graph[["title"]], kind = "overview", caption = caption,
     boxes = area_boxes(graph, index, area), rows = rows, links = links
   ), ruler)
   if (length(links$from) > 0 && is.null(fit_graph(overview, ruler, options))) {

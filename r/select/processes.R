@@ -19,6 +19,7 @@ process_graph <- function(lineage, flows, colours, options) {
   calls <- folded_calls(stated, open)
   order <- order_pairs(stated, open)
   name <- processes_above(bind_tables(list(calls, order)), unique(flows$process), options)
+  name <- union(name, steps$top[steps$owner %in% intersect(open, name)])
   name <- name[order_by(name)]
   among <- function(pairs) take(pairs, pairs$from %in% name & pairs$to %in% name)
   feeds <- feeding_pairs(match(flows$process, name), flows, lineage$nodes)

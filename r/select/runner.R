@@ -1,14 +1,16 @@
 # One job, package or pipeline alone: its steps in their order, and what they run.
 
 # A longer chain of steps goes on in a new row, after `row` waves.
-runner_rules <- list(row = 5, listed = 8)
+# Called runners show their steps while all are within `steps`. What more than `wired` steps call,
+# such as a log, is named on each.
+runner_rules <- list(row = 5, listed = 8, steps = 30, wired = 2)
 
 chosen_runners <- function(stated, options) {
   runners <- stated$runners
   runners$name[same_name(runners$process, options$process) & runners$name %in% stated$steps$owner]
 }
 
-# A container lists its steps. A runner that it calls is drawn with its own steps.
+# A container lists its steps. A runner that it calls is drawn with its own steps, if they fit.
 runner_graph <- function(stated, chosen, options) {
   steps <- stated$steps
   kept <- !fits_processes(stated$calls$to, lines_of(options$exclude))
@@ -18,8 +20,13 @@ runner_graph <- function(stated, chosen, options) {
     open | stated$runners$name %in% between$to[between$from %in% stated$runners$name[open]]
   })
   open <- stated$runners$name[open]
+  if (sum(steps$owner %in% open & steps$name == steps$top) > runner_rules$steps) open <- chosen
   tops <- take(steps, steps$owner %in% open & steps$name == steps$top)
   calls <- drawn_calls(stated, tops, open)
+  callee <- match(calls$to, calls$to)
+  noted <- tabulate(callee)[callee] > runner_rules$wired & !calls$to %in% open
+  notes <- take(calls, noted)
+  calls <- take(calls, !noted)
   name <- unique(c(intersect(chosen, open), open, tops$name, calls$to))
   order <- order_pairs(stated, open)
   row <- c(0, tops$wave %/% runner_rules$row)
@@ -29,7 +36,7 @@ runner_graph <- function(stated, chosen, options) {
   list(
     level = "process", title = paste("Steps of", options$process),
     caption = runner_caption(steps$owner %in% open, tops, sum(!kept), options),
-    boxes = runner_boxes(name, stated, tops, open, take(order, wraps)),
+    boxes = runner_boxes(name, stated, tops, open, take(order, wraps), notes),
     rows = list(box = numeric(), name = character(), title = character(), focus = logical()),
     links = process_links(name, none, calls, take(order, !wraps))
   )
@@ -43,7 +50,7 @@ drawn_calls <- function(stated, tops, open) {
   list(from = from[drawn], to = calls$to[drawn])
 }
 
-runner_boxes <- function(name, stated, tops, open, wraps) {
+runner_boxes <- function(name, stated, tops, open, wraps, notes) {
   boxes <- table_of(
     name = name, title = short_process(name), place = "", kind = "process", key = NA,
     colour = ink$line, focus = FALSE, tagged = 0, system = "", database = "", schema = "",
@@ -61,7 +68,11 @@ runner_boxes <- function(name, stated, tops, open, wraps) {
     if (length(i) == 0) "" else paste("after", toString(number[match(wraps$from[i], tops$name)]))
   }, "")
   boxes$listed <- rep(list(character()), length(name))
-  boxes$listed[at] <- listed_steps(stated, tops)
+  named <- lapply(members_of(match(notes$from, tops$name), length(at)), function(i) {
+    sprintf("runs %s", short_process(notes$to[i]))
+  })
+  boxes$listed[at] <- Map(c, named, listed_steps(stated, tops))
+  boxes$group <- open[replace(owner, is.na(owner), 1)]
   boxes
 }
 
