@@ -154,7 +154,9 @@ class _Search:
         cycles = {copied: self._cycles(members, copied=copied) for copied in (False, True) if found}
         for each in found:
             cycle = cycles[each.table in self._steps[each.reader].copies]
-            if cycle[each.reader] != cycle[each.writer]:
+            # Two that fill one table with no order between them are as a rule the branches of a condition.
+            is_branch = each.finding == "unordered" and each.table in self._steps[each.reader].fills
+            if cycle[each.reader] != cycle[each.writer] and not is_branch:
                 yield each
 
 

@@ -96,7 +96,10 @@ packings <- function(graph, height) {
   choices[order_by(vapply(choices, `[[`, 0, "cost"))]
 }
 
-# An overview is a table of contents, so its parts stay in order of name.
+# An overview is a table of contents, so its parts stay in order of name. Rows of steps keep theirs.
 part_order <- function(graph, depth, height) {
+  if (any(graph$boxes$kind == "step") && !is.null(graph[["title"]])) {
+    return(seq_along(depth))
+  }
   if (is_overview(graph)) order_by(-depth) else order_by(-depth, -height)
 }

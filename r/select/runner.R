@@ -63,9 +63,10 @@ runner_boxes <- function(name, stated, tops, open, wraps, notes) {
   at <- match(tops$name, name)
   number <- sequence(rle(tops$owner)$lengths)
   boxes$title[at] <- sprintf("%d. %s", number, tops$title)
+  earlier <- number[match(wraps$from, tops$name)]
   waits <- members_of(match(wraps$to, tops$name), length(at))
   boxes$place[at] <- vapply(waits, function(i) {
-    if (length(i) == 0) "" else paste("after", toString(number[match(wraps$from[i], tops$name)]))
+    if (length(i) == 0) "" else paste("after", toString(sort(earlier[i])))
   }, "")
   boxes$listed <- rep(list(character()), length(name))
   named <- lapply(members_of(match(notes$from, tops$name), length(at)), function(i) {

@@ -23,6 +23,7 @@ BODIES = {
     "restage": "INSERT stg (k, v) SELECT k, v FROM other",
     "load": "INSERT fact (k, v) SELECT k, v FROM stg WHERE done IS NULL",
     "outer_load": "EXEC [load]",
+    "top_up": "INSERT stg (k, v) SELECT k, v FROM other WHERE k NOT IN (SELECT k FROM stg)",
     "flag": "UPDATE stg SET done = 1",
     "since_mark": "INSERT fact (k, v) SELECT k, v FROM src WHERE v > (SELECT v FROM mark)",
     "advance": "UPDATE mark SET v = (SELECT MAX(v) FROM src)",
@@ -96,6 +97,10 @@ def test_a_sound_order_gives_no_warning(estate, steps):
 
 def test_of_two_that_need_each_other_the_one_that_copies_must_wait(estate):
     assert found(estate(job("J", "load", "since_fact"))) == [("before", "J / 1", "J / 2", "stg")]
+
+
+def test_two_ways_to_fill_one_table_are_taken_for_branches(estate):
+    assert found(estate(job("J", "stage", "top_up", in_order=False))) == []
 
 
 def test_unrelated_jobs_state_no_order(estate):
