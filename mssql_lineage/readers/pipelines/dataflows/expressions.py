@@ -175,7 +175,8 @@ def _call(node: Node, scope: Scope) -> Cell:
     if name in _KEEP_FIELDS and cells and cells[0].fields:
         return cells[0]
     constant = constants.applied(name, [cell.constant for cell in cells])
-    return combined(cells)._replace(constant=constant, type=_TYPES.get(name))
+    kind = cells[0].type if name in ("first", "last", "min", "max") and cells else _TYPES.get(name)
+    return combined(cells)._replace(constant=constant, type=kind)
 
 
 def _of_text(text: Cell, scope: Scope, function: str) -> Cell:

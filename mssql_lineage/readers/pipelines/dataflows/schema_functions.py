@@ -48,7 +48,7 @@ def _columns(scope: Scope, given: Sequence[Cell]) -> Cell:
     stream = _stream(scope, _text(given, 0))
     if stream.is_open:
         scope.fault("columns() takes columns that no projection or definition lists")
-    return Cell(stream.everything)
+    return combined([*map(scope.used, stream.columns), Cell(stream.drift.lineage)])
 
 
 def _column_names(scope: Scope, given: Sequence[Cell]) -> Cell:
