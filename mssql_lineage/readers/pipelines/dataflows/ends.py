@@ -38,6 +38,11 @@ def source(step: Transformation, scope: Scope, stores: Stores) -> Stream:
     return found[0] if len(found) == 1 else united(found, by_name=True)
 
 
+def has_saved_schema(rows: Relation) -> bool:
+    """A dataset's saved schema is as good as a projection."""
+    return bool(rows.columns) and not rows.derived
+
+
 def _projected(step: Transformation, scope: Scope, rows: Relation, settings: Settings) -> Stream:
     """Without a projection, or with schema drift, it also has the other columns of its table."""
     outer, columns = scope.environment.step, []
@@ -54,8 +59,7 @@ def _projected(step: Transformation, scope: Scope, rows: Relation, settings: Set
     drift, names = NO_DRIFT, {fold(each.name) for each in columns}
     if not columns or settings.get("allowSchemaDrift") is True:
         if rows.unknown_from is not None:
-            # A dataset's saved schema is as good as a projection.
-            is_listed = columns or (rows.columns and not rows.derived)
+            is_listed = columns or has_saved_schema(rows)
             drift = Drift(cache(read), NOTHING if is_listed else rows.unlisted)
         others = (name for name in rows.names if fold(name) not in names)
         columns += [Column(name, Cell(rows.at(rows.positions[fold(name)])), step.name) for name in others]

@@ -19,6 +19,10 @@ def _text(given: Sequence[Cell], at: int) -> str:
     return found if isinstance(found, str) and is_known(found) else ""
 
 
+def _bare(name: str) -> str:
+    return name[1:-1] if name.startswith("{") and name.endswith("}") else name
+
+
 def _stream(scope: Scope, name: str) -> Stream:
     return scope.environment.streams.get(fold(name), scope.stream)
 
@@ -27,14 +31,14 @@ def _by_name(scope: Scope, given: Sequence[Cell]) -> Cell:
     """A name that no column has gives NULL."""
     if not (name := _text(given, 0)):
         return any_column(scope, "byName", given)
-    return scope.find(name, _text(given, 1)) or Cell()
+    return scope.find(_bare(name), _text(given, 1)) or Cell()
 
 
 def _by_names(scope: Scope, given: Sequence[Cell]) -> Cell:
     names = given[0].constant if given else None
     if not (isinstance(names, list) and is_known(names)):
         return any_column(scope, "byNames", given)
-    return combined(scope.find(str(name), _text(given, 1)) or Cell() for name in names)
+    return combined(scope.find(_bare(str(name)), _text(given, 1)) or Cell() for name in names)
 
 
 def _by_position(scope: Scope, given: Sequence[Cell]) -> Cell:

@@ -43,7 +43,8 @@ class Scope:
     def find(self, name: str, stream_name: str = "") -> Cell | None:
         found = self.stream.named(name)
         if stream_name:
-            own = [each for each in found if fold(each.origin) == fold(stream_name)]
+            # The designer may write a stream's name twice, as in `Keys@Keys@id`.
+            own = [each for each in found if fold(each.origin) in fold(stream_name).split("@")[:1]]
             earlier = self.environment.streams.get(fold(stream_name), self.stream)
             found = own or earlier.named(name) or list(filter(None, [earlier.drift.find(name)])) or found
         if len(found) > 1:

@@ -17,7 +17,7 @@ from mssql_lineage.readers.pipelines.dataflows.stores import FactoryStores
 from mssql_lineage.readers.pipelines.dataflows.streams import Cell, Column, Drift, Stream
 from mssql_lineage.readers.pipelines.documents import Json, part, parts, word
 from mssql_lineage.readers.pipelines.resources import Resource
-from mssql_lineage.tsql.state.values import NOTHING
+from mssql_lineage.tsql.state.values import NOTHING, Relation
 from mssql_lineage.tsql.syntax.tokens import Unreadable
 
 _OWN_STEP = re.compile(r"\bTable\.(?!PromoteHeaders)")
@@ -38,6 +38,13 @@ def _sinks(settings: Json) -> Iterator[tuple[str, Json]]:
         yield from ((name, part(settings, "sinks", name)) for name in part(settings, "sinks"))
 
 
+def _table(step: ActivityStep, rows: Relation) -> Table:
+    table = of_relation(step, rows)
+    if table.unlisted and ends.has_saved_schema(rows):
+        table.unlisted.expected = False
+    return table
+
+
 def _stream(step: ActivityStep, table: Table) -> Stream:
     def find(name: str) -> Column | None:
         return Column(name, Cell(read_column(step, table, name).lineage)) if table.may_have(name) else None
@@ -56,7 +63,7 @@ def follow(step: ActivityStep, flow: Resource, reference: Json) -> None:
         if _OWN_STEP.search(queries.pop(source.name, "")):
             step.fault(f"the steps that were added to its source {source.name} are not followed")
         found = stores.source(source.name, mappings.settings_of(source, Scope(environment)))
-        read = [of_relation(step, each) for each in found]
+        read = [_table(step, each) for each in found]
         tables[source.name] = read[0] if len(read) == 1 else appended(read)
     if not sinks:
         step.fault("no activity gives its Power Query a sink")
