@@ -74,6 +74,11 @@ def texts_of(settings: Settings, key: str) -> list[str]:
     return [as_text(each) for each in (found if isinstance(found, list) else [found])]
 
 
+def _paths(settings: Settings) -> list[str]:
+    """The columns that name the file or folder of each row."""
+    return [name for key in ("rowUrlColumn", "rowFolderUrlColumn") for name in texts_of(settings, key)]
+
+
 def _auto_mapped(step: Transformation, stream: Stream, target: Relation, settings: Settings) -> Stream:
     """Without schema drift, a sink that lists its columns takes no others."""
     listed = [each.text for each in step.clause("input")]
@@ -101,6 +106,9 @@ def sink(step: Transformation, scope: Scope, stores: Stores) -> None:
     target = stores.sink(step.name, settings)
     if stream.is_open or not step.clause("mapColumn"):
         stream = _auto_mapped(step, stream, target, settings)
+    # The column that names a row's file need not be mapped.
+    named = (scope.find(name) or Cell() for name in _paths(settings))
+    stream = stream.steered(*(cell.lineage.labelled(f"{step.name}: the file's name") for cell in named))
     _write(replace(scope, stream=stream), stores, target, settings)
     for sql in texts_of(settings, "postSQLs"):
         stores.run_sql(step.name, settings, sql)
@@ -118,18 +126,17 @@ def _values(scope: Scope, unwritten: list[str]) -> list[tuple[str, Value]]:
 
 
 def _write(scope: Scope, stores: Stores, target: Relation, settings: Settings) -> None:
-    """Keys choose the rows that are updated or deleted, and paths the files that rows go to."""
+    """Keys choose the rows that are updated or deleted."""
     adds_rows = settings.get("insertable") is not False or settings.get("upsertable", False) is not False
     updates = settings.get("updateable", False) is not False
     keys = [key for key in texts_of(settings, "keys") if is_known(key)]
-    paths = [name for key in ("rowUrlColumn", "rowFolderUrlColumn") for name in texts_of(settings, key)]
     if len(keys) < len(texts_of(settings, "keys")):
         scope.fault("its keys are known only at run time")
     steering = [scope.stream.rows]
-    for key in (*keys, *paths):
+    for key in keys:
         cell = replace(scope, use="filter").find(key) or Cell()
-        own = scope.environment.step.column(target, key, "filter") if key in keys else NOTHING
+        own = scope.environment.step.column(target, key, "filter")
         steering.append(mixed([cell.lineage, own]).labelled(f"{scope.name}: key {key}"))
-    unwritten = [*paths, *(keys if settings.get("skipKeyWrites") or not adds_rows else ())]
+    unwritten = [*_paths(settings), *(keys if settings.get("skipKeyWrites") or not adds_rows else ())]
     values = _values(scope, unwritten) if adds_rows or updates else []
     stores.write(target, values, Relation(rows=joined(steering), tables=scope.stream.tables))

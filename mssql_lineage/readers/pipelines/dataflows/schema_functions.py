@@ -1,4 +1,4 @@
-"""The functions that find columns by a name or a position, or tell of them."""
+"""The functions that find columns by a name or a position, or tell of them or of the row."""
 
 from collections.abc import Callable, Sequence
 
@@ -6,7 +6,7 @@ from mssql_lineage.model.names import fold
 from mssql_lineage.readers.pipelines.dataflows.constants import is_known
 from mssql_lineage.readers.pipelines.dataflows.scope import Scope
 from mssql_lineage.readers.pipelines.dataflows.streams import Cell, Stream, combined
-from mssql_lineage.tsql.state.values import mixed
+from mssql_lineage.tsql.state.values import Value, mixed
 
 
 def any_column(scope: Scope, function: str, given: Sequence[Cell]) -> Cell:
@@ -69,4 +69,9 @@ FUNCTIONS: dict[str, Callable[[Scope, Sequence[Cell]], Cell]] = {
     "byPosition": _by_position,
     "columns": _columns,
     "columnNames": _column_names,
+    "isMatch": lambda scope, _: Cell(Value(steering=scope.stream.matched)),
+    **dict.fromkeys(
+        ("isError", "hasError", "assertErrorMessages"),
+        lambda scope, _: Cell(Value(steering=scope.stream.asserted)),
+    ),
 }

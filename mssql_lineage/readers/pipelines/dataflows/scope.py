@@ -46,7 +46,8 @@ class Scope:
             # The designer may write a stream's name twice, as in `Keys@Keys@id`.
             own = [each for each in found if fold(each.origin) in fold(stream_name).split("@")[:1]]
             earlier = self.environment.streams.get(fold(stream_name), self.stream)
-            found = own or earlier.named(name) or list(filter(None, [earlier.drift.find(name)])) or found
+            # A split's output stands for the first of two columns of one name. The other keeps its origin.
+            found = own or earlier.named(name)[:1] or list(filter(None, [earlier.drift.find(name)])) or found
         if len(found) > 1:
             return either_cell([self.used(each.as_uncertain()) for each in found])
         column = found[0] if found else self.stream.drift.find(name)

@@ -99,6 +99,9 @@ class Stream:
     rows: Sources = field(default_factory=dict)
     tables: frozenset[Name] = frozenset()
     drift: Drift = NO_DRIFT
+    #: The conditions of the last join or lookup, for `isMatch()`, and of the asserts, for `isError()`.
+    matched: Sources = field(default_factory=dict)
+    asserted: Sources = field(default_factory=dict)
 
     @cached_property
     def _by_name(self) -> Mapping[str, list[Column]]:
@@ -145,6 +148,8 @@ def side_by_side(streams: Sequence[Stream]) -> Stream:
         joined(stream.rows for stream in streams),
         frozenset(table for stream in streams for table in stream.tables),
         either_drift([stream.drift for stream in streams], in_all=False),
+        joined(stream.matched for stream in streams),
+        joined(stream.asserted for stream in streams),
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from mssql_lineage.model.names import fold
 from mssql_lineage.readers.pipelines.dataflows import mappings
 from mssql_lineage.readers.pipelines.dataflows.constants import as_text
-from mssql_lineage.readers.pipelines.dataflows.expressions import evaluate, shaped, steered
+from mssql_lineage.readers.pipelines.dataflows.expressions import evaluate, shaped
 from mssql_lineage.readers.pipelines.dataflows.scope import Scope
 from mssql_lineage.readers.pipelines.dataflows.script import Transformation
 from mssql_lineage.readers.pipelines.dataflows.streams import (
@@ -90,11 +90,15 @@ def numbered(step: Transformation, scope: Scope, _: Sequence[Stream]) -> Stream:
 
 
 def conditional(step: Transformation, scope: Scope, _: Sequence[Stream]) -> Stream:
-    """A filter, join or lookup; or an alter row, whose conditions say what a sink does with each row."""
-    stream = scope.stream.steered(_deciding(step.conditions, scope))
+    """A filter, or an alter row, whose conditions say what a sink does with each row."""
+    return scope.stream.steered(_deciding(step.conditions, scope))
+
+
+def join(step: Transformation, scope: Scope, _: Sequence[Stream]) -> Stream:
+    keys = _deciding(step.conditions, scope)
+    stream = replace(scope.stream.steered(keys), matched=keys)
     if score := mappings.settings_of(step, scope).get("scoreColumn"):
-        compared = combined(_tested(step.conditions, scope))
-        return stream.with_columns([Column(as_text(score), steered(Cell(), [compared]), scope.name)])
+        return stream.with_columns([Column(as_text(score), Cell(Value(steering=keys)), scope.name)])
     return stream
 
 
@@ -110,8 +114,8 @@ def sort(step: Transformation, scope: Scope, _: Sequence[Stream]) -> Stream:
 
 def assertion(step: Transformation, scope: Scope, inputs: Sequence[Stream]) -> Stream:
     """Rows that fail are marked, and a later filter or sink may leave them out."""
-    tests = [each.arguments[0] for each in step.conditions if each.arguments]
-    return inputs[0].steered(_deciding(tests, scope, "assert "))
+    tests = _deciding([each.arguments[0] for each in step.conditions if each.arguments], scope, "assert ")
+    return replace(inputs[0].steered(tests), asserted=joined([inputs[0].asserted, tests]))
 
 
 def split(step: Transformation, scope: Scope) -> list[Stream]:
@@ -193,7 +197,8 @@ def not_followed(scope: Scope, cause: str) -> Stream:
 HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("select", "output"), select),
     **dict.fromkeys(("derive", "parse", "stringify"), derive),
-    **dict.fromkeys(("filter", "join", "lookup", "alterRow"), conditional),
+    **dict.fromkeys(("filter", "alterRow"), conditional),
+    **dict.fromkeys(("join", "lookup"), join),
     **dict.fromkeys(("keyGenerate", "rank"), numbered),
     **dict.fromkeys(("foldDown", "flatten"), flatten),
     "aggregate": aggregate,
