@@ -183,3 +183,15 @@ def test_a_broken_data_flow_keeps_its_flows_and_costs_no_other(tmp_path, damage,
     pairs = {(flow.source.column, flow.target.column) for flow in lineage.flows()}
     assert {("a", "x"), ("a", "y")} <= pairs
     assert "Flow" in str(loaded.problems)
+
+
+@pytest.mark.parametrize(
+    ("projection", "expected"), [("output(a as string), ", {"Loose.a>Loose.a2"}), ("", set())]
+)
+def test_a_pattern_that_writes_back_to_its_source_adds_its_columns_once(tmp_path, projection, expected):
+    script = (
+        f"source({projection}allowSchemaDrift: true) ~> Loose\n"
+        "Loose derive(k = 1, each(match(true()), $$ + '2' = $$)) ~> D\nD sink() ~> Back"
+    )
+    reading = read(tmp_path, script, sinks=[{"name": "Back", "dataset": reference("Loose", "Dataset")}])
+    assert flows_of(reading) == expected

@@ -61,7 +61,9 @@ def _projected(step: Transformation, scope: Scope, rows: Relation, settings: Set
         if rows.unknown_from is not None:
             is_listed = columns or has_saved_schema(rows)
             drift = Drift(cache(read), NOTHING if is_listed else rows.unlisted)
-        others = (name for name in rows.names if fold(name) not in names)
+        # A saved schema that differs from the projection is the older of the two.
+        is_stale = columns and rows.unknown_from is not None and not rows.derived
+        others = (name for name in ([] if is_stale else rows.names) if fold(name) not in names)
         columns += [Column(name, Cell(rows.at(rows.positions[fold(name)])), step.name) for name in others]
     if isinstance(path := settings.get("rowUrlColumn"), str) and path:
         tables = Value(steering=dict.fromkeys(sorted(rows.tables), "the file's name"))

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from mssql_lineage.model.names import fold
 from mssql_lineage.readers.outer_step import client_rows
@@ -78,7 +79,16 @@ class FactoryStores:
         found = [_at(dataset, folderPath=folder, fileName=file.replace("?", "*")) for folder, file in paths]
         if settings.get("fileList") is True:
             step.fault(f"{name}: the files that it reads are listed in another")
-        return [datasets.relation(step, each) for each in found or [dataset]]
+        return [self._rows(each) for each in found or [dataset]]
+
+    def _rows(self, dataset: Dataset) -> Relation:
+        """Columns that are known only from what other activities write are left unlisted.
+
+        A pattern that adds a column for each one, and writes them back, would add more without end.
+        """
+        rows = datasets.relation(self.step, dataset)
+        is_listed = dataset.schema or rows.unknown_from is None
+        return rows if is_listed else replace(rows, columns=(), unknown_from=0)
 
     def _result(self, dataset: Dataset, settings: Settings) -> Relation:
         inputs = settings.get("inputs")
