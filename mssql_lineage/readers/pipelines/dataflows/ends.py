@@ -88,9 +88,13 @@ def _auto_mapped(step: Transformation, stream: Stream, target: Relation, setting
     # A file takes whatever arrives, so the columns that it once had tell nothing.
     is_table = settings.get("format") == "table" or target.unknown_from is None
     columns, wanted = list(stream.columns), (listed or target.names) if is_closed or is_table else []
+    names = set(map(fold, listed))
     if is_closed:
-        names = set(map(fold, listed))
         columns = [each for each in columns if fold(each.name) in names]
+    elif listed and settings.get("format") == "table" and settings.get("recreate") is not True:
+        # The table lacked the others when the sink was saved.
+        names |= target.positions.keys()
+        columns = [each if fold(each.name) in names else each.as_uncertain() for each in columns]
     if stream.is_open:
         found = (stream.drift.find(name) for name in wanted if not stream.named(name))
         columns += [each.as_uncertain() for each in found if each]

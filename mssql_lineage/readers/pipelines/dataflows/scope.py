@@ -41,7 +41,10 @@ class Scope:
         return column.cell
 
     def find(self, name: str, stream_name: str = "") -> Cell | None:
-        found = self.stream.named(name)
+        found, (prefix, _, bare) = self.stream.named(name), name.rpartition("@")
+        if not (found or stream_name) and fold(prefix) in self.environment.streams:
+            # The designer may put both in one pair of braces, as in `{Orders@id}`.
+            return self.find(bare, prefix)
         if stream_name:
             # The designer may write a stream's name twice, as in `Keys@Keys@id`.
             own = [each for each in found if fold(each.origin) in fold(stream_name).split("@")[:1]]
