@@ -195,3 +195,15 @@ def test_a_pattern_that_writes_back_to_its_source_adds_its_columns_once(tmp_path
     )
     reading = read(tmp_path, script, sinks=[{"name": "Back", "dataset": reference("Loose", "Dataset")}])
     assert flows_of(reading) == expected
+
+
+def test_flowlets_past_the_limit_are_a_problem(tmp_path, monkeypatch):
+    monkeypatch.setattr("mssql_lineage.readers.pipelines.dataflows.running.MAX_FLOWLET_RUNS", 1)
+    data_flow(tmp_path, "input() ~> I\nI output() ~> O", "Same", "Flowlet")
+    again = "compose(composition: 'Same')"
+    reading = read(
+        tmp_path,
+        f"source() ~> S\nS {again} ~> A@(O)\nA@O {again} ~> B@(O)\nB@O sink(mapColumn(x = a)) ~> Out",
+    )
+    assert flows_of(reading) == {"S>Out.x"}
+    assert "B: it runs flowlets more than the limit of 1 times" in causes(reading)

@@ -74,7 +74,7 @@ def _argument(step: ActivityStep, value: Any) -> Cell | Node:
 
 
 def _functions(step: ActivityStep) -> dict[str, Node]:
-    """A library that cannot be read is as one that is missing: its functions use all their arguments."""
+    """The functions of a library that cannot be parsed use all their arguments, as built-in ones do."""
     found = dict[str, Node]()
     for each in step.factory.all(DATA_FLOW):
         if word(each.properties, "type") == "UDFLibrary":
