@@ -73,7 +73,9 @@ class FeedJobs:
         for job in self._msdb.jobs.values():
             for step in job.steps:
                 for command, values in step.commands:
-                    yield partial(steps.follow, command, values, job.system, job.process(step))
+                    yield partial(
+                        steps.follow, command, values, job.system, job.process(step), among=len(step.commands)
+                    )
         seen = set()
         for call in self._msdb.strays:
             key = (call.command, call.values.get("database_name"), call.values.get("subsystem"))

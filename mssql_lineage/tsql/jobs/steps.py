@@ -51,6 +51,7 @@ def _note_unknown_database(text: str, place: Place, run: Run, likely: str = "") 
 
 def _in_likely_database(text: str, context: Context, run: Run) -> None:
     """An installer mostly points its steps at its own database. What follows from that is not certain."""
+    run.follow_calls = False
     _sql(text, context, 1, run)
     _note_unknown_database(text, Place(context.process, context.file, 1), run, context.database)
     run.usages = {key: each._replace(certain=False) for key, each in run.usages.items()}
@@ -140,8 +141,11 @@ def _move_to_file(run: Run, process: str, lines: tuple[int, ...]) -> None:
         outcome.place = moved(outcome.place)
 
 
-def follow(command: Command, values: dict[str, str], system: str, process: str, run: Run) -> None:
-    """`values` has the other arguments of its sp_add_jobstep."""
+def follow(
+    command: Command, values: dict[str, str], system: str, process: str, run: Run, among: int = 1
+) -> None:
+    """`values` has the other arguments of its sp_add_jobstep. A step's commands share one budget."""
+    run.budget //= among
     context = Context(
         system, values.get("database_name", "").strip() or "master", "dbo", process, command.file
     )
