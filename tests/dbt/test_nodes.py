@@ -164,6 +164,23 @@ def test_secrets_are_not_kept(tmp_path):
             "select price.net, s.id.a.b as c from raw.sale s",
             {"sale.price > m.net", "sale.id > m.c"},
         ),
+        ("snowflake", "select concat(regexp_substr(id, 'a'), 'b') as r from raw.sale", {"sale.id > m.r"}),
+        ("postgres", "select id[price] as open from raw.sale", {"sale.id > m.open", "sale.price > m.open"}),
+        (
+            "bigquery",
+            "select date_diff(id, price, day) d from raw.sale",
+            {"sale.id > m.d", "sale.price > m.d"},
+        ),
+        ("bigquery", "select x from raw.sale, unnest(price) as x", {"sale.price > m.x"}),
+        ("snowflake", "select f.value as x from raw.sale, lateral flatten(input => id) f", {"sale.id > m.x"}),
+        (
+            "snowflake",
+            "select a40 from (select id as a0"
+            + "".join(f", a{at} + a{at} as a{at + 1}" for at in range(40))
+            + " from raw.sale) s",
+            {"sale.id > m.a40"},
+        ),
+        ("postgres", "select a as b, b as c from raw.t", {"t.a > m.b", "t.b > m.c", "sale ~ m"}),
         ("duckdb", "select id from raw.sale group by all", {"sale.id > m.id", "sale.id ~ m"}),
         (
             "postgres",

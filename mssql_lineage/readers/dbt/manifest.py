@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from hashlib import md5
 from typing import NamedTuple
 
 from mssql_lineage.base.errors import BadInput
@@ -175,6 +176,16 @@ def _table(node: Node, manifest: Manifest) -> Name:
     return Name(manifest.system, *(part[1:-1] if _QUOTED.fullmatch(part) else part for part in parts))
 
 
+def _project_by_id(root: Json, built: list[Node]) -> str:
+    """Old manifests have only a hash of the project's name."""
+    packages, digest = Counter(node.package for node in built), root["metadata"]["project_id"].text()
+
+    def rank(package: str) -> tuple[bool, int]:
+        return md5(package.encode(), usedforsecurity=False).hexdigest() == digest, packages[package]
+
+    return max(packages, key=rank, default="dbt")
+
+
 def document(text: str, label: str, kind: str) -> Json:
     found = parse(text, label)
     version = found[0]["metadata"]["dbt_schema_version"].text() if len(found) == 1 else ""
@@ -196,10 +207,7 @@ def read(root: Json, catalog: Json, options: ReadOptions) -> Manifest:
                 nodes[key.name()] = _node(key.name(), json, entry)
                 kinds[key.name()] = entry["metadata"]["type"].text()
     built = [node for node in nodes.values() if node.kind in _RELATIONS[1:]]
-    packages = Counter(node.package for node in built)
-    project = root["metadata"]["project_name"].name() or max(
-        packages, key=packages.__getitem__, default="dbt"
-    )
+    project = root["metadata"]["project_name"].name() or _project_by_id(root, built)
     databases = Counter(filter(None, (node.json["database"].name() for node in built)))
     database = max(databases, key=databases.__getitem__, default=options.database or project)
     manifest = Manifest(project, system, database, make, nodes, sum(1 for _ in root["disabled"].items()))

@@ -1,17 +1,22 @@
 """Puts a model for another engine into T-SQL that uses the same columns in the same way."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 from sqlglot import exp
+from sqlglot.errors import OptimizeError
 from sqlglot.optimizer.qualify import qualify
 
 from mssql_lineage.model.names import fold
+from mssql_lineage.readers.dbt.other_functions import as_plain_calls
 from mssql_lineage.readers.dialects import Make, as_tsql
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.tokens import RESERVED, Unreadable
 
 #: The columns of the tables that have all of theirs known, by folded schema and table.
 Columns = Mapping[tuple[str, str], list[str]]
+#: In these, an item of a list may name an earlier one.
+_LATERAL_ALIASES = ("clickhouse", "databricks", "duckdb", "redshift", "snowflake", "spark", "teradata")
+_MOST_ALIAS_USES = 16
 _STAR_CHANGES = ("except_", "replace", "rename", "ilike")
 
 
@@ -23,22 +28,30 @@ def _joins_by_name(node: exp.Expr) -> bool:
     return isinstance(node, exp.Join) and bool(node.args.get("using") or node.method == "NATURAL")
 
 
-def _uses_own_alias(select: exp.Expr) -> bool:
-    aliases: set[str] = set()
+def _alias_uses(select: exp.Expr, make: Make) -> Iterator[tuple[exp.Column, exp.Expr]]:
+    """Each name that may mean an earlier item of the same list, with that item."""
+    aliases: dict[str, exp.Expr] = {}
     clauses = (select.args.get(clause) for clause in ("where", "having", "qualify"))
     for item in (*select.expressions, *filter(None, clauses)):
-        if aliases and any(
-            not each.table and fold(each.name) in aliases for each in item.find_all(exp.Column)
-        ):
-            return True
-        aliases.update([fold(item.alias)] if item.alias else [])
-    return False
+        may_use = make.dialect in _LATERAL_ALIASES or isinstance(item, exp.Having | exp.Qualify)
+        for each in list(item.find_all(exp.Column)) if aliases and may_use else ():
+            if not each.table and fold(each.name) in aliases and each.parent_select is select:
+                yield each, aliases[fold(each.name)]
+        if item.alias and all(fold(each.name) != fold(item.alias) for each in item.find_all(exp.Column)):
+            aliases[fold(item.alias)] = item
+
+
+def _without_alias_uses(tree: exp.Expr, make: Make) -> None:
+    """Each becomes a call on the item's columns. Copies of whole items could double at each step."""
+    for select in reversed(list(tree.find_all(exp.Select))):
+        for column, item in _alias_uses(select, make):
+            own = (each for each in item.find_all(exp.Column) if each.parent_select is select)
+            call = exp.Anonymous(this="VALUE_OF", expressions=[each.copy() for each in dict.fromkeys(own)])
+            column.replace(call.as_(column.this) if column.parent is select else call)
 
 
 def _needs_columns(node: exp.Expr) -> bool:
     """T-SQL has no way to say these without the names of the columns."""
-    if isinstance(node, exp.Select):
-        return _uses_own_alias(node)
     return _changes_star(node) or _joins_by_name(node)
 
 
@@ -64,6 +77,7 @@ def _qualified(tree: exp.Expr, make: Make, known: Columns) -> exp.Expr:
         tree,
         dialect,
         schema=schema,
+        expand_alias_refs=make.dialect in _LATERAL_ALIASES or bool(tree.find(exp.Having, exp.Qualify)),
         validate_qualify_columns=False,
         allow_partial_qualification=True,
         quote_identifiers=False,
@@ -89,11 +103,19 @@ def _without_fields(tree: exp.Expr) -> None:
 
 def _plainer(make: Make, known: Columns, tree: exp.Expr) -> exp.Expr:
     _without_fields(tree)
-    if any(map(_needs_columns, tree.walk())):
-        tree = _qualified(tree, make, known)
+    alias_uses = sum(1 for select in tree.find_all(exp.Select) for _ in _alias_uses(select, make))
+    if alias_uses > _MOST_ALIAS_USES:
+        _without_alias_uses(tree, make)
+    if alias_uses or any(map(_needs_columns, tree.walk())):
+        try:
+            tree = _qualified(tree.copy(), make, known)
+        except OptimizeError:
+            _without_alias_uses(tree, make)
     for node in list(tree.walk()):
         if _changes_star(node):
             raise Unreadable("it leaves out or changes some of a `*` whose columns are not known")
+        if isinstance(node, exp.Identifier) and node.name.upper() in RESERVED:
+            node.set("quoted", True)
         if isinstance(node, exp.SetOperation) and node.args.get("by_name"):
             raise Unreadable("UNION BY NAME is not understood")
         if isinstance(node, exp.Join) and (using := node.args.get("using")):
@@ -108,6 +130,7 @@ def _plainer(make: Make, known: Columns, tree: exp.Expr) -> exp.Expr:
             )
             if not node.expressions:
                 node.pop()
+    as_plain_calls(tree)
     return tree
 
 
