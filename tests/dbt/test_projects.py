@@ -17,6 +17,11 @@ path = "{}"
 """
 
 
+def commit():
+    for words in ("init", "add .", "-c user.name=A -c user.email=a@example.com commit -m a"):
+        subprocess.run(["git", *words.split()], check=True, capture_output=True)
+
+
 def rows(run, *words):
     return json.loads(run(*words, "--format", "json").out)
 
@@ -121,9 +126,26 @@ def test_a_review_sees_what_a_changed_manifest_breaks(run, folder, path):
     write(folder / "shop", STAGED, FACT)
     put(folder / "reports/report.sql", "CREATE VIEW dbo.report AS SELECT price FROM dbo.fact")
     put(folder / "lineage.toml", FEEDS.format(path))
-    for words in ("init", "add .", "-c user.name=A -c user.email=a@example.com commit -m a"):
-        subprocess.run(["git", *words.split()], check=True, capture_output=True)
+    commit()
     write(folder / "shop", STAGED, FACT | {"compiled_code": "select id from Shop.dbo.staged"})
     found = rows(run, "review", "--base", "HEAD")
     errors = [(each["rule"], each["file"]) for each in found if each["severity"] == "error"]
     assert errors == [("missing-column", "reports/report.sql")]
+
+
+def test_the_catalog_does_not_hide_a_dropped_source_from_a_review(run, folder):
+    write(folder / "shop", STAGED)
+    table = put(folder / "reports/sale.sql", "CREATE TABLE raw.sale (id int)")
+    put(folder / "reports/other.sql", "CREATE TABLE raw.other (id int)")
+    put(folder / "lineage.toml", FEEDS.format("shop"))
+    commit()
+    table.unlink()
+    found = {(each["rule"], each["file"]) for each in rows(run, "review", "--base", "HEAD")}
+    assert ("missing-object", "shop/models/staged.sql") in found
+
+
+def test_a_review_says_that_git_lacks_the_manifest(run, folder):
+    write(folder / "shop", STAGED)
+    put(folder / ".gitignore", "target/")
+    commit()
+    assert "Not reviewed: a dbt project" in "".join(run("review", "shop", "--base", "HEAD")[1:])

@@ -16,6 +16,11 @@ def _place(each: Usage | Defect) -> tuple[str, str, int]:
     return each.process, each.file, each.line
 
 
+def _only_stated(old: CatalogObject, new: CatalogObject) -> bool:
+    """Code defined it, and now only dbt says that it is there, as a source."""
+    return [each.file.endswith((".yml", ".yaml")) for each in (old, new)] == [False, True]
+
+
 def dropped(change: Change) -> dict[Name, CatalogObject]:
     """What is gone, by its key, but for the columns of what is gone whole. What is now unread is not gone."""
     after = change.after
@@ -36,7 +41,7 @@ def dropped(change: Change) -> dict[Name, CatalogObject]:
     return {
         key: old
         for key, old in change.before.objects.items()
-        if key not in after.objects and is_gone(key, old)
+        if (key not in after.objects or _only_stated(old, after.objects[key])) and is_gone(key, old)
     }
 
 

@@ -16,6 +16,7 @@ from mssql_lineage.feeds.review.repository import Repository
 from mssql_lineage.feeds.review.version import Change, Version, located
 from mssql_lineage.readers import folder_readers, registry
 from mssql_lineage.readers.code_folder import ending, holders
+from mssql_lineage.readers.dbt.projects import lacks_manifest
 
 _CODE = (".sql", ".dtsx", *folder_readers.ENDINGS)
 #: A project, package or script may refer to these, wherever in the repository they are.
@@ -24,6 +25,10 @@ _REFERRED_TO = (".sql", ".sqlproj", ".dacpac", ".dtsx", ".dtproj", ".conmgr", ".
 _BI_PARTS = (".tmdl", ".bim", ".rdl", ".rsd", ".rds", ".cube", ".dim", ".dsv", ".ds", ".partitions")
 _POWER_BI_FOLDERS = (".report", ".semanticmodel", ".dataset")
 _FACTORY_FOLDERS = ("dataset", "linkedService", "dataflow", "factory")
+_NO_MANIFEST = (
+    "Not reviewed: a dbt project whose manifest.json git lacks. What the change breaks there is not seen. "
+    "Commit a copy of it and of catalog.json, in any folder of the project."
+)
 
 
 def _path(feed: FeedSettings) -> Path:
@@ -142,6 +147,8 @@ class Versions:
                     absent.add(name)
                 continue
             self.remarks += [each for each in reading.remarks if ASSUMED in each and each not in self.remarks]
+            if any(map(lacks_manifest, reading.problems)) and _NO_MANIFEST not in self.remarks:
+                self.remarks.append(_NO_MANIFEST)
             path = self._homes.get(name) or (_path(feed).as_posix() if feed.path else feed.query_file)
             is_folder = bool(feed.path) and _path(feed).is_dir()
             version.reading.include(located(reading, name, path, is_folder=is_folder, is_code=_is_code(feed)))

@@ -11,10 +11,12 @@ from mssql_lineage.base.errors import BadInput
 from mssql_lineage.base.files import read_bytes
 from mssql_lineage.model.code_files import holders, is_under
 from mssql_lineage.model.names import fold
+from mssql_lineage.model.reading import Problem
 from mssql_lineage.readers.code_folder import CodeFolder, joined
 
 MANIFEST, CATALOG, SETTINGS = "manifest.json", "catalog.json", "dbt_project.yml"
 HOW_TO_COMPILE = "Run `dbt docs generate`"
+NO_MANIFEST = f"this dbt project has no target/manifest.json. {HOW_TO_COMPILE} in it, and load it again."
 _PACKAGES = ("dbt_packages", "dbt_modules")
 _DEFAULT_PATHS = {
     "model": "models",
@@ -67,6 +69,10 @@ def is_manifest(path: Path) -> bool:
     except (ValueError, RecursionError):
         return beside.name == "target" or (beside / CATALOG).is_file()
     return False
+
+
+def lacks_manifest(problem: Problem) -> bool:
+    return problem.cause == NO_MANIFEST
 
 
 def paths_in(home: str, settings: str) -> dict[str, list[str]]:

@@ -121,8 +121,7 @@ def _held(folder: CodeFolder, project: Project, file: str, cause: str) -> Callab
 
 def _of_project(folder: CodeFolder, project: Project, options: ReadOptions) -> Callable[[], Reading]:
     if not project.manifest:
-        cause = f"this dbt project has no target/manifest.json. {HOW_TO_COMPILE} in it, and load it again."
-        return _held(folder, project, posixpath.join(project.home, SETTINGS), cause)
+        return _held(folder, project, posixpath.join(project.home, SETTINGS), projects.NO_MANIFEST)
     path = folder.root / project.manifest
     try:
         return _Project(project, path, folder.root, options).read
