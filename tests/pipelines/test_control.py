@@ -96,6 +96,12 @@ def test_a_script_takes_parameters_and_gives_rows(tmp_path):
     assert flows(read(tmp_path, script("SELECT y FROM a", "Get"), second)) == {"a.y > b.z"}
 
 
+def test_a_script_makes_a_view_and_empties_a_table_that_is_not_known(tmp_path):
+    reading = read(tmp_path, script("CREATE VIEW v AS SELECT x FROM a\nGO\nTRUNCATE TABLE dbo.t_@{guid()}"))
+    assert flows(reading) == {"a.x > v.x"}
+    assert reading.problems[0].tables == (Name("here", "db", "dbo", "t_*"),)
+
+
 def test_an_arm_that_the_defaults_rule_out_is_still_followed(tmp_path):
     reading = read(
         tmp_path, choice("@pipeline().parameters.full", [move("a", "b")], [move("a", "c", "B")]), full=False

@@ -95,6 +95,12 @@ def test_one_pipeline_is_loaded_with_the_datasets_beside_it(tmp_path):
     assert flows(read_path(tmp_path / "pipeline/Load.json")) == {"a.x > b.z"}
 
 
+def test_the_azure_cli_leaves_out_the_wrapper(tmp_path):
+    put(save(tmp_path, {}) / "pipeline/Load.json", pipeline(MOVE))
+    put(tmp_path / "dataset/Table.json", COMMON["dataset/Table"])
+    assert flows(read_path(tmp_path)) == {"a.x > b.z"}
+
+
 def test_a_broken_pipeline_that_is_named_is_refused(tmp_path):
     path = save(tmp_path, {"pipeline/Load": pipeline(MOVE)}) / "pipeline/Load.json"
     path.write_text(path.read_text()[:200])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from mssql_lineage.model.external_names import FABRIC
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.patterns import exactly
 from mssql_lineage.readers.pipelines import steps, triggers
@@ -82,7 +83,12 @@ class Pipelines:
         item = self._library.items.get(fold(written))
         if item and (found := self._library.in_folder.get(item.folder)):
             factory, written = found[0], found[1].name
-        return self._by_name.get((factory, fold(written)))
+        found_here = self._by_name.get((factory, fold(written)))
+        if found_here or factory.system != FABRIC:
+            return found_here
+        # Fabric also starts the pipelines of factories, by name.
+        others = [each for each in self.all if fold(each.resource.name) == fold(written)]
+        return others[0] if len(others) == 1 else None
 
     def called_by(self, step: ActivityStep) -> Pipeline:
         written, factory = step.text(_callee(step.activity)), step.factory

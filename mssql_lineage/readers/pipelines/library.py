@@ -1,7 +1,6 @@
 """Finds the factories and Fabric items of a folder, and reads their files."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -86,8 +85,9 @@ class Library:
             try:
                 yield
             except BadInput as error:
-                cause = re.sub(r"\Ait, |\Ait(?= )|\A", "", str(error), count=1).strip()
-                raise BadInput(f"{self.folder.root / file}: {cause}") from None
+                path = self.folder.root / file
+                cause = str(error).replace(str(path), "it").removeprefix("it, ")
+                raise BadInput(f"{path}: {cause}") from None
             return
         with errors_as_problems(self.folder, file):
             yield
@@ -126,8 +126,8 @@ class Library:
 
     def _resource(self, file: str, expected: str) -> list[Resource]:
         document = parse(self.folder.read(file))
-        kind, properties = recognition.kind_of(document), part(document, "properties")
-        if expected == FACTORY or (not kind and expected and (properties or word(properties, "type"))):
+        kind = recognition.kind_of(properties := recognition.properties_of(document))
+        if expected == FACTORY or (not kind and expected and properties):
             kind = expected
         if not kind and (expected or file == self._named):
             raise BadInput(f"it is no {expected or PIPELINE}: it has no `properties` that describe one.")

@@ -58,8 +58,12 @@ def is_for_a_factory(path: Path) -> bool:
     return False
 
 
+def _has_properties(start: bytes) -> bool:
+    return b'"properties"' in start or b'"typeProperties"' in start
+
+
 def is_resource(start: bytes) -> bool:
-    return b'"properties"' in start and bool(_RESOURCE.search(start))
+    return _has_properties(start) and bool(_RESOURCE.search(start))
 
 
 def holds_pipelines(path: Path) -> bool:
@@ -69,12 +73,19 @@ def holds_pipelines(path: Path) -> bool:
     start = start_of(path)
     if is_template(start):
         return is_for_a_factory(path)
-    return b'"properties"' in start and bool(re.search(rb'"activities"\s*:\s*\[', start))
+    return _has_properties(start) and bool(re.search(rb'"activities"\s*:\s*\[', start))
 
 
-def kind_of(document: Json) -> str:
+def properties_of(document: Json) -> Json:
+    """The Azure CLI takes and gives them without their wrapper."""
+    is_bare = any(
+        get(document, key) is not None for key in ("activities", "typeProperties", "linkedServiceName")
+    )
+    return document if is_bare else part(document, "properties")
+
+
+def kind_of(properties: Json) -> str:
     """Empty if it is no resource."""
-    properties = part(document, "properties")
     kind, activities = word(properties, "type"), get(properties, "activities")
     if isinstance(activities, list):
         keys = ("typeProperties", "dependsOn", "linkedServiceName", "inputs")

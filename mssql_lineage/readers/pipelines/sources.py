@@ -39,7 +39,8 @@ def _partition(found: re.Match[str]) -> str:
 
 
 def _of_query(step: ActivityStep, dataset: Dataset, query: str) -> Relation:
-    if not dataset.service.make or _IS_SQL.match(query):
+    make = dataset.service.make
+    if not make or make.drivers or _IS_SQL.match(query):
         return datasets.read(step, dataset, _PARTITION.sub(_partition, query))
     # OData, FetchXML, KQL and the like pick from the dataset's own table.
     if entity := _FETCH_XML.search(query):

@@ -20,7 +20,9 @@ from mssql_lineage.tsql.state.frame import Frame, Slot
 from mssql_lineage.tsql.state.rows import Rows
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import Relation, Text, Value, mixed
-from mssql_lineage.tsql.syntax.definitions import Context
+from mssql_lineage.tsql.statements import dynamic
+from mssql_lineage.tsql.syntax.batches import batches
+from mssql_lineage.tsql.syntax.definitions import Context, module_start
 from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Parts, Unreadable
 
 _PASTED = f"{HOLE}{TAG.pattern}?"
@@ -30,6 +32,7 @@ _VALUE = re.compile(
     rf"|(?P<sign>[=<>]\s*)(?P<bare>{_PASTED})(?![\w.{HOLE}])",
     re.S,
 )
+_EMPTIED = re.compile(r"\b(?:TRUNCATE|DROP)\s+TABLE\s+(?:IF\s+EXISTS\s+)?([^\s;#']+)", re.I)
 _NAME_PART = re.compile(r'\s*(?:\[((?:[^\]]|\]\])*)\]|"([^"]*)"|`([^`]*)`|([^.]*))\s*(?:\.|\Z)')
 
 
@@ -104,6 +107,17 @@ def _followed(
     return results
 
 
+def _after_definitions(step: ActivityStep, context: Context, text: str) -> str:
+    """Follow the batches that make views and the like, as dynamic SQL does. Gives the others."""
+    others = []
+    for batch, _ in batches(text):
+        if module_start(Code(batch).span()):
+            dynamic.follow_text(batch, inner_step(step, context))
+        else:
+            others.append(batch)
+    return "\nGO\n".join(others)
+
+
 def run(
     step: ActivityStep,
     service: Service,
@@ -131,6 +145,11 @@ def run(
     text, pasted = _with_variables(step, text)
     if parts_of(text) and re.fullmatch(r"\s*(?:\[[^\]]*\]|[\w.])+\s*;?\s*", text):
         text = f"EXEC {text}"
+    for name in _EMPTIED.findall(text):
+        if HOLE in name:
+            step.outcome.tables |= patterns(step, context, parts_of(name))
+            step.fault("the table that it empties or drops is known only at run time")
+    text = _after_definitions(step, context, text)
     return _followed(step, context, text, {**pasted, **(given or {})}, has_results=has_results)
 
 
