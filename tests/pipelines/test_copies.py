@@ -88,6 +88,18 @@ def test_with_no_columns_at_either_end_the_tables_are_joined(tmp_path):
     assert "the columns of f.csv are not known" in causes(reading)[0]
 
 
+def test_the_saved_schema_of_a_file_that_is_written_names_no_source(tmp_path):
+    reading = read(tmp_path, copy(table("new"), reference("F")), more={"dataset/F": csv("f.csv", ["old"])})
+    assert flows(reading) == {"new > f.csv"}
+
+
+def test_the_saved_schema_of_a_generic_dataset_is_not_given_to_every_file(tmp_path):
+    more = {"dataset/Csv": csv(expression("@dataset().name"), ["x"], ["name"])}
+    first, second = copy(file("f.csv"), table("new")), copy(file("g.csv"), table("other"), "Next")
+    assert flows(read(tmp_path, first, more=more)) == {"f.csv.x > new.x"}
+    assert flows(read(tmp_path, first, second, more=more)) == {"f.csv > new", "g.csv > other"}
+
+
 def test_a_table_that_the_copy_makes_has_the_columns_of_the_source(tmp_path):
     made = copy(table("a"), table("new"), sink={"tableOption": "autoCreate"})
     reading = read(tmp_path, made, copy(table("new"), file("f.csv"), "Next"))

@@ -15,7 +15,7 @@ from mssql_lineage.readers.pipelines import parameters, sql
 from mssql_lineage.readers.pipelines.activity_step import ActivityStep
 from mssql_lineage.readers.pipelines.documents import Json, get, line_of, part, parts, word
 from mssql_lineage.readers.pipelines.linked_services import Service, context_of, service_of, without_secrets
-from mssql_lineage.readers.pipelines.resources import DATASET
+from mssql_lineage.readers.pipelines.resources import DATASET, Resource
 from mssql_lineage.readers.pipelines.values import as_text, plain
 from mssql_lineage.tsql.state.values import OPAQUE, Relation, Value, column_value, unknown_table
 from mssql_lineage.tsql.statements import targets
@@ -74,12 +74,24 @@ def described(
     return Dataset(name or kind, kind, service, settings, _schema(properties), file, line_of(properties))
 
 
+def _is_generic(step: ActivityStep, saved: Resource, dataset: Dataset) -> bool:
+    """Whether it stands for several tables or files. Its saved schema is then that of only one."""
+    keys, settings = ("fileName", *_TABLE), part(saved.properties, "typeProperties")
+    written = str([get(each, key) for each in (settings, part(settings, "location")) for key in keys])
+    # Files that are listed at run time are taken to be alike.
+    if not dataset.schema or "dataset()" not in written or (dataset.is_file and HOLE in dataset.text(*keys)):
+        return False
+    passed = step.factory.passed_to_datasets.get(fold(saved.name), set())
+    return len(passed) > 1 or any("@" in each for each in passed)
+
+
 def referred_to(step: ActivityStep, reference: Json, passed: Json | None = None) -> Dataset:
     """The dataset of a DatasetReference. `passed` has more of its parameters, as they are written."""
     found = step.resource(DATASET, reference)
     values = step.value(part(reference, "parameters") | (passed or {}))
     properties = found.properties | {key: reference[key] for key in ("sqlPool",) if key in reference}
-    return described(step, properties, found.name, found.file, values)._replace(line=found.line)
+    dataset = described(step, properties, found.name, found.file, values)._replace(line=found.line)
+    return dataset._replace(schema=()) if _is_generic(step, found, dataset) else dataset
 
 
 def context(step: ActivityStep, dataset: Dataset) -> Context:

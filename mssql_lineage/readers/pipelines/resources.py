@@ -1,7 +1,9 @@
 """What a factory, a Synapse workspace or a folder of Fabric items holds."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from mssql_lineage.base.errors import BadInput
@@ -54,6 +56,17 @@ class Factory:
 
     def all(self, kind: str) -> list[Resource]:
         return [each for each in self.resources.values() if each.kind == kind]
+
+    @cached_property
+    def passed_to_datasets(self) -> dict[str, set[str]]:
+        """Each way in which activities write a dataset's parameters, by its folded name."""
+        found = defaultdict(set)
+        for pipeline in self.all(PIPELINE):
+            for each in activities_in(parts(pipeline.properties, "activities")):
+                own = part(each, "typeProperties", "dataset")
+                for reference in (*parts(each, "inputs"), *parts(each, "outputs"), own):
+                    found[fold(word(reference, "referenceName"))].add(str(part(reference, "parameters")))
+        return found
 
     def name_of(self, pipeline: str) -> Name:
         return Name(self.system, self.name, "", pipeline)

@@ -85,6 +85,9 @@ def _by_name(step: ActivityStep, rows: Relation, target: Relation) -> Pairs:
     table = step.step.catalog.tables.get(target.base.key) if target.base else None
     filled = {fold(each.name) for each in table.columns if each.role} if table else set()
     others = [name for name in target.names if fold(name) not in filled and fold(name) not in rows.positions]
+    if target.base and target.base.key in step.findings.objects:
+        # A file is made anew, so its saved schema says nothing of what comes in.
+        others = []
     pairs = [(name, step.column(rows, name)) for name in (*names, *others)]
     if others:
         return pairs
