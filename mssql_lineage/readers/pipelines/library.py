@@ -171,7 +171,10 @@ class Library:
             return
         # Another part of the export may need what it holds.
         if EXPORTED.fullmatch(posixpath.basename(file)):
-            self.folder.kept.add(fold(home))
+            beside = (each for each in self.listed(".json") if posixpath.dirname(each) == home)
+            others = {fold(each) for each in beside if EXPORTED.fullmatch(posixpath.basename(each))}
+            self.folder.kept |= others
+            self.folder.state.dependent |= others
 
     def _read_items(self) -> None:
         # The listing leaves out hidden files, so each is looked for beside those that it has.
