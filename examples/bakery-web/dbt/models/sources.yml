@@ -1,0 +1,6 @@
+version: 2
+
+sources:
+  - name: dw
+    tables:
+      - name: WebSale
