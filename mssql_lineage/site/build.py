@@ -11,6 +11,7 @@ from mssql_lineage.model.names import fold
 from mssql_lineage.questions import changes
 from mssql_lineage.render.picture import ENGINES, LEVELS
 from mssql_lineage.site import figures, pages, scripts
+from mssql_lineage.site.changes import of_changes
 from mssql_lineage.site.estate import Estate, digest
 from mssql_lineage.site.folder import Draft
 from mssql_lineage.site.health import Health, minute_of
@@ -92,7 +93,7 @@ def _write_estate(output: Output, pictures: Pictures, estate: Estate, health: He
 def _write_changes(
     output: Output, pictures: Pictures, estate: Estate, health: Health, recent: changes.Changes
 ) -> dict[str, int]:
-    link, values = Link("Recent changes", CHANGES), pages.of_changes(estate, health, recent)
+    link, values = Link("Recent changes", CHANGES), of_changes(estate, health, recent)
     if figure := figures.of_changes(recent, estate):
         _write_pages(output, pictures, [Page("changes", link, figure, values)])
     else:
