@@ -11,6 +11,7 @@ from mssql_lineage.stores.base import Selection, Store
 
 #: A process; or by its name a job, package or pipeline, since a job is often called what its package is.
 Node = str | Name
+_SWITCHED_OFF = (" (disabled)", " (job disabled)", " (stopped)", ", stopped)")
 
 
 class ListedStep(NamedTuple):
@@ -35,7 +36,7 @@ def is_disabled(each: CatalogObject) -> bool:
 
 def live_schedules(each: CatalogObject) -> tuple[str, ...]:
     """Those that will start it. Readers end any other with its state, in brackets."""
-    found = (words for words in each.schedules if not words.endswith(("disabled)", "stopped)")))
+    found = (words for words in each.schedules if not words.endswith(_SWITCHED_OFF))
     return () if is_disabled(each) else tuple(found)
 
 

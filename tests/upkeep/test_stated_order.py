@@ -141,6 +141,7 @@ def test_unused_lists_what_nothing_starts_and_keeps_what_it_runs(estate):
     lineage = estate(
         job("On", runs=job_name("S", "Child"), **daily),
         job("Child", "stage"),
+        job("Watch", "flag", schedules=("hourly (trigger till stopped)",)),
         job("Idle", "load"),
         job("Paused", "load", schedules=("daily (disabled)", "hourly (trigger T, stopped)")),
         job("Off", runs=job_name("S", "Orphan"), description="Disabled.", **daily),
