@@ -57,7 +57,7 @@ jobs:
         # A failed feed is shown on the site, so the site is deployed before the job fails.
         continue-on-error: true
         working-directory: ${{ env.FOLDER }}
-        run: mssql-lineage nightly --store lineage.db
+        run: mssql-lineage nightly --png levels --store lineage.db
 
       - name: Keep the store
         run: |

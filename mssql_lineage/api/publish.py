@@ -1,5 +1,6 @@
 """The methods that publish the site."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,6 +10,7 @@ from mssql_lineage.api.render import RenderMethods
 from mssql_lineage.base.console import say
 from mssql_lineage.base.errors import BadInput, LineageError, StoreError, one_of
 from mssql_lineage.base.memory import without_cycle_collection
+from mssql_lineage.config.settings import PNG_CHOICES
 from mssql_lineage.feeds.refresh import Refreshed
 from mssql_lineage.questions import changes
 from mssql_lineage.questions.changes import Changes
@@ -31,34 +33,39 @@ class Night(NamedTuple):
     published: "Published"
 
 
-def _check(format: str, engine: str) -> None:
+def _check(format: str, engine: str, png: str) -> None:
     from mssql_lineage.site.build import FORMATS
 
     one_of(format, FORMATS, "format")
     one_of(engine, ENGINES, "engine")
+    if png:
+        one_of(png, PNG_CHOICES, "png")
 
 
 class PublishMethods(FeedMethods, RenderMethods):
     def publish(
-        self, output: str | Path = SITE, *, format: str = "html", engine: str = "auto"
+        self, output: str | Path = SITE, *, format: str = "html", engine: str = "auto", png: str = ""
     ) -> "Published":
-        """Bring the site in this folder up to date. If that fails, the last site stays as it is."""
+        """Bring the site in this folder up to date. If that fails, the last site stays as it is.
+
+        `png` is "all" or "levels"; by default, the setting of that name.
+        """
         from mssql_lineage.site.folder import drafting
 
-        _check(format, engine)
+        _check(format, engine, png)
         if self.as_of:
             raise BadInput("A site shows the lineage of now. Its page of changes shows the recent past.")
         with self._open() as store:
             require_flows(store)
         with drafting(Path(output).expanduser()) as draft:
-            return self._publish(draft, format, engine)
+            return self._publish(draft, format, engine, png)
 
-    def _publish(self, draft: "Draft", format: str, engine: str) -> "Published":
+    def _publish(self, draft: "Draft", format: str, engine: str, png: str) -> "Published":
         from mssql_lineage.site.build import build
 
-        now = datetime.now(UTC)
+        now, config = datetime.now(UTC), replace(self.config, png=png or self.config.png)
         with self._open() as store, without_cycle_collection():
-            front = build(store, draft, format=format, engine=engine, config=self.config, now=now)
+            front = build(store, draft, format=format, engine=engine, config=config, now=now)
             published = draft.commit(front)
             try:
                 with store.writing() as writer:
@@ -70,11 +77,13 @@ class PublishMethods(FeedMethods, RenderMethods):
                 )
         return published
 
-    def nightly(self, output: str | Path = "output", *, format: str = "html", engine: str = "auto") -> Night:
+    def nightly(
+        self, output: str | Path = "output", *, format: str = "html", engine: str = "auto", png: str = ""
+    ) -> Night:
         """Refresh, draw into `output`, and publish into its folder `site`. A failed feed is returned."""
         from mssql_lineage.site.folder import drafting
 
-        _check(format, engine)
+        _check(format, engine, png)
         output = Path(output).expanduser()
         with drafting(output / "site") as draft:
             refreshed = self.refresh() if self.config.feeds else Refreshed([], {})
@@ -92,4 +101,4 @@ class PublishMethods(FeedMethods, RenderMethods):
                     pictures += self.render(self.named_picture(name), output / name, engine=engine)
                 except LineageError as error:
                     failed[name] = str(error)
-            return Night(refreshed, changed, pictures, failed, self._publish(draft, format, engine))
+            return Night(refreshed, changed, pictures, failed, self._publish(draft, format, engine, png))

@@ -20,6 +20,7 @@ from mssql_lineage.server.url import is_server
 CONFIG_FILE = Path("lineage.toml")
 DEFAULT_STORE = "lineage.db"
 SERVER_READS = ("code", "events", "query-store")
+PNG_CHOICES = ("all", "levels")
 
 _T = TypeVar("_T")
 _ALIASES = ("aliases", "database_aliases")
@@ -107,6 +108,12 @@ class Config:
     tags: dict[str, tuple[str, ...]] = field(default_factory=dict)
     #: Patterns for what applications and people use from outside the loaded code.
     entry_points: list[str] = field(default_factory=list)
+    #: Which of the site's pictures get a PNG file.
+    png: str = "all"
+
+    def __post_init__(self) -> None:
+        if self.png not in PNG_CHOICES:
+            raise unknown("png", self.png, PNG_CHOICES)
 
     def group_named(self, typed: str) -> str:
         """As the file spells it; empty if there is none."""

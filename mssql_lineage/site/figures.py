@@ -8,7 +8,7 @@ from mssql_lineage.base.console import count
 from mssql_lineage.model.flows import Flow, Kind
 from mssql_lineage.model.names import Name
 from mssql_lineage.questions.changes import Changes
-from mssql_lineage.render.picture import SVG_AND_PNG, Picture
+from mssql_lineage.render.picture import Picture
 from mssql_lineage.site.estate import WAYS, Estate
 from mssql_lineage.site.links import table_link
 
@@ -42,7 +42,7 @@ def _figure(
 ) -> Figure:
     """Only what is drawn is kept of a flow, so that a new note or run draws nothing again."""
     drawn = sorted({Flow(*flow[:4]) for flow in flows})
-    picture = Picture((level,), focus, depth=depth, process=process, indirect=True, format=SVG_AND_PNG)
+    picture = Picture((level,), focus, depth=depth, process=process, indirect=True, format="svg")
     return Figure(drawn, picture, note)
 
 

@@ -5,6 +5,7 @@ A picture is kept only inside its page, between two marks. A page that is writte
 
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from mssql_lineage.base.console import progress
 from mssql_lineage.model.names import Name
 from mssql_lineage.render import in_database, local
 from mssql_lineage.render.memo import renderer_digest
+from mssql_lineage.render.picture import SVG_AND_PNG
 from mssql_lineage.site import svg
 from mssql_lineage.site.estate import digest
 from mssql_lineage.site.figures import Figure
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
 _START, _END = "<!-- picture -->", "<!-- end of picture -->"
 #: Bounds the scratch space. Each batch starts R anew.
 _BATCH = 2000
+#: With `--png levels`, only these have a PNG file.
+_MAIN_PAGES = ("level-", "system-", "database-")
 
 
 def _sheet_id(page: str, file: str) -> str:
@@ -33,14 +37,17 @@ def _sheet_id(page: str, file: str) -> str:
 
 
 class Pictures:
-    def __init__(self, output: Output, places: list[Name], server: "Server | None") -> None:
+    def __init__(self, output: Output, places: list[Name], server: "Server | None", png: str) -> None:
         self._output = output
         self._draft = output.draft
         self._places = places
         self._server = server
+        self._png = png
         #: The files of each picture that was drawn or kept, with those of its page.
         self.files: dict[str, list[str]] = {}
-        self.edition = digest(edition(), output.format, places, "server" if server else renderer_digest())
+        self.edition = digest(
+            edition(), output.format, png, places, "server" if server else renderer_digest()
+        )
 
     def kept(self, page: str) -> str:
         """The picture in a page that this run has written or kept."""
@@ -66,15 +73,19 @@ class Pictures:
         for start in range(0, len(wanted), _BATCH):
             batch = wanted[start : start + _BATCH]
             folder = self._draft.scratch / "pictures"
-            jobs = [
-                local.Job(figures[owner].flows, self._places, figures[owner].picture, folder / owner.page)
-                for owner, _ in batch
-            ]
+            jobs = [self._job(figures[owner], folder / owner.page) for owner, _ in batch]
             plans: dict[Path, str] = {}
             contexts = {owner.page: (owner, figures[owner].gone) for owner, _ in batch}
             for (owner, key), files in zip(batch, self._run(jobs, contexts, plans), strict=True):
                 yield owner, self._keep(owner, figures[owner], key, files, plans)
             shutil.rmtree(folder)
+
+    def _has_png(self, sheet: str) -> bool:
+        return self._png == "all" or sheet.startswith(_MAIN_PAGES)
+
+    def _job(self, figure: Figure, folder: Path) -> local.Job:
+        picture = replace(figure.picture, format=SVG_AND_PNG if self._has_png(folder.name) else "svg")
+        return local.Job(figure.flows, self._places, picture, folder)
 
     def _run(
         self, jobs: Sequence[local.Job], contexts: Mapping[str, object], plans: dict[Path, str]
@@ -84,6 +95,8 @@ class Pictures:
             """An unchanged sheet of a changed picture. Overviews are drawn anyway, for their titles."""
             page = path.parent.name
             sheet = _sheet_id(page, path.name)
+            if path.suffix == ".png" and not self._has_png(sheet):
+                return True
             plans[path] = key = digest(self.edition, contexts[page], plan)
             return sheet != page and "._" not in path.name and bool(self._draft.reuse(sheet, key))
 
@@ -112,7 +125,8 @@ class Pictures:
         first = ""
         for file, text in drawn.items():
             sheet = sheets[file]
-            self._draft.write(f"pictures/{sheet}.png", file.with_suffix(".png").read_bytes())
+            if image := self._image(sheet):
+                self._draft.write(image, file.with_suffix(Path(image).suffix).read_bytes())
             if sheet == owner.page:
                 first = self._framed(owner, sheet, text, boxes, figure.note, others)
             else:
@@ -124,8 +138,14 @@ class Pictures:
         self._draft.note(f"picture {owner.page}", key, self.files[owner.page])
         return first
 
+    def _image(self, sheet: str) -> str:
+        """The sheet's own file, if it has one. Markdown cannot hold a picture, so it always does."""
+        if self._has_png(sheet):
+            return f"pictures/{sheet}.png"
+        return "" if self._output.is_html else f"pictures/{sheet}.svg"
+
     def _paths(self, sheet: str) -> list[str]:
-        return [self._output.path(sheet), f"pictures/{sheet}.png"]
+        return [path for path in (self._output.path(sheet), self._image(sheet)) if path]
 
     def _framed(
         self, owner: Link, sheet: str, text: str, boxes: Mapping[str, Link], note: str, others: list[Link]
@@ -136,5 +156,7 @@ class Pictures:
             lambda name: href(sheet, boxes[name]) if name in boxes else "",
             lambda file: href(sheet, _sheet_id(owner.page, file)),
         )
-        framed = self._output.fill("picture", sheet, owner=owner, drawing=drawing, note=note, others=others)
+        framed = self._output.fill(
+            "picture", sheet, owner=owner, drawing=drawing, image=self._image(sheet), note=note, others=others
+        )
         return f"{_START}\n{framed}{_END}"

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _SITE_FLAGS = {
     "format": "html, or markdown for a wiki.",
     "engine": "Who draws: server, local, or auto for the store's own.",
+    "png": "all, or levels for PNG files of levels, systems and databases only. Default: as set, or all.",
 }
 
 
@@ -69,21 +70,26 @@ def changes(
 
 @command(output="The site's folder.", **_SITE_FLAGS)
 def publish(
-    c: Context, output: str = SITE, format: str = "html", engine: str = "auto", store: str = ""
+    c: Context, output: str = SITE, format: str = "html", engine: str = "auto", store: str = "", png: str = ""
 ) -> None:
     """Write the lineage as a static site, and print the page to open.
 
     Example: publish --format markdown --output wiki
     """
-    _report(Lineage(store).publish(output, format=format.lower(), engine=engine.lower()))
+    _report(Lineage(store).publish(output, format=format.lower(), engine=engine.lower(), png=png.lower()))
 
 
 @command(output="The folder for the pictures. The site goes into its folder `site`.", **_SITE_FLAGS)
 def nightly(
-    c: Context, output: str = "output", format: str = "html", engine: str = "auto", store: str = ""
+    c: Context,
+    output: str = "output",
+    format: str = "html",
+    engine: str = "auto",
+    store: str = "",
+    png: str = "",
 ) -> None:
     """Refresh, render and publish. A failed feed is shown on the site, and gives exit code 1."""
-    night = Lineage(store).nightly(output, format=format.lower(), engine=engine.lower())
+    night = Lineage(store).nightly(output, format=format.lower(), engine=engine.lower(), png=png.lower())
     loaded, failed = night.refreshed
     problems = sum(len(each.problems) for each in loaded)
     if loaded or failed:
@@ -113,6 +119,6 @@ def demo(c: Context, output: str = "output") -> None:
     report(lineage.load(resource("examples", "bakery-reports"), feed="bakery-reports"), lineage.location)
     for file in lineage.render(lineage.picture(), Path(output)):
         print(printable(str(file)), flush=True)
-    site = lineage.publish(Path(output) / "site")
+    site = lineage.publish(Path(output) / "site", png="levels")
     say(f"Try the task: impact Finance.JDE.F0411.RPDIVJ --store {lineage.location}\nOr open the site:")
     print(printable(str(site.front.resolve())))
