@@ -1,8 +1,5 @@
 """The folder that a site is published to. It changes only at the end of a run, and only in our own files."""
 
-import hashlib
-import json
-import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,14 +9,26 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from mssql_lineage.base.errors import BadInput
-from mssql_lineage.base.files import replacing, take_place_of
+from mssql_lineage.base.files import take_place_of
+from mssql_lineage.site.record import (
+    SAFE_PATH,
+    UNKNOWN,
+    Entry,
+    Group,
+    Record,
+    read_record,
+    save_record,
+    short_digest,
+)
 
 OWN_FOLDER = ".lineage"
-_FORMAT = 1
-_PATH = re.compile(r"(?:\w[\w.-]*/)*\.?\w[\w.-]*", re.ASCII)
-#: A file's digest and size. A file that a killed run may have replaced has neither.
-_Entry = tuple[str, int]
-_UNKNOWN: _Entry = ("", -1)
+_BUSY = b"This page is being published. Reload it in a moment.\n"
+#: For each kind of file that may link to others, one that links to nothing.
+_PLACEHOLDERS = {"html": b"<!DOCTYPE html><title>Data lineage</title>" + _BUSY, "md": _BUSY, "js": b""}
+
+
+def _placeholder(path: str) -> bytes | None:
+    return _PLACEHOLDERS.get(path.rpartition(".")[2])
 
 
 class Published(NamedTuple):
@@ -39,38 +48,22 @@ class Draft:
         self._staged = folder / OWN_FOLDER / "draft" / "site"
         #: A folder to work in. It is gone after the run.
         self.scratch = folder / OWN_FOLDER / "draft" / "scratch"
-        self._old: dict[str, _Entry] = {}
-        self._old_groups: dict[str, tuple[str, list[str]]] = {}
-        self._files: dict[str, _Entry] = {}
-        self._groups: dict[str, tuple[str, list[str]]] = {}
+        self._old, self._old_groups = read_record(self._record)
+        self._files: dict[str, Entry] = {}
+        self._groups: dict[str, Group] = {}
         self._changed: set[str] = set()
-        if self._record.exists():
-            self._read()
-
-    def _read(self) -> None:
-        try:
-            record = json.loads(self._record.read_bytes())
-            if record["format"] > _FORMAT:
-                raise BadInput(f"A later release published {self.folder}. Upgrade mssql-lineage.")
-            self._old = {
-                path: (each[0], each[1]) for path, each in record["files"].items() if _PATH.fullmatch(path)
-            }
-            self._old_groups = {key: (each[0], each[1]) for key, each in record["groups"].items()}
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise BadInput(
-                f"{self._record} is damaged. Delete the site, or publish to another folder."
-            ) from None
+        self._amended: set[str] = set()
 
     def _intact(self, path: str) -> bool:
         with suppress(OSError):
-            return (self.folder / path).stat().st_size == self._old.get(path, _UNKNOWN)[1]
+            return (self.folder / path).stat().st_size == self._old.get(path, UNKNOWN)[1]
         return False
 
     def write(self, path: str, content: bytes) -> None:
         """Make this a file of the site. If it is there already, it is not touched."""
-        if not _PATH.fullmatch(path):
+        if not SAFE_PATH.fullmatch(path):
             raise ValueError(f"{path!r} is not a safe path")
-        self._files[path] = entry = hashlib.sha256(content).hexdigest()[:32], len(content)
+        self._files[path] = entry = short_digest(content), len(content)
         if self._old.get(path) == entry and self._intact(path):
             self._changed.discard(path)
             return
@@ -83,16 +76,27 @@ class Draft:
         (self._staged / path).write_bytes(content)
         self._changed.add(path)
 
+    def amend(self, path: str, content: bytes) -> None:
+        """Change a file of this run in a way that leaves its groups good for their inputs."""
+        if path not in self._changed:
+            self._amended.add(path)
+        self.write(path, content)
+
+    def paths(self, *, written: bool) -> list[str]:
+        """The files of this run that differ from the last site's, or else those that do not."""
+        return [path for path in self._files if (path in self._changed) == written]
+
     def read(self, path: str) -> bytes:
         """A file that was written or reused in this run."""
         return ((self._staged if path in self._changed else self.folder) / path).read_bytes()
 
     def note(self, key: str, digest: str, paths: Iterable[str]) -> None:
         """Say that these files were made from inputs with this digest, for the next run to reuse."""
-        self._groups[key] = digest, list(paths)
+        self._groups[short_digest(key)] = short_digest(digest), list(paths)
 
     def reuse(self, key: str, digest: str) -> list[str] | None:
         """Keep and list the files last noted under this key, if all are there with the same inputs."""
+        key, digest = short_digest(key), short_digest(digest)
         known, paths = self._old_groups.get(key, ("", []))
         if known != digest or not all(map(self._intact, paths)):
             return None
@@ -100,36 +104,52 @@ class Draft:
         self._groups[key] = digest, paths
         return paths
 
-    def _save(self, files: dict[str, _Entry], groups: dict[str, tuple[str, list[str]]]) -> None:
-        with replacing(self._record) as draft:
-            draft.write_text(
-                json.dumps({"format": _FORMAT, "files": files, "groups": groups}, sort_keys=True)
-            )
+    def _move_in(self, front: str) -> None:
+        """New pages link to each other, so no order is safe until each has a placeholder."""
 
-    def commit(self, front: str) -> Published:
-        """New files go in first and old ones out last, so no link is broken at any moment."""
-        gone = sorted(self._old.keys() - self._files.keys())
-        # A group inside a reused one was not asked for, and is still good.
-        groups = {
-            key: group
-            for key, group in self._old_groups.items()
-            if all(path in self._files and path not in self._changed for path in group[1])
-        } | self._groups
-        if self._changed or gone:
-            self._save(self._old | dict.fromkeys(self._changed, _UNKNOWN), self._old_groups)
-        for parent in {(self.folder / path).parent for path in self._changed}:
-            parent.mkdir(parents=True, exist_ok=True)
-        for path in sorted(
-            self._changed, key=lambda path: (path in self._old, path.endswith((".html", ".md")))
-        ):
+        def turn(path: str) -> tuple[bool, ...]:
+            """The last site's pages lead to the new ones only when those are whole."""
+            is_page = path.endswith((".html", ".md"))
+            return _placeholder(path) is not None, self._intact(path), is_page, path == front
+
+        paths = sorted(sorted(self._changed), key=turn)
+        for parent in {path.rpartition("/")[0] for path in paths}:
+            (self.folder / parent).mkdir(parents=True, exist_ok=True)
+        for path in paths:
+            if (placeholder := _placeholder(path)) is not None and not (self.folder / path).exists():
+                (self.folder / path).write_bytes(placeholder)
+        for path in paths:
             take_place_of(self.folder / path, self._staged / path)
+
+    def _remove(self, gone: list[str]) -> None:
+        """These link to each other too, so all lose their links before any goes."""
+        for path in gone:
+            if (placeholder := _placeholder(path)) is not None and (self.folder / path).exists():
+                (self.scratch / "placeholder").write_bytes(placeholder)
+                take_place_of(self.folder / path, self.scratch / "placeholder")
         for path in gone:
             (self.folder / path).unlink(missing_ok=True)
         for parent in sorted({each for path in gone for each in Path(path).parents[:-1]}, reverse=True):
             with suppress(OSError):
                 (self.folder / parent).rmdir()
+
+    def commit(self, front: str) -> Published:
+        """At no moment does a file link to one that is missing. The next run mends a commit cut short."""
+        gone = sorted(self._old.keys() - self._files.keys())
+        remade = self._changed - self._amended
+        # A group inside a reused one was not asked for, and is still good.
+        groups = {
+            key: group
+            for key, group in self._old_groups.items()
+            if all(path in self._files and path not in remade for path in group[1])
+        } | self._groups
+        if self._changed or gone:
+            unsure = dict.fromkeys([*self._changed, *gone], UNKNOWN)
+            save_record(self._record, Record(self._old | unsure, self._old_groups))
+        self._move_in(front)
+        self._remove(gone)
         if (self._files, groups) != (self._old, self._old_groups) or self._changed:
-            self._save(self._files, groups)
+            save_record(self._record, Record(self._files, groups))
         written = len(self._changed)
         return Published(self.folder / front, written, len(self._files) - written, len(gone))
 
@@ -148,6 +168,8 @@ def drafting(folder: Path) -> Iterator[Draft]:
     with held:
         try:
             shutil.rmtree(work, ignore_errors=True)
+            for cut_short in work.parent.glob(".files.json.*.tmp"):
+                cut_short.unlink()
             draft = Draft(folder)
             draft.scratch.mkdir(parents=True)
             yield draft
