@@ -10,6 +10,7 @@ from mssql_lineage.model.names import Name
 from mssql_lineage.stores.base import Selection, Store
 
 Row = tuple[str, ...]
+_OTHER, _PROCESS, _KIND = 8, 10, 11
 
 
 def _row(kind: str, process: str, of: str, other: str, within: str = "", position: str = "") -> Row:
@@ -33,3 +34,26 @@ def _rows(store: Store) -> Iterator[Row]:
 
 def stated_rows(store: Store) -> list[Row]:
     return sorted(set(_rows(store)))
+
+
+class Stated:
+    """A store's rows, read once for the pictures of many jobs, packages and pipelines."""
+
+    def __init__(self, store: Store) -> None:
+        self._rows: dict[str, list[Row]] = {}
+        for row in stated_rows(store):
+            self._rows.setdefault(row[_PROCESS], []).append(row)
+
+    def has_steps(self, process: str) -> bool:
+        return any(row[_KIND] == "step" for row in self._rows.get(process, ()))
+
+    def below(self, process: str) -> tuple[Row, ...]:
+        """Those of a process, and of all that it leads to."""
+        rows, waiting, seen = [], [process], {process}
+        while waiting:
+            found = self._rows.get(waiting.pop(), [])
+            rows += found
+            onward = {row[_OTHER] for row in found if row[_KIND] in ("step", "call")} - seen
+            seen |= onward
+            waiting += onward
+        return tuple(sorted(rows))

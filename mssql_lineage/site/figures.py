@@ -9,6 +9,7 @@ from mssql_lineage.model.flows import Flow, Kind
 from mssql_lineage.model.names import Name
 from mssql_lineage.questions.changes import Changes
 from mssql_lineage.render.picture import Picture
+from mssql_lineage.render.stated import Row, Stated
 from mssql_lineage.site.estate import WAYS, Estate
 from mssql_lineage.site.links import table_link
 
@@ -30,6 +31,8 @@ class Figure(NamedTuple):
     note: str = ""
     #: The pages that boxes would lead to, had their tables not been dropped.
     gone: tuple[str, ...] = ()
+    #: Steps and calls, for the process level.
+    stated: tuple[Row, ...] = ()
 
 
 def _figure(
@@ -136,6 +139,32 @@ def of_system(estate: Estate, system: Name) -> Figure:
 def of_database(estate: Estate, database: Name) -> Figure:
     flows, note = _mainly_direct(estate.around(estate.databases[database]))
     return _figure(flows, "table", note, database, 1)
+
+
+def of_schema(estate: Estate, schema: Name) -> Figure | None:
+    """None if no table of it is in a flow."""
+    tables = estate.databases.get(Name(schema.system, schema.database), [])
+    flows, note = _mainly_direct(estate.around(each for each in tables if each.schema == schema.schema))
+    return _figure(flows, "table", note, schema, 1) if flows else None
+
+
+def of_group(
+    estate: Estate, group: str, tables: Iterable[Name], groups: Mapping[str, tuple[str, ...]]
+) -> Figure | None:
+    """`tables` are the group's, and `groups` all of the settings. None if no table of it is in a flow."""
+    flows, note = _mainly_direct(estate.around(tables))
+    # A table may fit several groups, and the renderer gives it to the first.
+    ordered = tuple(({group: groups[group]} | dict(groups)).items())
+    figure = _figure(flows, "table", note)
+    picture = replace(figure.picture, groups=ordered, focus_group=group, depth=1)
+    return figure._replace(picture=picture) if flows else None
+
+
+def of_runner(stated: Stated, process: str) -> Figure | None:
+    """The steps of a job, package or pipeline. None if it has none. `Stated(store)` serves for all."""
+    if not stated.has_steps(process):
+        return None
+    return _figure([], "process", process=process)._replace(stated=stated.below(process))
 
 
 def of_process(estate: Estate, process: str) -> Figure:

@@ -56,7 +56,7 @@ class Pictures:
 
     def _key(self, figure: Figure) -> str:
         flows = [flow[:4] for flow in figure.flows]
-        return digest(self.edition, figure.picture.options(), flows, figure.note, figure.gone)
+        return digest(self.edition, figure.picture.options(), flows, figure.note, figure.gone, figure.stated)
 
     def _reused(self, page: str, key: str) -> bool:
         self.files[page] = self._draft.reuse(f"picture {page}", key) or []
@@ -85,7 +85,7 @@ class Pictures:
 
     def _job(self, figure: Figure, folder: Path) -> local.Job:
         picture = replace(figure.picture, format=SVG_AND_PNG if self._has_png(folder.name) else "svg")
-        return local.Job(figure.flows, self._places, picture, folder)
+        return local.Job(figure.flows, self._places, picture, folder, figure.stated)
 
     def _run(
         self, jobs: Sequence[local.Job], contexts: Mapping[str, object], plans: dict[Path, str]
