@@ -13,6 +13,7 @@ from urllib.parse import quote
 from mssql_lineage.base.errors import BadInput
 from mssql_lineage.base.files import codec_of, read_text
 from mssql_lineage.config.aliases import Aliases
+from mssql_lineage.config.code_url import CodeUrl
 from mssql_lineage.model.names import fold
 from mssql_lineage.server.connection_string import braced
 from mssql_lineage.server.url import is_server
@@ -53,8 +54,12 @@ class FeedSettings:
     encoding: str = ""
     #: The share of its flows that one load may lose.
     max_loss: float = 1
+    #: Where a browser shows the feed's folder. The site links each file and line to it.
+    code_url: str = ""
 
     def __post_init__(self) -> None:
+        if self.code_url:
+            CodeUrl(self.code_url)
         if self.encoding:
             codec_of(self.encoding)
         if sum(map(bool, (self.path, self.query, self.query_file, self.server))) != 1:

@@ -71,14 +71,14 @@ class Catalog:
         found = self._fitting(patterns, kind, stated=not tag and kind in ("", "table", "column", "file"))
         return [
             each
-            for each in _merged(each for each in found if ends_with(each.name, patterns))
+            for each in merged(each for each in found if ends_with(each.name, patterns))
             if kind in ("", each.kind) and (not tag or any(fits(fold(tag), own) for own in each.tags))
         ]
 
     def within(self, table: Name) -> list[CatalogObject]:
         """A table, or whatever is in a table's place, and its columns."""
         found = [*self._store.objects(Selection([table.table])), *self._stated(self._touching([table]))]
-        return _merged(each for each in found if each.name.whole_table.key == table.key)
+        return merged(each for each in found if each.name.whole_table.key == table.key)
 
     def _naming(self, names: Collection[Name]) -> list[Usage]:
         """All usages of these names' tables, and perhaps of others."""
@@ -141,12 +141,12 @@ def _may_hold(table: Name, patterns: list[str]) -> bool:
     return ends_with(table, patterns) or len(patterns) == 1 or ends_with(table, patterns[:-1])
 
 
-def _merged(found: Iterable[CatalogObject]) -> list[CatalogObject]:
+def merged(found: Iterable[CatalogObject]) -> list[CatalogObject]:
     """One for each name, in order. The first that has a file counts, and others fill its gaps."""
     by_name: dict[Name, list[CatalogObject]] = defaultdict(list)
     for each in found:
         by_name[each.name].append(each)
-    merged = []
+    ones = []
     for name in sorted(by_name, key=lambda name: name.key):
         # A module that was only seen to run has no file.
         first, *others = sorted(by_name[name], key=lambda each: not each.file)
@@ -156,5 +156,5 @@ def _merged(found: Iterable[CatalogObject]) -> list[CatalogObject]:
                 description=first.description or other.description,
                 tags=tuple(sorted({*first.tags, *other.tags})),
             )
-        merged.append(first)
-    return merged
+        ones.append(first)
+    return ones

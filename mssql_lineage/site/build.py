@@ -40,7 +40,7 @@ def build(store: Store, draft: Draft, *, format: str, engine: str, config: Confi
     output = Output(draft, one_of(format, FORMATS, "format"))
     server = _server(store, engine)
     with without_cycle_collection():
-        estate = Estate(store.records(), store.usages())
+        estate = Estate.of_store(store, config)
         health = Health(store.feeds(), config, now)
         pictures = Pictures(output, estate.places(), server, config.png)
         _write_estate(output, pictures, estate, health, config)

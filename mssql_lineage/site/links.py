@@ -6,6 +6,7 @@ import re
 import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
+from urllib.parse import quote as quote_url
 
 from mssql_lineage.model.names import Name, fold, quote
 
@@ -18,6 +19,13 @@ class Link(NamedTuple):
     #: Where the thing lives, when its text does not say.
     place: str = ""
     column: str = ""
+    #: The id of a row that is no column's, such as a step's.
+    anchor: str = ""
+
+    @property
+    def fragment(self) -> str:
+        """What follows # in its address."""
+        return f"column={quote_url(self.column, safe='', errors='replace')}" if self.column else self.anchor
 
 
 def page_id(kind: str, words: str, key: object) -> str:
@@ -40,6 +48,17 @@ def database_link(name: Name) -> Link:
     return Link(name.database, page_id("database", name.database, name.key[:2]), name.system)
 
 
+def schema_link(name: Name) -> Link:
+    """What has no schema is listed on its database's page."""
+    if not name.schema:
+        return database_link(name)
+    return Link(name.schema, page_id("schema", name.schema, name.key[:3]), f"{name.system} › {name.database}")
+
+
+def group_link(group: str) -> Link:
+    return Link(group, page_id("group", group, fold(group)))
+
+
 @lru_cache(maxsize=1 << 16)
 def _table_link(table: Name) -> Link:
     page = page_id("table", table.table, table.key[:4])
@@ -54,6 +73,11 @@ def table_link(name: Name) -> Link:
 @lru_cache(maxsize=1 << 16)
 def process_link(process: str) -> Link:
     return Link(process, page_id("process", process, fold(process)))
+
+
+def step_anchor(process: str) -> str:
+    """Of its row on the page of its job, package or pipeline."""
+    return page_id("step", "", fold(process))
 
 
 def level_link(level: str) -> Link:

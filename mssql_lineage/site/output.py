@@ -3,7 +3,6 @@
 import re
 from functools import cache
 from pathlib import Path
-from urllib.parse import quote
 
 from mssql_lineage.base.console import count, printable
 from mssql_lineage.base.resources import resource
@@ -53,8 +52,7 @@ class Output:
         link = Link("", to) if isinstance(to, str) else to
         if not self.is_html:
             return "./" + self.path(link.page).removesuffix(".md")
-        column = "#column=" + quote(link.column, safe="", errors="replace") if link.column else ""
-        return self.root(page) + self.path(link.page) + column
+        return self.root(page) + self.path(link.page) + (f"#{link.fragment}" if link.fragment else "")
 
     def fill(self, template: str, page: str, **values: object) -> str:
         return fill(
