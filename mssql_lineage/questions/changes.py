@@ -1,13 +1,13 @@
 """What changed since a time: flows added, removed and reworded, and what lies downstream of the removed."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from datetime import datetime, timedelta
+from collections.abc import Iterable
+from datetime import datetime
 from typing import NamedTuple
 
 from mssql_lineage.model.names import Name
 from mssql_lineage.questions.trace import Reached, Walk
-from mssql_lineage.stores.base import NEVER, Record, Store
+from mssql_lineage.stores.base import Record, Store
 
 RECENT_DAYS = 30
 
@@ -52,37 +52,28 @@ def _downstream(store: Store, removed: list[Record]) -> list[Reached]:
     return Walk(store, "down").beyond(first)
 
 
-def _compare(store: Store, time: datetime, starts: Mapping[str, datetime]) -> Changes:
-    """`starts` has a later time for some feeds."""
-
-    def start(record: Record) -> datetime:
-        return max(time, starts.get(record.feed, time))
-
-    moved = [record for record in store.history(time) if (record.until or record.since) > start(record)]
-    # Another feed may have stated the same flow all along.
-    flows, tables = {r.flow[:4] for r in moved}, {r.flow.target.whole_table for r in moved}
-    steady = [r for r in store.touching(tables, "up") if r.since <= start(r) and r.flow[:4] in flows]
-    before = _by_flow(steady + [record for record in moved if record.since <= start(record)])
-    after = _by_flow(steady + [record for record in moved if record.until is None])
-    removed = [records[0] for flow, records in before.items() if flow not in after]
+def compare(
+    store: Store | None, time: datetime, before: Iterable[Record], after: Iterable[Record]
+) -> Changes:
+    """Two states of the same flows. `store` has the later one whole; without it, nothing is downstream."""
+    old, new = _by_flow(before), _by_flow(after)
+    removed = [records[0] for flow, records in old.items() if flow not in new]
     reworded = [
-        Reworded(min(before[flow], key=lambda r: r.until is None), max(records, key=lambda r: r.since))
-        for flow, records in after.items()
-        if flow in before and _wording(before[flow]) != _wording(records)
+        Reworded(min(old[flow], key=lambda r: r in records), max(records, key=lambda r: r.since))
+        for flow, records in new.items()
+        if flow in old and _wording(old[flow]) != _wording(records)
     ]
-    added = [records[0] for flow, records in after.items() if flow not in before]
-    return Changes(time, added, removed, reworded, _downstream(store, removed))
+    added = [records[0] for flow, records in new.items() if flow not in old]
+    return Changes(time, added, removed, reworded, _downstream(store, removed) if store else [])
 
 
 def since(store: Store, time: datetime) -> Changes:
     """The lineage then against the lineage now. A flow that came and went in between is no change."""
-    return _compare(store, time, {})
-
-
-def recent(store: Store, now: datetime) -> Changes:
-    """Those of the last days, counted from midnight. What a feed's first load brought is no change."""
-    first: dict[str, datetime] = {}
-    for record in store.history(NEVER):
-        first[record.feed] = min(record.since, first.get(record.feed, record.since))
-    midnight = now.replace(hour=0, minute=0, second=0, microsecond=0)
-    return _compare(store, midnight - timedelta(days=RECENT_DAYS), first)
+    moved = list(store.history(time))
+    # Another feed may have stated the same flow all along.
+    flows, tables = {r.flow[:4] for r in moved}, {r.flow.target.whole_table for r in moved}
+    steady = [r for r in store.touching(tables, "up") if r.since <= time and r.flow[:4] in flows]
+    before = [record for record in moved if record.since <= time]
+    return compare(
+        store, time, steady + before, steady + [record for record in moved if record.until is None]
+    )

@@ -8,10 +8,10 @@ from mssql_lineage.base.errors import BadInput, one_of
 from mssql_lineage.base.memory import without_cycle_collection
 from mssql_lineage.config.settings import Config
 from mssql_lineage.model.names import fold
-from mssql_lineage.questions import changes
+from mssql_lineage.questions import changes, nights
 from mssql_lineage.render.picture import ENGINES, LEVELS
 from mssql_lineage.site import figures, pages, scripts
-from mssql_lineage.site.changes import of_changes
+from mssql_lineage.site.changes import figure_of_changes, of_changes
 from mssql_lineage.site.estate import Estate, digest
 from mssql_lineage.site.folder import Draft
 from mssql_lineage.site.health import Health, minute_of
@@ -44,7 +44,7 @@ def build(store: Store, draft: Draft, *, format: str, engine: str, config: Confi
         health = Health(store.feeds(), config, now)
         pictures = Pictures(output, estate.places(), server, config.png)
         _write_estate(output, pictures, estate, health, config)
-        totals = _write_changes(output, pictures, estate, health, changes.recent(store, now))
+        totals = _write_changes(output, pictures, estate, health, nights.recent(store, now), now)
         _write_front(output, pictures, estate, health, totals, now)
         output.write("health", HEALTH, health=health, published=minute_of(now))
         if output.is_html:
@@ -91,10 +91,15 @@ def _write_estate(output: Output, pictures: Pictures, estate: Estate, health: He
 
 
 def _write_changes(
-    output: Output, pictures: Pictures, estate: Estate, health: Health, recent: changes.Changes
+    output: Output,
+    pictures: Pictures,
+    estate: Estate,
+    health: Health,
+    recent: list[nights.Night],
+    now: datetime,
 ) -> dict[str, int]:
-    link, values = Link("Recent changes", CHANGES), of_changes(estate, health, recent)
-    if figure := figures.of_changes(recent, estate):
+    link, values = Link("Recent changes", CHANGES), of_changes(estate, health, recent, now)
+    if figure := figure_of_changes(estate, recent):
         _write_pages(output, pictures, [Page("changes", link, figure, values)])
     else:
         output.write("changes", CHANGES, link=link, picture="", **values)

@@ -13,6 +13,8 @@ from mssql_lineage.model.reading import Problem, Reading
 
 #: When a feed that has only ever failed was loaded.
 NEVER = datetime(1970, 1, 1, tzinfo=UTC)
+#: Also in sql/procedures/Save_Lineage_Publication.sql.
+PUBLICATION_DAYS = 90
 
 
 class Feed(NamedTuple):
@@ -107,7 +109,11 @@ class Store(ABC):
         """Those that were not removed."""
 
     @abstractmethod
-    def last_publication(self) -> datetime | None: ...
+    def publications(self) -> list[datetime]:
+        """When a site was published, oldest first. Those of the last `PUBLICATION_DAYS` are kept."""
+
+    def last_publication(self) -> datetime | None:
+        return max(self.publications(), default=None)
 
     @abstractmethod
     def is_empty(self) -> bool:

@@ -26,8 +26,8 @@ class PastStore(Store):
     def writing(self) -> AbstractContextManager[Writer]:
         raise StoreError(f"{self.location} is the past, and cannot be changed.")
 
-    def last_publication(self) -> datetime | None:
-        return self._store.last_publication()
+    def publications(self) -> list[datetime]:
+        return self._store.publications()
 
     def feeds(self) -> list[Feed]:
         return list(map(self._feed_then, self._store.feeds()))

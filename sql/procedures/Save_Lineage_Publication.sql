@@ -5,6 +5,9 @@ AS
 BEGIN
     SET NOCOUNT, XACT_ABORT ON;
 
-    DELETE dbo.LineagePublication;
+    -- The site's page of changes tells one night from the next by these.
+    DELETE dbo.LineagePublication
+    WHERE PublishedDt < DATEADD(DAY, -90, @PublishedDt) OR PublishedDt >= @PublishedDt;
+
     INSERT dbo.LineagePublication (PublishedDt) VALUES (@PublishedDt);
 END;

@@ -1,5 +1,6 @@
 import json
-from datetime import UTC, datetime
+import random
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import given
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from mssql_lineage import Lineage, LineageError
 from mssql_lineage.base.times import moment
 from mssql_lineage.model.reading import Reading
-from mssql_lineage.questions import changes
+from mssql_lineage.questions import changes, nights
 from mssql_lineage.stores import open_store
 from mssql_lineage.stores.past import PastStore
 from tests.helpers import current, flow, name, short, write_mapping
@@ -95,16 +96,46 @@ def test_the_past_cannot_be_changed(story, folder):
         Lineage(as_of="2020-01-02").load(write_mapping(folder / "m.csv", [flow("p.x", "q.x")]))
 
 
-def test_a_feeds_first_load_is_no_recent_change(store):
+def told(night):
+    moved = (night.changes.added, night.changes.removed)
+    return *([short(record.flow.source) for record in each] for each in moved), night.first_loads
+
+
+def test_each_night_is_told_and_a_first_load_is_only_counted(store):
     load(store, 1, "f", flow("a.x", "b.x"), flow("a.y", "b.y"))
     load(store, 2, "f", flow("a.x", "b.x"), flow("a.z", "b.z"))
-    load(store, 3, "g", flow("c.x", "d.x"))
-    found = changes.recent(store, day(4))
-    assert [[short(r.flow.source) for r in each] for each in (found.added, found.removed)] == [
-        ["a.z"],
-        ["a.y"],
+    load(store, 3, "f", flow("a.x", "b.x"))
+    load(store, 4, "g", flow("c.x", "d.x"))
+    assert list(map(told, nights.recent(store, day(5)))) == [
+        ([], [], {"g": 1}),
+        ([], ["a.z"], {}),
+        (["a.z"], ["a.y"], {}),
+        ([], [], {"f": 2}),
     ]
-    assert changes.recent(store, day(4).replace(month=3))[1:] == ([], [], [], [])
+    assert nights.recent(store, day(4).replace(month=3)) == []
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_night_is_what_changes_said_before_its_publication(store, seed):
+    chance, time, said = random.Random(seed), day(1).replace(hour=23, minute=50), []
+
+    def plain(found):
+        moved = (found.added, found.removed, *zip(*found.reworded, strict=True))
+        return [[each.flow for each in records] for records in moved], [each[:4] for each in found.downstream]
+
+    for night in range(7):
+        for feed in chance.choices("fg", k=3) if night else "fg":
+            time += timedelta(minutes=1)
+            steps = chance.sample(range(6), 3)
+            flows = [flow(f"t{n}.x", f"t{n + 1}.x", notes=chance.choice("ab")) for n in steps]
+            with store.writing() as writer:
+                writer.replace(feed, feed, Reading(flows), time)
+        if night and any((found := changes.since(store, store.last_publication()))[1:]):
+            said.insert(0, plain(found))
+        with store.writing() as writer:
+            writer.note_publication(time + timedelta(seconds=1))
+    assert said
+    assert [plain(night.changes) for night in nights.recent(store, time)[:-1]] == said
 
 
 def test_a_time_keeps_its_zone():

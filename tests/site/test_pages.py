@@ -130,7 +130,7 @@ def test_the_wiki_has_whole_links_and_keeps_names_as_text(store, tmp_path):
     assert {path.rpartition(".")[2] for path in files_of(wiki)} == {"md", "png"}
     markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     pages = {page.stem: Parsed(markdown.render(page.read_text("utf-8"))) for page in wiki.glob("*.md")}
-    allowed = set("h1 h2 p a img ul li strong em br blockquote table thead tbody tr th td".split())
+    allowed = set("h1 h2 h3 p a img ul li strong em br blockquote table thead tbody tr th td".split())
     for page in pages.values():
         assert {tag for tag, _ in page.tags} <= allowed and "|---" not in page.text
         assert all((wiki / link).is_file() or link.removeprefix("./") in pages for link in page.links)

@@ -43,6 +43,13 @@ class StoreContract:
         assert current(store, feed=text, process=text) == [odd]
         assert store.columns(text, text) == [odd.source]
 
+    def test_publications_are_kept_for_90_days(self, store):
+        times = [datetime(2026, month, 1, tzinfo=UTC) for month in (1, 4, 5, 6, 6)]
+        for time in times:
+            with store.writing() as writer:
+                writer.note_publication(time)
+        assert store.publications() == times[1:4]
+
     def test_the_last_publication_is_kept(self, store):
         assert store.last_publication() is None
         for time in (LONG_AGO, datetime(2020, 1, 2, 3, 4, 5, 6, tzinfo=UTC)):

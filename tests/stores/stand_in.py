@@ -35,6 +35,7 @@ _REWRITES = [
     (r"\bN'", "'"),
     (rf"OPENJSON\((@\w+)\) WITH ({_BRACKETS})", _rows_of_json),
     (r"\(max\)|OPTION \(RECOMPILE\)", ""),
+    (r"DATEADD\(DAY, (-\d+), (@\w+)\)", r"strftime('%Y-%m-%dT%H:%M:%f000', \2, '\1 days')"),
     (r"\bJSON_VALUE\b", "json_extract"),
     (r"\bint IDENTITY|\bbigint IDENTITY", "INTEGER IDENTITY"),
     (r"IDENTITY\(1, 1\) NOT NULL CONSTRAINT \w+ PRIMARY KEY", "PRIMARY KEY AUTOINCREMENT"),

@@ -94,8 +94,8 @@ class MssqlStore(Store):
             if flows or not removed
         ]
 
-    def last_publication(self) -> datetime | None:
-        return next((time.replace(tzinfo=UTC) for (time,) in self.server.rows(statements.PUBLICATION)), None)
+    def publications(self) -> list[datetime]:
+        return sorted(time.replace(tzinfo=UTC) for (time,) in self.server.rows(statements.PUBLICATION))
 
     def is_empty(self) -> bool:
         return not (

@@ -141,8 +141,8 @@ class SqliteStore(Store):
             for name, origin, flows, loaded, problems, failure, objects, usages, since in self._rows(query)
         ]
 
-    def last_publication(self) -> datetime | None:
-        return next((from_ticks(time) for (time,) in self._rows("SELECT published FROM publication")), None)
+    def publications(self) -> list[datetime]:
+        return sorted(from_ticks(time) for (time,) in self._rows("SELECT published FROM publication"))
 
     def is_empty(self) -> bool:
         return not any(self._rows("SELECT 1 FROM feed WHERE flows + objects + usages > 0"))

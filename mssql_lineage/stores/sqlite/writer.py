@@ -2,13 +2,13 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import chain
 from typing import NamedTuple
 
 from mssql_lineage.model.names import fold
 from mssql_lineage.model.reading import Reading
-from mssql_lineage.stores.base import Change, Feed, Writer
+from mssql_lineage.stores.base import PUBLICATION_DAYS, Change, Feed, Writer
 from mssql_lineage.stores.diff import Diff, Row, diff_feed
 from mssql_lineage.stores.encoding import write_problems
 from mssql_lineage.stores.spelling import Part, Spellings
@@ -56,6 +56,10 @@ class SqliteWriter(Writer):
         return int(self._db.execute("SELECT id FROM feed WHERE key = ?", (key,)).fetchone()[0])
 
     def note_publication(self, time: datetime) -> None:
+        # Row 1 is always the last, for those who read only that.
+        self._db.execute("INSERT INTO publication (published) SELECT published FROM publication WHERE id = 1")
+        kept = to_ticks(time - timedelta(PUBLICATION_DAYS)), to_ticks(time)
+        self._db.execute("DELETE FROM publication WHERE published < ? OR published >= ?", kept)
         self._db.execute("REPLACE INTO publication VALUES (1, ?)", (to_ticks(time),))
 
     def replace(self, feed: str, origin: str, reading: Reading, now: datetime) -> Change:
