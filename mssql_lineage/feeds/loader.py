@@ -13,13 +13,13 @@ from mssql_lineage.base.limits import MAX_NAME
 from mssql_lineage.feeds.damaged import with_damage_held
 from mssql_lineage.feeds.kept import with_kept
 from mssql_lineage.feeds.losses import checked_loss, refuse_emptying
-from mssql_lineage.feeds.namesakes import named_as_stored, told_apart
+from mssql_lineage.feeds.namesakes import named_as_stored, restate, told_apart
 from mssql_lineage.feeds.unjoined import alias_hints, named_databases
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.reading import Covered, Problem, Reading
-from mssql_lineage.readers.sql.package_calls import with_more_packages
+from mssql_lineage.readers.sql.package_calls import lacks_any, with_more_packages
 from mssql_lineage.stores import is_server
-from mssql_lineage.stores.base import Feed, Selection, Store
+from mssql_lineage.stores.base import Feed, Selection, Store, Writer
 
 
 class Loaded(NamedTuple):
@@ -67,6 +67,14 @@ def _packages(store: Store, but_for: str) -> list[Name]:
     return [each.name for each in objects if each.kind == "package"]
 
 
+def _offer_packages(reading: Reading, feed: str, store: Store, writer: Writer, now: datetime) -> None:
+    """To the jobs and pipelines that were loaded before them."""
+    packages = [each.name for each in reading.objects if each.kind == "package"]
+    for other in store.feeds() if packages else ():
+        if fold(other.name) != fold(feed) and lacks_any(other.problems, packages):
+            restate(store, writer, other, lambda earlier: with_more_packages(earlier, lambda: packages), now)
+
+
 def load(
     store: Store,
     reading: Reading,
@@ -95,6 +103,7 @@ def load(
         reading = with_damage_held(named_as_stored(reading, name, store), before, store, force)
         reading = with_kept(reading, store, name)
         reading = told_apart(reading, name, store, writer, now)
+        _offer_packages(reading, name, store, writer, now)
         if before and not force:
             refuse_emptying(before, reading, source)
         remarks = [

@@ -1,8 +1,9 @@
 """Keeps modules of one name in two databases apart, whichever feeds they come from."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from mssql_lineage.model.catalog import ORCHESTRATOR_KINDS, CatalogObject, process_names
 from mssql_lineage.model.flows import Flow
@@ -21,12 +22,14 @@ def _renaming(modules: list[CatalogObject], processes: dict[Name, str]) -> dict[
     return {old: new for old, new in pairs if old != fold(new)}
 
 
-def _restate(store: Store, writer: Writer, feed: Feed, renamed: dict[str, str], now: datetime) -> None:
+def restate(
+    store: Store, writer: Writer, feed: Feed, change: Callable[[Reading], Reading], now: datetime
+) -> None:
     """It was not loaded again, so it keeps its time and any failure."""
     own = Selection(feed=feed.name)
     flows = [record.flow for record in store.records(feed=feed.name)]
     reading = Reading(flows, feed.problems, objects=list(store.objects(own)), usages=list(store.usages(own)))
-    reading = reading.with_processes(renamed)
+    reading = change(reading)
     writer.replace(feed.name, feed.origin, reading, now)
     writer.save_feed(feed._replace(problems=reading.problems))
 
@@ -62,5 +65,5 @@ def told_apart(reading: Reading, feed: str, store: Store, writer: Writer, now: d
     )
     for other, modules in others:
         if renamed := _renaming(modules, processes):
-            _restate(store, writer, other, renamed, now)
+            restate(store, writer, other, partial(Reading.with_processes, renamed=renamed), now)
     return reading.with_processes(_renaming(own, processes))

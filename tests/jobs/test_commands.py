@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from mssql_lineage import Lineage
+from mssql_lineage.stores import open_store
 from tests.code_inputs.inputs import write
 from tests.jobs.building import COPY, calls, causes, job, moved, step
 from tests.ssis.building import package, sql
@@ -129,6 +130,15 @@ def test_the_package_may_be_in_another_feed(in_settings):
     else:
         Lineage().load("etl")
     assert (Lineage().load("j.sql").problems, started()) == ([], [("etl", True)])
+
+
+def test_a_job_that_was_loaded_first_finds_its_package():
+    write({"etl/Load.dtsx": LOAD, "j.sql": step(command=IN_CATALOG, subsystem="SSIS")})
+    assert causes(Lineage().load("j.sql")) == ["it starts the package Load, which is not loaded"]
+    Lineage().load("etl")
+    assert started() == [("etl", True)]
+    with open_store("lineage.db") as store:
+        assert [each.problems for each in store.feeds()] == [[], []]
 
 
 #: Commands that hold the secret `sesame`.

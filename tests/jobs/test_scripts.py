@@ -236,3 +236,8 @@ def test_each_row_of_a_seeded_table_makes_its_own_step():
         {step("@s", "@c", on_success_action=3)} SET @n += 1 END"""
     assert moved(read(seed, job() + loop)) == {("a", "x", "J / A"), ("b", "y", "J / B")}
     assert order(seed, job() + loop) == {"A": "", "B": "A"}
+
+
+def test_a_script_that_ends_before_the_name_of_a_step_is_a_problem():
+    reading = read(job() + step() + call("add_jobstep", job_name="J"))
+    assert causes(reading) == ["EXEC: it adds a step with no @step_name, which SQL Server refuses"]

@@ -11,11 +11,20 @@ from mssql_lineage.model.patterns import exactly
 from mssql_lineage.model.reading import Problem, Reading
 
 
+def _pattern(package: Name) -> Name:
+    return Name(SSIS, "*", "", exactly(package.table))
+
+
 def _not_loaded(usage: Usage) -> Problem:
     """Its pattern keeps a package of that name, once it is loaded, from seeming unused."""
     cause = f"it starts the package {usage.name.table}, which is not loaded"
-    pattern = Name(SSIS, "*", "", exactly(usage.name.table))
-    return Problem(usage.file, f"line {usage.line}", cause, usage.process, procedures=(pattern,))
+    return Problem(usage.file, f"line {usage.line}", cause, usage.process, procedures=(_pattern(usage.name),))
+
+
+def lacks_any(problems: Iterable[Problem], packages: Iterable[Name]) -> bool:
+    """Whether one of these problems is a call of one of these packages."""
+    patterns = set(map(_pattern, packages))
+    return any(patterns.intersection(each.procedures) for each in problems)
 
 
 def _starts_package(usage: Usage) -> bool:

@@ -161,6 +161,8 @@ def note_call(parts: Parts, arguments: list[Argument], step: Step) -> bool:
     given = {name: each for name, each in named if name in order}
     if "job_name" in order and given.keys().isdisjoint(("job_name", "job_id")):
         return False
+    if procedure == "sp_add_jobstep" and "step_name" not in given:
+        step.outcome.unread["it adds a step with no @step_name, which SQL Server refuses"] = None
     if step.frame.state.skips_dynamic_sql and not all(each.is_literal for each in given.values()):
         # The loop's rounds have made this call already, with their own values.
         return True
