@@ -1,5 +1,6 @@
 """Puts the SQL of another make of database into T-SQL that uses the same columns in the same way."""
 
+import logging
 import re
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,6 +12,9 @@ from sqlglot.tokenizer_core import Token, TokenType
 from mssql_lineage.base.limits import MAX_SUBQUERY_NESTING
 from mssql_lineage.model.names import Name
 from mssql_lineage.tsql.syntax.tokens import Unreadable
+
+# It logs the start of each statement that it does not know, such as one that sets a password.
+logging.getLogger("sqlglot").setLevel(logging.ERROR)
 
 
 class Make(NamedTuple):

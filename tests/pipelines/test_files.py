@@ -258,3 +258,10 @@ def test_a_review_finds_the_copy_that_a_dropped_column_breaks(repo):  # noqa: F8
     repo.commit({"lineage.toml": SETTINGS})
     repo.edit("etl/schema.sql", "y int, z int", "y int")
     assert [each.partition(" ")[2] for each in repo.faults()] == ["etl/pipeline/Load.json:5"]
+
+
+def test_a_statement_of_another_make_is_not_logged_with_its_password(tmp_path, caplog):
+    text = "ALTER USER u IDENTIFIED BY sesame"
+    on_oracle = script(text) | {"linkedServiceName": {"referenceName": "Ora"}}
+    reading = read(tmp_path, on_oracle, more={"linkedService/Ora": service("Oracle", server="ora")})
+    assert "sesame" not in caplog.text + str(reading.problems) + str(reading.usages)
