@@ -48,5 +48,7 @@ MAX_ACTIVITY_RUNS = 50_000
 MAX_PIPELINE_NESTING = 12
 #: Characters and items in the value of one of a pipeline's expressions.
 MAX_EXPRESSION_VALUE = 1_000_000
+#: Written files that a folder or wildcard is joined to column by column.
+MAX_FILE_MATCHES = 20
 #: Flowlets that one run of a mapping data flow runs, those inside others too.
 MAX_FLOWLET_RUNS = 1000

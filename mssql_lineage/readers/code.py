@@ -8,6 +8,7 @@ from mssql_lineage.base.errors import NoCode
 from mssql_lineage.model.reading import Problem, Reading
 from mssql_lineage.readers import folder_readers
 from mssql_lineage.readers.code_folder import CodeFolder, ending, system_of
+from mssql_lineage.readers.file_matches import add_file_matches
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.readers.sql import dacpac, plain_scripts, projects
 from mssql_lineage.readers.sql.codebase import prepared
@@ -17,6 +18,7 @@ from mssql_lineage.readers.ssis.reading import Packages
 from mssql_lineage.tsql.syntax.scripts import Script
 
 _SSIS = (".dtsx", ".dtproj", ".ispac")
+_KINDS = {"dacpac": ".dacpac", "ssis": ".dtsx or .ispac", "pipelines": "pipeline", "dbt": "dbt manifest"}
 _MAPPINGS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 
@@ -75,8 +77,8 @@ def prepare(path: Path, options: ReadOptions) -> Callable[[], Reading]:
         sheets = sorted(each.name for each in path.iterdir() if ending(each.name) in _MAPPINGS)
         folder.note_skipped(sheets, "sheets, which are loaded one by one")
     if not (scripts or found or others or folder.problems):
-        any_kind = ".sql, .sqlproj, .dacpac, .dtsx, .ispac, pipeline, model or report"
-        kinds = {"dacpac": ".dacpac", "ssis": ".dtsx or .ispac"}.get(options.format, any_kind)
+        any_kind = ".sql, .sqlproj, .dacpac, .dtsx, .ispac, pipeline, dbt, model or report"
+        kinds = _KINDS.get(options.format, any_kind)
         where = f": no {kinds} file, outside bin, obj and hidden folders" if path.is_dir() else " to read"
         raise NoCode(" ".join([f"{path} holds no code{where}.", *folder.remarks]))
     if folder.referenced_scripts:
@@ -93,6 +95,7 @@ def prepare(path: Path, options: ReadOptions) -> Callable[[], Reading]:
         reading.include(ssis.read())
         for read in others:
             reading.include(read())
+        add_file_matches(reading, has_damage=bool(folder.problems))
         named = {each.file for each in reading.problems}
         reading.problems += [
             Problem(file, "", f"it ends inside {inside}, so it seems cut short.")

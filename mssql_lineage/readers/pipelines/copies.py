@@ -82,6 +82,10 @@ def follow(step: ActivityStep) -> None:
     pairs = translators.pairs_of(step, rows, target) or [("", NOTHING)]
     if target.base and all(name for name, _ in pairs) and rows.unknown_from is None:
         insert_checks.check_required(step.step, target, [name for name, _ in pairs])
+    if not target.base and translators.is_explicit(step):
+        # The problem keeps these columns, as the table may be any that fits.
+        sql.may_use(step, mixed(value for _, value in pairs))
+        target = datasets.stand_in(step, sink)
     datasets.write(step, target, pairs, rows.steered(_upsert_keys(step, settings, target, pairs)))
     if not (step.outcome.has_sources or step.outcome.faults):
         step.fault("its source has only constants, so no column feeds its sink")

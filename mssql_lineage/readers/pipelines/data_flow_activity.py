@@ -6,14 +6,14 @@ from functools import partial
 from mssql_lineage.model.names import fold
 from mssql_lineage.readers.pipelines.activity_step import ActivityStep, Findings
 from mssql_lineage.readers.pipelines.dataflows import running, wrangling
-from mssql_lineage.readers.pipelines.documents import Json, Placed, part, word
+from mssql_lineage.readers.pipelines.documents import Json, Placed, part
 from mssql_lineage.readers.pipelines.library import Library
 from mssql_lineage.readers.pipelines.resources import DATA_FLOW, PIPELINE, Factory, Resource
 from mssql_lineage.tsql.state.step import MOST_FOLLOWED, Run
 
 
 def _follow(step: ActivityStep, flow: Resource, reference: Json) -> None:
-    is_power_query = word(flow.properties, "type") == "WranglingDataFlow"
+    is_power_query = flow.type == "wranglingdataflow"
     (wrangling if is_power_query else running).follow(step, flow, reference)
 
 
@@ -30,7 +30,7 @@ def data_flows(library: Library) -> list[tuple[Factory, Resource]]:
         (factory, each)
         for factory in library.factories.values()
         for each in factory.all(DATA_FLOW)
-        if word(each.properties, "type") not in ("Flowlet", "UDFLibrary") and not each.file.startswith("../")
+        if each.type not in ("flowlet", "udflibrary") and not each.file.startswith("../")
     ]
 
 

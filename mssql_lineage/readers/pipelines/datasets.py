@@ -184,6 +184,14 @@ def relation(step: ActivityStep, dataset: Dataset, use: Use = "read", store: Jso
     return replace(rows, columns=columns, unknown_from=len(columns))
 
 
+def stand_in(step: ActivityStep, dataset: Dataset) -> Relation:
+    """For a table whose name is known only at run time: one with `*` for those parts."""
+    named = tuple(re.sub(f"{HOLE}+", "*", each) for each in table_parts(dataset))
+    if not named or max(map(len, named)) > MAX_NAME:
+        return OPAQUE
+    return step.table(context(step, dataset), named, "write")
+
+
 def read(step: ActivityStep, dataset: Dataset, query: str = "", store: Json | None = None) -> Relation:
     """Its rows, or those of a query on its database. Take a column with `step.column(rows, name)`."""
     if not query.strip():

@@ -12,7 +12,15 @@ from mssql_lineage.readers.code_folder import CodeFolder, holders
 from mssql_lineage.readers.pipelines import recognition, templates
 from mssql_lineage.readers.pipelines.documents import Json, get, parse, part, without_comments, word
 from mssql_lineage.readers.pipelines.recognition import EXPORTED, FABRIC_FILE, FOLDERS
-from mssql_lineage.readers.pipelines.resources import FACTORY, PIPELINE, Factory, Item, Resource, checked
+from mssql_lineage.readers.pipelines.resources import (
+    FACTORY,
+    LINKED_SERVICE,
+    PIPELINE,
+    Factory,
+    Item,
+    Resource,
+    checked,
+)
 
 _PARAMETER_FILES = (
     "ARMTemplateParametersForFactory.json",
@@ -127,7 +135,8 @@ class Library:
     def _resource(self, file: str, expected: str) -> list[Resource]:
         document = parse(self.folder.read(file))
         kind = recognition.kind_of(properties := recognition.properties_of(document))
-        if expected == FACTORY or (not kind and expected and properties):
+        # Anything with a type and settings looks like a linked service, so its folder knows better.
+        if expected == FACTORY or (kind in ("", LINKED_SERVICE) and expected and properties):
             kind = expected
         if not kind and (expected or file == self._named):
             raise BadInput(f"it is no {expected or PIPELINE}: it has no `properties` that describe one.")

@@ -6,18 +6,18 @@ from contextlib import suppress
 from typing import Any
 
 from mssql_lineage.readers.pipelines.documents import Json, get, word
+from mssql_lineage.tsql.syntax.passwords import SECRET_WORD
 from mssql_lineage.tsql.syntax.tokens import HOLE
 
-_SECRET = re.compile(
-    r"pass(?:word|phrase|wd)|pwd|secret(?!_?name)|token|credential|(?:api|access|account|sas)_?key", re.I
-)
+#: The name of a secret in Key Vault is no secret.
+_VAULT_NAME = re.compile("secret_?name", re.I)
 
 
 def is_secret(name: str) -> bool:
-    return bool(_SECRET.search(name))
+    return bool(SECRET_WORD.search(_VAULT_NAME.sub(" ", name)))
 
 
-def _typed(value: Any, kind: str) -> Any:
+def typed(value: Any, kind: str) -> Any:
     """The editor saves a list or an object that was typed in as text."""
     if isinstance(value, str) and kind in ("array", "object", "bool", "int"):
         with suppress(ValueError, RecursionError):
@@ -32,5 +32,5 @@ def bound(declared: Json, passed: Json, default: str = "defaultValue") -> Json:
         kind, value = word(each, "type").lower(), get(passed, name)
         value = get(each, default) if value is None else value
         is_hidden = kind == "securestring" or (is_secret(name) and HOLE not in str(value))
-        values[name] = HOLE if value is None or is_hidden else _typed(value, kind)
+        values[name] = HOLE if value is None or is_hidden else typed(value, kind)
     return values

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from mssql_lineage.readers.pipelines import resources
-from mssql_lineage.readers.pipelines.documents import Json, get, part, word
+from mssql_lineage.readers.pipelines.documents import Json, get, part, parts, word
 
 FABRIC_FILE = "pipeline-content.json"
 #: The folders of a factory in git, in lower case.
@@ -27,7 +27,7 @@ _RESOURCE = re.compile(
 _OF_A_FACTORY = re.compile(
     rb'Microsoft\.(?:DataFactory/factories|Synapse/workspaces)|"type"\s*:\s*"pipelines"', re.I
 )
-_DATA_FLOWS = ("MappingDataFlow", "Flowlet", "WranglingDataFlow", "UDFLibrary")
+_DATA_FLOWS = ("mappingdataflow", "flowlet", "wranglingdataflow", "udflibrary")
 
 
 def start_of(path: Path) -> bytes:
@@ -85,18 +85,20 @@ def properties_of(document: Json) -> Json:
 
 
 def kind_of(properties: Json) -> str:
-    """Empty if it is no resource."""
-    kind, activities = word(properties, "type"), get(properties, "activities")
+    """Empty if it is no resource. Its shape tells too, as its type may be mistyped or left out."""
+    kind, activities = word(properties, "type").lower(), get(properties, "activities")
     if isinstance(activities, list):
         keys = ("typeProperties", "dependsOn", "linkedServiceName", "inputs")
         is_ours = not activities or any(get(each, key) is not None for each in activities for key in keys)
         return resources.PIPELINE if is_ours else ""
-    if kind in _DATA_FLOWS:
+    settings = part(properties, "typeProperties")
+    if kind in _DATA_FLOWS or any(get(settings, key) for key in ("scriptLines", "sinks", "transformations")):
         return resources.DATA_FLOW
-    if kind.endswith("Trigger"):
+    started = (*parts(properties, "pipelines"), part(properties, "pipeline"))
+    if kind.endswith("trigger") or any(get(each, "pipelineReference") for each in started):
         return resources.TRIGGER
     if kind and (get(properties, "linkedServiceName") or get(properties, "sqlPool")):
         return resources.DATASET
-    if kind and part(properties, "typeProperties"):
+    if kind and settings:
         return resources.LINKED_SERVICE
     return resources.FACTORY if part(properties, "globalParameters") else ""

@@ -23,6 +23,11 @@ class Resource(NamedTuple):
     file: str
 
     @property
+    def type(self) -> str:
+        """In lower case."""
+        return word(self.properties, "type").lower()
+
+    @property
     def line(self) -> int:
         return line_of(self.properties)
 
@@ -98,10 +103,17 @@ def _check_activities(activities: Any) -> None:
             _check_activities(arm)
 
 
+def _holds_activities(resource: Resource) -> bool:
+    """Under any key. A pipeline that is merely empty has none."""
+    return any(word(each, "type") for key in resource.properties for each in parts(resource.properties, key))
+
+
 def checked(resource: Resource) -> Resource:
     if len(resource.name) > MAX_NAME:
         raise BadInput(f"its name is over the limit of {MAX_NAME:,} characters.")
     if resource.kind == PIPELINE:
         found = get(resource.properties, "activities")
+        if found is None and _holds_activities(resource):
+            raise BadInput("it has no `activities`.")
         _check_activities([] if found is None else found)
     return resource

@@ -1,12 +1,11 @@
 """Pairs the columns of a Copy activity's source with those of its sink."""
 
-import json
 import re
-from contextlib import suppress
 from typing import Any
 
 from mssql_lineage.base.limits import MAX_NAME
 from mssql_lineage.model.names import fold
+from mssql_lineage.readers.pipelines import parameters
 from mssql_lineage.readers.pipelines.activity_step import ActivityStep
 from mssql_lineage.readers.pipelines.documents import get, part
 from mssql_lineage.readers.pipelines.values import as_text, is_known
@@ -99,11 +98,16 @@ def _by_name(step: ActivityStep, rows: Relation, target: Relation) -> Pairs:
     return [*pairs, ("", rows.unlisted)]
 
 
+def _translator(step: ActivityStep) -> Any:
+    return parameters.typed(step.value(get(step.settings, "translator")), "object")
+
+
+def is_explicit(step: ActivityStep) -> bool:
+    return is_known(listed := _listed(_translator(step))) and bool(listed)
+
+
 def pairs_of(step: ActivityStep, rows: Relation, target: Relation) -> Pairs:
-    translator = step.value(get(step.settings, "translator"))
-    if isinstance(translator, str):
-        with suppress(ValueError, RecursionError):
-            translator = json.loads(translator)
+    translator = _translator(step)
     used = [get(translator, key) for key in ("mappings", "columnMappings", "schemaMapping")]
     if not is_known(used) or (translator and not isinstance(translator, dict)):
         step.fault(f"its mapping is {'not understood' if is_known(translator) else 'known only at run time'}")

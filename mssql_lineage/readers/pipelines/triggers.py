@@ -7,6 +7,7 @@ from mssql_lineage.readers.pipelines.documents import Json, get, part, parts, wo
 from mssql_lineage.readers.pipelines.expressions import Evaluator
 from mssql_lineage.readers.pipelines.resources import TRIGGER, Factory
 from mssql_lineage.readers.pipelines.values import as_text
+from mssql_lineage.tsql.jobs.schedules import every
 from mssql_lineage.tsql.syntax.tokens import HOLE
 
 _MOST_TIMES = 12
@@ -25,8 +26,7 @@ def _listed(node: Any, key: str) -> list[str]:
 
 
 def _every(interval: Any, unit: str) -> str:
-    count = as_text(interval) or "1"
-    return f"every {unit.lower()}" if count == "1" else f"every {count} {unit.lower()}s"
+    return every(as_text(interval), unit.lower())
 
 
 def _with_details(start: str, days: list[str], times: list[str], zone: str) -> str:
@@ -54,16 +54,17 @@ def _recurrence(settings: Json) -> str:
 
 
 def _when(trigger: Json) -> str:
-    kind, settings = word(trigger, "type"), part(trigger, "typeProperties")
-    if kind == "ScheduleTrigger":
+    kind, settings = word(trigger, "type").lower(), part(trigger, "typeProperties")
+    if kind == "scheduletrigger":
         return _recurrence(part(settings, "recurrence"))
-    if kind == "TumblingWindowTrigger":
+    if kind == "tumblingwindowtrigger":
         return _every(get(settings, "interval"), word(settings, "frequency")) + ", in tumbling windows"
-    if kind == "BlobEventsTrigger":
+    if kind == "blobeventstrigger":
         events = [each.rpartition("Blob")[2].lower() for each in _listed(settings, "events")]
         pattern = f"{word(settings, 'blobPathBeginsWith')}*{word(settings, 'blobPathEndsWith')}"
         return f"when a file {pattern.partition('?')[0]} is {' or '.join(events) or 'changed'}"
-    return "on a custom event" if kind == "CustomEventsTrigger" else f"by a {kind}"
+    written = word(trigger, "type") or "trigger"
+    return "on a custom event" if kind == "customeventstrigger" else f"by a {written}"
 
 
 def starts(factory: Factory) -> Iterator[Start]:

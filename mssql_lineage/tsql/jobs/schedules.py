@@ -14,8 +14,8 @@ _ONCE, _DAILY, _WEEKLY, _MONTHLY, _RELATIVE = 1, 4, 8, 16, 32
 _LAST_TIME, _LAST_DATE = 235959, 99991231
 
 
-def _every(count: int, unit: str) -> str:
-    return f"every {count} {unit}s" if count > 1 else f"every {unit}"
+def every(count: int | str, unit: str) -> str:
+    return f"every {unit}" if str(count) in ("", "0", "1") else f"every {count} {unit}s"
 
 
 def _time(hhmmss: int) -> str:
@@ -32,14 +32,14 @@ def _days(values: Values, kind: int) -> str:
         day = number(values, "active_start_date")
         return f"once on {_date(day)}" if day else "once"
     if kind == _DAILY:
-        return _every(interval, "day")
+        return every(interval, "day")
     if kind == _WEEKLY and (days := [day for bit, day in enumerate(_DAYS) if interval >> bit & 1]):
-        return f"{_every(factor, 'week')} on {', '.join(days)}"
+        return f"{every(factor, 'week')} on {', '.join(days)}"
     if kind == _MONTHLY:
-        return f"{_every(factor, 'month')} on day {interval}"
+        return f"{every(factor, 'month')} on day {interval}"
     ordinal = _ORDINALS.get(number(values, "freq_relative_interval"))
     if kind == _RELATIVE and ordinal and interval in _RELATIVE_DAYS:
-        return f"{_every(factor, 'month')} on the {ordinal} {_RELATIVE_DAYS[interval]}"
+        return f"{every(factor, 'month')} on the {ordinal} {_RELATIVE_DAYS[interval]}"
     return ""
 
 
@@ -48,7 +48,7 @@ def _times(values: Values, kind: int) -> str:
     if kind == _ONCE or not (unit := _UNITS.get(number(values, "freq_subday_type"))):
         return f" at {_time(start)}"
     hours = f" from {_time(start)} to {_time(end)}" if start or end != _LAST_TIME else ""
-    return f", {_every(number(values, 'freq_subday_interval'), unit)}{hours}"
+    return f", {every(number(values, 'freq_subday_interval'), unit)}{hours}"
 
 
 def _when(values: Values) -> str:

@@ -9,8 +9,8 @@ _SETTING = re.compile(
     r"""|(?<=\s)[-/](?:(?i:de(?:crypt)?|(?:source|dest)?password) +|P ?)(?:"[^\s"]*"\S*|"[^"\n]*"|\S+))"""
 )
 _TAKES_SECRET = re.compile(r"OPENROWSET|OPENDATASOURCE|CREDENTIAL|(?:EN|DE)CRYPTBY\w+|SIGNBY\w+")
-_SECRET_WORD = re.compile(
-    r"(?=[pstca])(?:pass(?:word|phrase|wd)|pwd|secret|token|credential|(?:api|access|account)_?key)", re.I
+SECRET_WORD = re.compile(
+    r"(?=[pstca])(?:pass(?:word|phrase|wd)|pwd|secret|token|credential|(?:api|access|account|sas)_?key)", re.I
 )
 _QUERY = re.compile(r"\s*(?:SELECT|WITH)\b", re.I)
 
@@ -41,7 +41,7 @@ def masked_settings(text: str) -> str:
 
 def masked_line(line: str) -> str:
     """Near a word such as `password`, any string may be one. Quotes in dynamic SQL are too deep to pair."""
-    word = _SECRET_WORD.search(line) if "'" in line else None
+    word = SECRET_WORD.search(line) if "'" in line else None
     if not word:
         return line
     before, after = line[: word.end()], line[word.end() :]

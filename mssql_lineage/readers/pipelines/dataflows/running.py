@@ -77,7 +77,7 @@ def _functions(step: ActivityStep) -> dict[str, Node]:
     """The functions of a library that cannot be parsed use all their arguments, as built-in ones do."""
     found = dict[str, Node]()
     for each in step.factory.all(DATA_FLOW):
-        if word(each.properties, "type") == "UDFLibrary":
+        if each.type == "udflibrary":
             with suppress(Unreadable):
                 found |= parse_library(script_of(part(each.properties, "typeProperties")))
     return found
