@@ -78,7 +78,8 @@ def test_a_file_without_the_column_is_joined_only_by_position(tmp_path, column, 
 def test_tsql_that_reads_a_wildcard_depends_on_the_pipeline(tmp_path):
     rows = "OPENROWSET(BULK 'https://lake.blob.core.windows.net/raw/in/*.csv', FORMAT = 'CSV') WITH (x int) r"
     code = f"CREATE PROCEDURE dbo.p AS INSERT b (z) SELECT x FROM {rows}"
-    assert twins(read(tmp_path, copy(table("a"), file("a.csv")), code=code)) == {("a.csv", "x", "z")}
+    # T-SQL's flows are from whole files.
+    assert twins(read(tmp_path, copy(table("a"), file("a.csv")), code=code)) == {("a.csv", "", "z")}
 
 
 def test_past_the_limit_whole_files_are_joined(tmp_path):
