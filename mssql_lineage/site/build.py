@@ -10,7 +10,7 @@ from mssql_lineage.config.settings import Config
 from mssql_lineage.model.names import fold
 from mssql_lineage.questions import changes, nights
 from mssql_lineage.render.picture import ENGINES, LEVELS
-from mssql_lineage.site import figures, pages, scripts
+from mssql_lineage.site import alerts, figures, pages, scripts
 from mssql_lineage.site.changes import figure_of_changes, of_changes
 from mssql_lineage.site.estate import Estate, digest
 from mssql_lineage.site.folder import Draft
@@ -49,6 +49,7 @@ def build(store: Store, draft: Draft, *, format: str, engine: str, config: Confi
         output.write("health", HEALTH, health=health, published=minute_of(now))
         if output.is_html:
             scripts.write_nightly(draft, health, now)
+        alerts.put_on_every_page(output, health)
     return output.path(FRONT)
 
 

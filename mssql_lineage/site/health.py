@@ -1,7 +1,5 @@
 """What could not be seen: feeds that failed or are stale, and code that was not read."""
 
-import os
-import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
@@ -14,12 +12,11 @@ from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.patterns import fits_name
 from mssql_lineage.model.reading import Problem
 from mssql_lineage.questions.unread import is_any, is_blind
+from mssql_lineage.site.sources import Sources
 from mssql_lineage.stores.base import NEVER, Feed
 
-_CREDENTIALS = re.compile(r"(?<=://)\S*@")
-_SECRET_VALUE = re.compile(
-    r"""((?:pwd|password|secret|token|key|\bsig)\s*=\s*)(\{(?:[^}]|\}\})*\}?|"[^"]*"|'[^']*'|[^;&\n]*)""",
-    re.IGNORECASE,
+UNLISTED = (
+    "is not in lineage.toml, so no night loads it. If it was renamed or taken out, end it with remove-feed."
 )
 
 
@@ -63,18 +60,12 @@ def _age(span: timedelta) -> str:
     return count(span.days, "day") if span.days else count(span.seconds // 3600, "hour")
 
 
-def _secrets(config: Config) -> list[str]:
-    """The values that the feeds take from the environment, the longest first."""
-    texts = " ".join(f"{feed.connection} {feed.server}" for feed in config.feeds.values())
-    values = {os.environ.get(name, "") for name in re.findall(r"\$\{(\w+)\}", texts)}
-    return sorted(values - {""}, key=len, reverse=True)
-
-
 class Health:
     """A feed's origin is left out altogether: it names machines, folders and logins."""
 
     def __init__(self, feeds: Iterable[Feed], config: Config, now: datetime) -> None:
-        self._secrets = _secrets(config)
+        feeds = list(feeds)
+        self._sources = Sources(feeds, config)
         self.max_age_days = config.max_age_days
         known = {fold(name): Feed(name, "", 0, NEVER, []) for name in config.feeds}
         known |= {fold(feed.name): feed for feed in feeds}
@@ -88,12 +79,21 @@ class Health:
         #: By each table whose values it gets through a #table or variable.
         self._by_received: dict[Name, list[Unread]] = defaultdict(list)
         self._by_process: dict[str, list[Unread]] = defaultdict(list)
+        #: When each fresh feed was loaded, for the browser to tell when it no longer is.
+        self.fresh: dict[str, str] = {}
+        #: For each failed or stale feed that no night will load again, what to do about it.
+        self.advice: dict[str, str] = {}
+        listed = set(map(fold, config.feeds))
         for key in sorted(known):
             self._add_feed(known[key], now)
+            name, state = self.feeds[-1][:2]
+            # With no feed in lineage.toml, all are loaded by hand. Only those of the file can fail.
+            if key not in listed and (state == "failed" or (state == "stale" and listed)):
+                self.advice[name] = f"The feed “{name}” {UNLISTED}"
             self._add_problems(known[key])
 
     def public(self, text: str) -> str:
-        return _SECRET_VALUE.sub(r"\1***", _CREDENTIALS.sub("***@", text))
+        return self._sources.public(text)
 
     def _add_feed(self, feed: Feed, now: datetime) -> None:
         state, text = "fresh", ""
@@ -105,13 +105,11 @@ class Health:
             state, text = "stale", f"has not been loaded for over {count(self.max_age_days, 'day')}"
         if text:
             self.doubts.append(Doubt(feed.name, state, f"The feed “{feed.name}” {text}."))
-        failure = feed.failure
-        for secret in self._secrets:
-            failure = failure.replace(secret, "***")
+        else:
+            self.fresh[feed.name] = feed.loaded.isoformat()
+        failure = self._sources.failure(feed)
         times = ("", "") if feed.loaded == NEVER else (minute_of(feed.loaded), _age(now - feed.loaded))
-        self.feeds.append(
-            FeedHealth(feed.name, state, feed.flows, *times, self.public(failure), len(feed.problems))
-        )
+        self.feeds.append(FeedHealth(feed.name, state, feed.flows, *times, failure, len(feed.problems)))
 
     def _add_problems(self, feed: Feed) -> None:
         if feed.cataloged is None:

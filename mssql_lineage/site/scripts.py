@@ -78,6 +78,8 @@ def write_nightly(draft: Draft, health: Health, now: datetime) -> None:
         "when": minute_of(now),
         "maxAgeDays": health.max_age_days,
         "doubts": [each._asdict() for each in health.doubts],
+        "fresh": list(health.fresh.items()),
+        "advice": list(health.advice.values()),
     }
     _write(draft, "status", status)
     marks = sorted({mark for _, marks in health.unread for mark in marks})

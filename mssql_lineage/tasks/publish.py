@@ -12,6 +12,7 @@ from mssql_lineage.base.console import count, printable, say
 from mssql_lineage.base.errors import one_of
 from mssql_lineage.base.resources import resource
 from mssql_lineage.config.settings import Config
+from mssql_lineage.model.names import fold
 from mssql_lineage.questions.changes import Changes
 from mssql_lineage.tasks.load import report
 from mssql_lineage.tasks.support import command
@@ -89,7 +90,10 @@ def nightly(
     png: str = "",
 ) -> None:
     """Refresh, render and publish. A failed feed is shown on the site, and gives exit code 1."""
-    night = Lineage(store).nightly(output, format=format.lower(), engine=engine.lower(), png=png.lower())
+    from mssql_lineage.site.health import UNLISTED
+
+    lineage = Lineage(store)
+    night = lineage.nightly(output, format=format.lower(), engine=engine.lower(), png=png.lower())
     loaded, failed = night.refreshed
     problems = sum(len(each.problems) for each in loaded)
     if loaded or failed:
@@ -99,6 +103,10 @@ def nightly(
         say("Feeds: lineage.toml names none, so the store is published as it is.")
     for name, cause in failed.items():
         say(f"The feed '{name}' failed, and keeps its last good flows: {cause}")
+    listed = set(map(fold, lineage.config.feeds))
+    for feed in lineage.feeds():
+        if feed.failure and fold(feed.name) not in listed:
+            say(f"The site still shows the feed '{feed.name}' as failed. It {UNLISTED}")
     say(_summary(night.changes) if night.changes else "This is the first publication.")
     say(f"Pictures: {len(night.pictures):,} in {output}.")
     for name, cause in night.failed_pictures.items():

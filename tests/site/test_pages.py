@@ -102,7 +102,7 @@ def test_a_failed_feed_is_on_the_front_page_without_its_secrets(store, tmp_path,
         writer.save_feed(Feed("erp", "the code of mssql://hunter7@db", 0, NEVER, [], failure))
     front = publish(store, tmp_path / "site", format, config=config).front
     assert "The feed “erp” failed to load." in text_of(front)
-    assert "Refused *** at mssql://***@db/x" in text_of(next(front.parent.glob("*ealth.*")))
+    assert "Refused *** at the server" in text_of(next(front.parent.glob("*ealth.*")))
     assert [path for path, content in files_of(front.parent).items() if b"hunter" in content] == []
 
 

@@ -12,6 +12,12 @@ _TAKES_SECRET = re.compile(r"OPENROWSET|OPENDATASOURCE|CREDENTIAL|(?:EN|DE)CRYPT
 SECRET_WORD = re.compile(
     r"(?=[pstca])(?:pass(?:word|phrase|wd)|pwd|secret|token|credential|(?:api|access|account|sas)_?key)", re.I
 )
+_SECRET_VALUE = re.compile(
+    rf"""(?P<key>(?:{SECRET_WORD.pattern}|\bsig|(?<=[?&;])key)\s*=[ \t]*)"""
+    r"""(?P<value>\{(?:[^}]|\}\})*\}?|"(?:[^"]|"")*"|'(?:[^'\n]|'')*'|[^;&\n]*)""",
+    re.I,
+)
+_REST_OF_PATH = re.compile(r"[\w-]+(?:[/\\][\w =-]+)+\.[a-z]{2,6}\b")
 _QUERY = re.compile(r"\s*(?:SELECT|WITH)\b", re.I)
 
 
@@ -50,3 +56,16 @@ def masked_line(line: str) -> str:
     if first < 0:
         return before + after
     return f"{before}{after[:first]}'…'{after[last + 1 :] if last > first else ''}"
+
+
+def masked_message(text: str) -> str:
+    """A message or path, with `***` for the value of each setting that is secret."""
+    parts, done, at = [], 0, 0
+    while found := _SECRET_VALUE.search(text, at):
+        value, at = found["value"], found.end("key")
+        ends_quotation = re.match(r"'(?:[\s,.:]|\Z)", text[at : at + 2]) and text.count("'", done, at) % 2
+        is_folder = _REST_OF_PATH.match(value) and not found["key"].lower().startswith("p")
+        if value and not (ends_quotation or is_folder):
+            parts += [text[done:at], "***"]
+            done = at = found.end()
+    return "".join([*parts, text[done:]])

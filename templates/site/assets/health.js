@@ -1,5 +1,18 @@
-// Filters the unread code by its text, or by a name that it mentions.
+// Brings the feeds' ages up to today. Filters the unread code by its text, or by a name that it mentions.
 "use strict";
+
+lineage.load("status").then((status) => {
+  const { byId, count } = lineage;
+  const stale = new Set(status.doubts.filter((doubt) => doubt.state === "stale").map((doubt) => doubt.feed));
+  for (const row of byId("feeds").tBodies[0].rows) {
+    if (!row.dataset.loaded) continue;
+    // As `_age` in site/health.py.
+    const hours = Math.floor((Date.now() - Date.parse(row.dataset.loaded.replace(" UTC", "Z").replace(" ", "T"))) / 36e5);
+    row.querySelector("time").textContent = hours < 1 ? "under an hour" : hours < 24 ? count(hours, "hour") : count(Math.floor(hours / 24), "day");
+    if (stale.has(row.dataset.feed)) Object.assign(row.querySelector(".tag"), { className: "tag unseen", textContent: "stale" });
+  }
+  byId("as-of").textContent = "Ages are those of the flows that this site shows.";
+});
 
 (() => {
   const { byId, count, names } = lineage;
