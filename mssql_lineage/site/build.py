@@ -10,7 +10,7 @@ from mssql_lineage.config.settings import Config
 from mssql_lineage.model.names import fold
 from mssql_lineage.questions import changes, nights
 from mssql_lineage.render.picture import ENGINES, LEVELS
-from mssql_lineage.site import alerts, figures, pages, scripts
+from mssql_lineage.site import alerts, figures, pages, problems, scripts
 from mssql_lineage.site.changes import figure_of_changes, of_changes
 from mssql_lineage.site.estate import Estate, digest
 from mssql_lineage.site.folder import Draft
@@ -46,8 +46,12 @@ def build(store: Store, draft: Draft, *, format: str, engine: str, config: Confi
         _write_estate(output, pictures, estate, health, config)
         totals = _write_changes(output, pictures, estate, health, nights.recent(store, now), now)
         _write_front(output, pictures, estate, health, totals, now)
-        output.write("health", HEALTH, health=health, published=minute_of(now))
+        unread = problems.listed(estate, health, output)
+        output.write(
+            "health", HEALTH, health=health, causes=problems.by_cause(unread), published=minute_of(now)
+        )
         if output.is_html:
+            scripts.write_problems(draft, problems.as_data(unread))
             scripts.write_nightly(draft, health, now)
         alerts.put_on_every_page(output, health)
     return output.path(FRONT)
@@ -99,7 +103,7 @@ def _write_changes(
     recent: list[nights.Night],
     now: datetime,
 ) -> dict[str, int]:
-    link, values = Link("Recent changes", CHANGES), of_changes(estate, health, recent, now)
+    link, values = Link("Recent changes", CHANGES), of_changes(health, recent, now, output.live)
     if figure := figure_of_changes(estate, recent):
         _write_pages(output, pictures, [Page("changes", link, figure, values)])
     else:

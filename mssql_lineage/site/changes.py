@@ -1,5 +1,6 @@
 """What the Changes page says: each recent night, the newest first."""
 
+from collections.abc import Callable
 from datetime import datetime
 
 from mssql_lineage.questions.changes import Changes
@@ -7,7 +8,7 @@ from mssql_lineage.questions.nights import Night, start_of_recent
 from mssql_lineage.site import figures
 from mssql_lineage.site.estate import Estate
 from mssql_lineage.site.health import Health, minute_of
-from mssql_lineage.site.links import Link, process_link, table_link
+from mssql_lineage.site.links import Link, table_link
 from mssql_lineage.site.pages import Row, Values, day_of, row_of
 from mssql_lineage.stores.base import Record
 
@@ -31,13 +32,8 @@ def figure_of_changes(estate: Estate, nights: list[Night]) -> figures.Figure | N
     return figures.of_changes(night.changes, estate) if night else None
 
 
-def of_changes(estate: Estate, health: Health, nights: list[Night], now: datetime) -> Values:
+def of_changes(health: Health, nights: list[Night], now: datetime, alive: Callable[[Link], Link]) -> Values:
     """A table or process that is gone has no page, and so no link."""
-    pages = {table_link(table).page for table in estate.tables}
-    pages |= {process_link(process).page for process in estate.processes}
-
-    def alive(link: Link) -> Link:
-        return link if link.page in pages else link._replace(page="")
 
     def row(record: Record, night: Night) -> Row:
         made = row_of(record, health)

@@ -82,6 +82,10 @@ class Draft:
             self._amended.add(path)
         self.write(path, content)
 
+    def has(self, path: str) -> bool:
+        """Whether this run has written or reused it."""
+        return path in self._files
+
     def paths(self, *, written: bool) -> list[str]:
         """The files of this run that differ from the last site's, or else those that do not."""
         return [path for path in self._files if (path in self._changed) == written]

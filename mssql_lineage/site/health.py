@@ -1,5 +1,6 @@
 """What could not be seen: feeds that failed or are stale, and code that was not read."""
 
+import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
@@ -36,6 +37,8 @@ class Unread(NamedTuple):
     where: str
     process: str
     cause: str
+    file: str = ""
+    line: int = 0
 
 
 class Doubt(NamedTuple):
@@ -120,7 +123,9 @@ class Health:
             self.doubts.append(Doubt(feed.name, "unread", text))
         for problem in feed.problems:
             where = self.public(", ".join(filter(None, (problem.file, problem.place))))
-            unread = Unread(feed.name, where, problem.process, self.public(problem.cause))
+            line = int(found[1]) if (found := re.match(r"line (\d+)", problem.place)) else 0
+            cause, file = self.public(problem.cause), self.public(problem.file)
+            unread = Unread(feed.name, where, problem.process, cause, file, line)
             self.unread.append((unread, sorted(set(map(word_hash, problem.mentions)))))
             self._by_process[fold(problem.process)].append(unread)
             for word in set(problem.mentions):

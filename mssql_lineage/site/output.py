@@ -44,6 +44,10 @@ class Output:
             return f"{_WIKI_NAMES.get(page, page)}.md"
         return f"{page}.html" if page in _WIKI_NAMES else f"pages/{page}.html"
 
+    def live(self, link: Link) -> Link:
+        """With no page, unless this run has written or kept that page."""
+        return link if self.draft.has(self.path(link.page)) else link._replace(page="")
+
     def root(self, page: str) -> str:
         """The way from a page to the site's folder."""
         return "../" * self.path(page).count("/")

@@ -71,6 +71,10 @@ def write_catalog(draft: Draft, estate: Estate) -> list[str]:
     ]
 
 
+def write_problems(draft: Draft, problems: object) -> None:
+    _write(draft, "problems", problems)
+
+
 def write_nightly(draft: Draft, health: Health, now: datetime) -> None:
     """All that changes with the date is here, and not in the pages."""
     status = {

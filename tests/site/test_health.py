@@ -1,11 +1,14 @@
 """What the site says of its feeds, and what it must not say."""
 
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect
 
 from mssql_lineage.config.settings import Config, FeedSettings
+from mssql_lineage.model.reading import Problem
+from mssql_lineage.site.links import process_link
 from mssql_lineage.site.sources import Sources
 from mssql_lineage.stores.base import NEVER, Feed
 from tests.helpers import flow, put, write_mapping
@@ -154,3 +157,41 @@ def test_ordinary_text_is_not_masked(text):
 def test_a_secret_is_masked(text):
     shown = Sources([], Config()).public(text)
     assert "hunter" not in shown and "***" in shown
+
+
+MANY = [
+    *(
+        Problem(f"p{n}.sql", f"line {n}", f"INSERT: c{n} may be in dbo.a or dbo.t{n}; define them", "P")
+        for n in range(1, 3001)
+    ),
+    *(Problem("q.sql", "line 9", f"{'very ' * n}odd", "<i>", (f"word{n}",)) for n in range(30)),
+]
+LINKED = Config(feeds={"f": FeedSettings(path="code", code_url="https://github.com/us/dw/blob/main")})
+
+
+@pytest.mark.parametrize("format", ["html", "markdown"])
+def test_thousands_of_problems_are_grouped_and_linked(store, tmp_path, format):
+    put(store, "f", flow("a.x", "b.x", "P"), problems=MANY)
+    [page] = publish(store, tmp_path / "site", format, config=LINKED).front.parent.glob("*ealth.*")
+    said, written = text_of(page), page.read_text("utf-8")
+    assert len(written) < 20_000
+    assert "INSERT: … may be in …" in said and "And 2,980 more" in said and "Other causes" in said
+    assert "https://github.com/us/dw/blob/main/p7.sql#L7" in written and process_link("P").page in written
+    assert "<i>" not in written
+
+
+def test_the_filter_finds_what_the_page_does_not_list(store, tmp_path, visit):
+    put(store, "f", flow("a.x", "b.x", "P"), problems=MANY)
+    publish(store, tmp_path / "site", config=LINKED)
+    page = visit(tmp_path / "site" / "health.html", "#unread=dbo.word29")
+    expect(page.locator("#unread tbody tr")).to_contain_text("<i>")
+    page.fill("#filter", "p2999.sql")
+    expect(page.locator("#unread .by a")).to_have_attribute("href", re.compile("p2999.sql#L2999$"))
+    page.fill("#filter", "may be")
+    expect(page.locator("#summary")).to_contain_text("3,000 of 3,030 pieces")
+    page.fill("#filter", "")
+    expect(page.locator("#causes")).to_be_visible()
+
+
+def test_a_capture_is_named_without_its_server():
+    assert Sources([], Config()).public("the capture on sql7.corp, event 3") == "the capture, event 3"

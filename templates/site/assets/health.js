@@ -15,26 +15,46 @@ lineage.load("status").then((status) => {
 });
 
 (() => {
-  const { byId, count, names } = lineage;
+  const { byId, count, element, names } = lineage;
+  const MOST_SHOWN = 200;
   const box = byId("filter");
   if (!box) return;
-  const rows = [...byId("unread").tBodies[0].rows];
+  let loading;
 
-  function filter() {
-    const [text, mark] = [names.fold(box.value), String(names.mark(names.lastPart(box.value)))];
-    for (const row of rows) {
-      row.hidden = !(names.fold(row.textContent).includes(text) || row.dataset.marks.split(" ").includes(mark));
+  const read = ({ texts, rows }) => {
+    const folded = texts.map(names.fold);
+    return rows.map((row) => ({ texts: row.slice(0, 6).map((at) => texts[at]), folded: row.slice(0, 4).map((at) => folded[at]), marks: row[6] }));
+  };
+  const linked = (text, href) => (href ? element("a", { href }, text) : text);
+  const rowOf = ({ texts: [feed, where, process, cause, page, url] }) => element("tr", {},
+    element("td", {}, element("b", {}, linked(process, page)), element("p", { class: "by" }, linked(where, url))),
+    element("td", {}, cause), element("td", { "data-label": "Feed" }, feed));
+
+  async function filter() {
+    let all;
+    try {
+      all = await (loading ??= lineage.load("problems").then(read));
+    } catch (error) {
+      loading = null;
+      byId("summary").textContent = error.message;
+      return;
     }
-    const shown = rows.filter((row) => !row.hidden).length;
-    byId("summary").textContent = text
-      ? `${shown} of ${count(rows.length, "piece")} ${shown === 1 ? "mentions" : "mention"} \u201c${box.value}\u201d. Such code may read or write it.`
-      : "";
+    const [text, mark] = [names.fold(box.value), names.mark(names.lastPart(box.value))];
+    const found = text ? all.filter((each) => each.marks.includes(mark) || each.folded.some((part) => part.includes(text))) : [];
+    byId("unread").tBodies[0].replaceChildren(...found.slice(0, MOST_SHOWN).map(rowOf));
+    byId("unread").hidden = !found.length;
+    byId("causes").hidden = Boolean(text);
+    byId("summary").textContent = text && [
+      `${found.length.toLocaleString("en-US")} of ${count(all.length, "piece")} ${found.length === 1 ? "mentions" : "mention"} \u201c${box.value}\u201d.`,
+      found.length ? " Such code may read or write it." : "",
+      found.length > MOST_SHOWN ? ` The first ${MOST_SHOWN} are listed.` : "",
+    ].join("");
   }
 
-  function follow() {
+  async function follow() {
     if (!lineage.fragment().startsWith("unread=")) return;
     box.value = lineage.fragment().slice("unread=".length);
-    filter();
+    await filter();
     box.scrollIntoView({ block: "center" });
   }
 
