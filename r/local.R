@@ -5,6 +5,8 @@
 #   plan JOB LEVELS NAME   saves the tasks of a job as NAME-1, ..., and gives each file and plan
 #   draw TASK...           draws the tasks of one page, which any process may have saved; or paints
 #                          the last as TASK.tiff, and gives its width and height
+#   texts JOBS COUNT       for each job in that file, gives its number of pages, and each one's file
+#                          name and text in the site's form
 #   compile NAME           saves the definitions as byte code
 # An answer starts with its error, or "". Files hold UTF-8 strings that each end in NUL, and a
 # list starts with its length. The definitions are in FOLDER/byte-code, or else in the files that
@@ -39,10 +41,23 @@ plan_job <- function(path, levels, name, ruler) {
   unlist(lapply(tasks, `[`, c("file", "plan")), use.names = FALSE)
 }
 
+job_texts <- function(read, ruler) {
+  job <- read_job(read)
+  tasks <- renderer$plan_tasks(job$flows, job$options, NULL, ruler)
+  texts <- lapply(tasks, function(task) {
+    c(task$file, renderer$site_svg_text(renderer$page_scene(task$pages[[1]], ruler, task$options)))
+  })
+  c(length(tasks), unlist(texts))
+}
+
 obey <- function(words, ruler) {
   inside <- function(name) paste0(paths[1], "/", name)
   if (words[1] == "plan") {
     return(plan_job(inside(words[2]), words[3], inside(words[4]), ruler))
+  }
+  if (words[1] == "texts") {
+    read <- string_reader(inside(words[2]))
+    return(unlist(lapply(seq_len(as.numeric(words[3])), function(i) job_texts(read, ruler))))
   }
   if (words[1] == "compile") {
     return(save_byte_code(inside(words[2])))

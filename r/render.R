@@ -2,6 +2,8 @@
 
 # These put all pages of a level in one file.
 one_file_formats <- c("json", "pdf", "drawio", "mermaid")
+# Two files for each page, from one layout. "site" is the site's form of SVG.
+paired_formats <- c("svg+png", "site+png")
 
 render_lineage <- function(flows, options) {
   # Compiling these functions takes longer than running them.
@@ -22,7 +24,7 @@ with_ruler <- function(use) {
 }
 
 # A task is all that is needed to draw one file. Its `plan` is a digest of that, so a file whose
-# plan has not changed need not be laid out or painted again.
+# plan has not changed need not be laid out or painted again. With no `edition`, it has none.
 plan_tasks <- function(flows, options, edition, ruler) {
   options <- read_options(options)
   lineage <- index_lineage(flows, options$groups)
@@ -66,10 +68,11 @@ plan_tasks <- function(flows, options, edition, ruler) {
 
 file_tasks <- function(pages, level, options, edition) {
   look <- options[setdiff(names(options), c("level", "levels", "output_dir"))]
-  plan <- digest_of(list(edition, look, pages))
+  plan <- if (!is.null(edition)) digest_of(list(edition, look, pages))
   lapply(strsplit(options$format, "+", fixed = TRUE)[[1]], function(format) {
+    extension <- switch(format, mermaid = "mmd", site = "svg", format)
     list(
-      file = paste0(pages[[1]]$file, ".", sub("mermaid", "mmd", format)), format = format,
+      file = paste0(pages[[1]]$file, ".", extension), format = format,
       level = level, pages = pages, options = options, plan = plan
     )
   })
@@ -102,7 +105,7 @@ read_options <- function(given) {
   side <- rep(as.integer(as.character(given$max_side)), 2)
   if (options$fit == "slide") side <- c(1920L, 1080L)
   check_choice("direction", options$direction, c("up", "down", "both"))
-  check_choice("format", options$format, c("png", "svg", one_file_formats, "svg+png"))
+  check_choice("format", options$format, c("png", "svg", one_file_formats, paired_formats, "site"))
   c(options, list(
     depth = as.integer(as.character(given$depth)),
     max_side = side[1], max_height = side[2],
@@ -135,6 +138,7 @@ draw_task <- function(task, ruler) {
   bytes <- switch(task$format,
     png = png_bytes(scenes[[1]]),
     svg = charToRaw(svg_text(scenes[[1]])),
+    site = charToRaw(site_svg_text(scenes[[1]])),
     json = charToRaw(json_text(task$level, scenes, paste0(files, ".png"))),
     pdf = pdf_bytes(scenes, files),
     drawio = charToRaw(drawio_text(scenes, files)),

@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -71,11 +72,11 @@ def draw_many(
         # R starts while the flows are still being read.
         with (
             tempfile.TemporaryDirectory(prefix="mssql-lineage-") as scratch,
-            _first_worker(Path(scratch)) as pool,
+            first_worker(Path(scratch)) as pool,
         ):
             steps = _write_requests(jobs, Path(scratch))
             large = any(Path(scratch, f"job-{job}").stat().st_size > _LARGE_BYTES for job, _ in steps)
-            pool.grow_to(min(_cores(), _MOST_WORKERS if large else (len(steps) + 3) // 4))
+            pool.grow_to(min(cores(), _MOST_WORKERS if large else (len(steps) + 3) // 4))
             tasks = _plan(jobs, steps, pool)
             _draw_changed([task for task in tasks if not has(task.path, task.plan)], pool, Path(scratch))
     except OSError as error:
@@ -85,14 +86,14 @@ def draw_many(
     return files
 
 
-def _first_worker(scratch: Path) -> Workers:
+def first_worker(scratch: Path) -> Workers:
     sources, rscript = definition_files(), find_rscript()
-    _write_strings(scratch / "sources", [str(len(sources)), *map(str, sources)])
+    write_strings(scratch / "sources", [str(len(sources)), *map(str, sources)])
     byte_code.supply(rscript, scratch)
     return Workers(rscript, scratch)
 
 
-def _cores() -> int:
+def cores() -> int:
     usable = getattr(os, "sched_getaffinity", None)
     return min(len(usable(0)) if usable else os.cpu_count() or 1, _MOST_WORKERS)
 
@@ -105,7 +106,7 @@ def _write_requests(jobs: Sequence[Job], scratch: Path) -> list[tuple[int, str]]
             job.output.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise RenderError(f"Cannot write to the folder {job.output}: {error.strerror}.") from error
-        size = _write_strings(scratch / f"job-{number}", _job_strings(job))
+        size = write_strings(scratch / f"job-{number}", job_strings(job))
         levels = list(dict.fromkeys(job.picture.levels))
         steps += [(number, some) for some in (levels if size > _LARGE_BYTES else [",".join(levels)])]
     return steps
@@ -163,16 +164,14 @@ def job_rows(job: Job) -> list[tuple[str, ...]]:
     return rows + [(*Name(place.system, place.database), *Name(""), "", "place") for place in job.places]
 
 
-def _job_strings(job: Job) -> Iterator[str]:
+def job_strings(job: Job) -> Iterator[str]:
     options = job.picture.options() | {"output_dir": os.fspath(job.output.absolute())}
     rows = job_rows(job)
-    yield from (str(len(options)), *options, *map(str, options.values()))
-    yield from (str(len(COLUMNS)), *COLUMNS, str(len(rows)))
-    for row in rows:
-        yield from row
+    head = (str(len(options)), *options, *map(str, options.values()), str(len(COLUMNS)), *COLUMNS)
+    return chain(head, [str(len(rows))], *rows)
 
 
-def _write_strings(path: Path, strings: Iterable[str]) -> int:
+def write_strings(path: Path, strings: Iterable[str]) -> int:
     # No R string can hold NUL.
     text = "\0".join([string.replace("\0", "\ufffd") for string in strings]) + "\0"
     return path.write_bytes(text.encode("utf-8", "surrogateescape"))

@@ -10,8 +10,8 @@ LEVELS = ("system", "database", "table", "column")
 LEVEL_CHOICES = (*LEVELS, "schema", "process", "drill")
 DIRECTIONS = ("up", "down", "both")
 FORMATS = ("png", "svg", "json", "pdf", "drawio", "mermaid")
-#: A site's format: two files for each page, from one layout.
-SVG_AND_PNG = "svg+png"
+#: The site's form of SVG, alone or with a PNG from the same layout.
+SITE_SVG, SITE_SVG_AND_PNG = "site", "site+png"
 ENGINES = ("auto", "server", "local")
 #: Where the container mounts output/.
 SERVER_FOLDER = "/var/opt/mssql/images"
@@ -48,7 +48,7 @@ class Picture:
         for level in self.levels:
             one_of(level, LEVEL_CHOICES, "level")
         one_of(self.direction, DIRECTIONS, "direction")
-        if self.format != SVG_AND_PNG:
+        if self.format not in ("svg+png", SITE_SVG, SITE_SVG_AND_PNG):
             one_of(self.format, FORMATS, "format")
         if self.depth is not None and self.depth < 1:
             raise BadInput("--depth must be 1 or more.")

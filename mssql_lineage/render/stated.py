@@ -3,7 +3,7 @@
 templates/sql/draw.sql.j2 makes the same rows inside SQL Server.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from mssql_lineage.model.catalog import ORCHESTRATOR_KINDS
 from mssql_lineage.model.names import Name
@@ -34,6 +34,15 @@ def _rows(store: Store) -> Iterator[Row]:
 
 def stated_rows(store: Store) -> list[Row]:
     return sorted(set(_rows(store)))
+
+
+def processes_of(rows: Iterable[Row]) -> set[str]:
+    return {
+        name
+        for row in rows
+        for name in (row[_PROCESS], row[_OTHER] if row[_KIND] != "runner" else "")
+        if name
+    }
 
 
 class Stated:

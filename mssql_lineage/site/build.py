@@ -42,7 +42,7 @@ def build(store: Store, draft: Draft, *, format: str, engine: str, config: Confi
     with without_cycle_collection():
         estate = Estate.of_store(store, config)
         health = Health(store.feeds(), config, now)
-        pictures = Pictures(output, estate.places(), server, config.png)
+        pictures = Pictures(output, estate, server, config.png)
         _write_estate(output, pictures, estate, health, config)
         totals = _write_changes(output, pictures, estate, health, nights.recent(store, now), now)
         _write_front(output, pictures, estate, health, totals, now)

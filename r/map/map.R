@@ -26,6 +26,8 @@ map_scene <- function(estate, ruler, options) {
 map_graph <- function(estate, groups, view, options) {
   first <- take(c(groups, estate$boxes["kind"]), first_of(groups$id))
   boxes <- map_boxes(estate, groups$id, first, view$main)
+  # On the site a box leads to the page of what it holds.
+  if (is_for_site(options)) boxes$also[] <- ""
   pairs <- estate$pairs
   pairs <- joined_pairs(groups$id[pairs$from], groups$id[pairs$to], pairs$weight)
   place <- holders_of(first)
@@ -106,8 +108,21 @@ map_boxes <- function(estate, group, first, main) {
     also = ifelse(nzchar(boxes$page[at]), pointer, ""), page = boxes$page[at],
     key = boxes$key[keyed], colour = boxes$colour[keyed],
     focus = tabulate(group[boxes$focus], n) > 0, inside = 0,
-    tagged = strongest_tag(boxes$tagged, group, n)
+    tagged = strongest_tag(boxes$tagged, group, n),
+    holds = vapply(members, function(i) smallest_holder(take(boxes, i)), "")
   )
+}
+
+# The group, schema, database or system that has all these tables, as "schema A.B.C"; or "".
+smallest_holder <- function(tables) {
+  is_one <- function(values) all(values == values[1])
+  if (nzchar(tables$group[1]) && is_one(tables$group)) {
+    return(paste("group", tables$group[1]))
+  }
+  parts <- name_parts[1:3]
+  parts <- parts[cumprod(vapply(tables[parts], is_one, NA)) == 1]
+  shared <- Filter(nzchar, take(tables[parts], 1))
+  if (length(shared) == 0) "" else paste(names(shared)[length(shared)], dotted_name(shared))
 }
 
 map_containers <- function(held, holder) {
@@ -142,7 +157,7 @@ with_contents <- function(map, contents) {
     box <- list(
       name = "Contents", title = "Contents", place = count_of(contents$pages, "page"),
       size = 0, kind = "group", listed = list(character()), also = "", page = contents$file,
-      key = NA, colour = ink$label, focus = FALSE, inside = 0, tagged = 0
+      key = NA, colour = ink$label, focus = FALSE, inside = 0, tagged = 0, holds = ""
     )
     map$boxes <- bind_tables(list(map$boxes, box))
     map$path <- rbind(map$path, -length(map$boxes$name))

@@ -1,5 +1,6 @@
 # A page as marks that any painter can draw: lines, arrowheads, rectangles and texts, painted in
-# that order. The `box`, `row` or `link` of a mark says what it stands for (0: nothing).
+# that order. The `box`, `row` or `link` of a mark says what it stands for (0: nothing). A
+# label's number is in `row`, negated.
 
 build_scene <- function(graph, ruler, options) {
   frame <- page_frame(graph, ruler, options)
@@ -12,7 +13,7 @@ framed_scene <- function(graph, frame, options) {
   marks <- list(link_marks(graph), box_marks(graph), label_marks(graph), frame$marks)
   # A small picture is drawn at twice the size, to stay sharp on a slide. Pages are many, and so
   # are a site's pictures.
-  many <- !is.null(graph$heading) || options$format == "svg+png"
+  many <- !is.null(graph$heading) || options$format %in% paired_formats
   small <- 2 * max(frame$width, frame$height) <= min(options$max_side, 3600)
   c(layered(marks), list(
     graph = graph, title = frame$title, width = frame$width, height = frame$height,
@@ -174,8 +175,12 @@ label_marks <- function(graph) {
   lines <- graph$links$label_lines[labels$link]
   top <- labels$y + (labels$height - lengths(lines) * text_styles$small$leading) / 2
   stroke <- ifelse(graph$links$back[labels$link], ink$back, ink$label)
+  row <- -seq_along(lines)
   list(
-    rects = rect_marks(labels$x, labels$y, labels$width, labels$height, ink$paper, stroke, 1, 10),
-    texts = text_marks(lines, labels$x + labels$width / 2, top, "small", anchor = 0.5)
+    rects = rect_marks(
+      labels$x, labels$y, labels$width, labels$height, ink$paper, stroke, 1, 10,
+      row = row
+    ),
+    texts = text_marks(lines, labels$x + labels$width / 2, top, "small", anchor = 0.5, row = row)
   )
 }

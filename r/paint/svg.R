@@ -2,28 +2,49 @@
 # and data-target. Stubs, and the boxes and rows of an overview, carry data-page.
 
 svg_text <- function(scene) {
+  svg_document(scene, c(
+    svg_ground(scene), svg_lines(scene$lines, scene$arrows, scene$graph$links), svg_boxes(scene)
+  ))
+}
+
+# Marks inherit the size and colour of plain text.
+svg_document <- function(scene, content) {
   paste(collapse = "\n", c(
     sprintf(
       paste(
         '<svg xmlns="http://www.w3.org/2000/svg" width="%1$s" height="%2$s"',
-        'viewBox="0 0 %1$s %2$s" font-family="%3$s">'
+        'viewBox="0 0 %1$s %2$s" font-family="%3$s" font-size="%4$g" fill="%5$s">'
       ),
-      number_text(scene$width), number_text(scene$height), paste(font_families, collapse = ", ")
+      number_text(scene$width), number_text(scene$height), paste(font_families, collapse = ", "),
+      text_styles$row$size, ink$text
     ),
     sprintf("<title>%s</title>", xml_escape(scene$title)),
-    sprintf('<rect width="100%%" height="100%%" fill="%s"/>', ink$paper),
-    svg_ground(scene),
-    svg_lines(scene$lines, scene$arrows, scene$graph$links),
-    svg_boxes(scene), "</svg>", ""
+    sprintf('<rect width="100%%" height="100%%" fill="%s"/>', ink$paper), content, "</svg>", ""
   ))
 }
 
-number_text <- function(x) {
-  sprintf("%.7g", round(x, 1))
+# Nothing where the value is the one that holds anyway.
+svg_attribute <- function(name, value, usual) {
+  text <- character(length(value))
+  given <- which(value != usual)
+  value <- value[given]
+  text[given] <- sprintf(' %s="%s"', name, if (is.numeric(value)) sprintf("%.7g", value) else value)
+  text
+}
+
+svg_stroke <- function(colour, weight, dashed) {
+  paste0(
+    svg_attribute("stroke", colour, ""), svg_attribute("stroke-width", weight, 1),
+    c("", ' stroke-dasharray="6 4"')[1 + dashed]
+  )
 }
 
 xml_escape <- function(text) {
   swaps <- c("&" = "&amp;", "<" = "&lt;", ">" = "&gt;", "\"" = "&quot;")
+  # Most text has nothing to change, and one test is quicker than six substitutions.
+  if (!any(grepl('[^ -~]|[&<>"]', text, perl = TRUE))) {
+    return(as.character(text))
+  }
   text <- displayable(text)
   for (from in names(swaps)) {
     text <- gsub(from, swaps[[from]], text, fixed = TRUE)
@@ -32,17 +53,11 @@ xml_escape <- function(text) {
 }
 
 svg_lines <- function(lines, arrows, links) {
-  n <- length(lines$x)
-  points <- sprintf("%s,%s", number_text(c(0, unlist(lines$x))), number_text(c(0, unlist(lines$y))))
   shape <- sprintf(
-    paste0(
-      '<polyline points="%1$s" fill="none" stroke="%2$s" stroke-width="%3$g"%4$s/>',
-      '<path d="M%5$s,%6$sL%7$s,%8$sV%9$sZ" fill="%2$s"/>'
-    ),
-    join_groups(points[-1], rep(seq_len(n), lengths(lines$x)), n, " "), lines$colour, lines$weight,
-    c("", ' stroke-dasharray="6 4"')[1 + lines$dashed], number_text(arrows$tip),
-    number_text(arrows$y), number_text(arrows$base), number_text(arrows$y - arrows$half),
-    number_text(arrows$y + arrows$half)
+    '<path d="%s" fill="none"%s/><path d="M%s %sl%s %sv%sz" fill="%s"/>',
+    path_data(lines), svg_stroke(lines$colour, lines$weight, lines$dashed),
+    number_text(arrows$tip), number_text(arrows$y), number_text(arrows$base - arrows$tip),
+    number_text(-arrows$half), number_text(2 * arrows$half), lines$colour
   )
   linked <- lines$link > 0
   links <- take(links, lines$link[linked])
@@ -59,24 +74,29 @@ svg_lines <- function(lines, arrows, links) {
 }
 
 svg_marks <- function(rects, texts) {
-  paint <- function(colour) ifelse(is.na(colour), "none", colour)
-  c(
-    sprintf(
-      paste(
-        '<rect x="%s" y="%s" width="%s" height="%s" rx="%g"',
-        'fill="%s" stroke="%s" stroke-width="%g"%s/>'
-      ),
-      number_text(rects$x), number_text(rects$y), number_text(rects$width),
-      number_text(rects$height), rects$radius, paint(rects$fill), paint(rects$stroke),
-      rects$weight, c("", ' stroke-dasharray="6 4"')[1 + rects$dashed]
-    ),
-    sprintf(
-      '<text x="%s" y="%s" font-size="%g" fill="%s"%s%s>%s</text>',
-      number_text(texts$x), number_text(texts$y), texts$size, texts$colour,
-      ifelse(texts$bold, ' font-weight="bold"', ""),
-      c("", ' text-anchor="middle"', ' text-anchor="end"')[1 + 2 * texts$anchor],
-      xml_escape(texts$text)
-    )
+  c(svg_rects(rects), svg_texts(texts))
+}
+
+svg_place <- function(marks) {
+  paste0(svg_attribute("x", round(marks$x, 1), 0), svg_attribute("y", round(marks$y, 1), 0))
+}
+
+svg_rects <- function(rects) {
+  sprintf(
+    '<rect%s width="%s" height="%s"%s fill="%s"%s/>',
+    svg_place(rects), number_text(rects$width), number_text(rects$height),
+    svg_attribute("rx", rects$radius, 0), replace(rects$fill, is.na(rects$fill), "none"),
+    svg_stroke(rects$stroke, rects$weight, rects$dashed)
+  )
+}
+
+svg_texts <- function(texts) {
+  sprintf(
+    "<text%s%s%s%s%s>%s</text>",
+    svg_place(texts), svg_attribute("font-size", texts$size, text_styles$row$size),
+    svg_attribute("fill", texts$colour, ink$text), c("", ' font-weight="bold"')[1 + texts$bold],
+    c("", ' text-anchor="middle"', ' text-anchor="end"')[1 + 2 * texts$anchor],
+    xml_escape(texts$text)
   )
 }
 

@@ -70,9 +70,13 @@ runner_boxes <- function(name, stated, tops, open, wraps, notes) {
   }, "")
   boxes$listed <- rep(list(character()), length(name))
   named <- lapply(members_of(match(notes$from, tops$name), length(at)), function(i) {
-    sprintf("runs %s", short_process(notes$to[i]))
+    stats::setNames(sprintf("runs %s", short_process(notes$to[i])), notes$to[i])
   })
-  boxes$listed[at] <- Map(c, named, listed_steps(stated, tops))
+  listed <- Map(c, named, listed_steps(stated, tops))
+  # The process that each line of a list stands for, or "".
+  boxes$runs <- boxes$listed
+  boxes$runs[at] <- lapply(listed, function(lines) as.character(names(lines)))
+  boxes$listed[at] <- lapply(listed, unname)
   boxes$group <- open[replace(owner, is.na(owner), 1)]
   boxes
 }
@@ -83,6 +87,7 @@ listed_steps <- function(stated, tops) {
   inner <- members_of(match(steps$within, steps$name, 0) + 1, length(steps$name) + 1)[-1]
   callee <- stated$calls$to[match(steps$name, stated$calls$from)]
   text <- ifelse(is.na(callee), steps$title, paste("runs", short_process(callee)))
+  names(text) <- ifelse(is.na(callee), steps$name, callee)
   lapply(match(tops$name, steps$name), function(top) {
     leaves <- integer()
     waiting <- inner[[top]]
