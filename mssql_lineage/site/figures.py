@@ -1,6 +1,6 @@
 """Chooses what each page's picture shows. A table's is bounded, so that the site grows linearly."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple, cast
 
@@ -118,15 +118,20 @@ def of_table(estate: Estate, table: Name) -> Figure:
     return _figure(own, "table", "Shown to 1 step each way. The columns are too many to draw.", table, 1)
 
 
-def _mainly_direct(flows: list[Flow]) -> tuple[list[Flow], str]:
+def _mainly_direct(estate: Estate, tables: Collection[Name]) -> tuple[list[Flow], str]:
+    """A table that is only joined or filtered by keeps those flows, so that every table is drawn."""
+    flows = estate.around(tables)
     direct = [flow for flow in flows if flow.kind == "direct"]
-    if not direct or len(direct) == len(flows):
+    alone = set(tables) - {end.whole_table for flow in direct for end in flow[:2]}
+    drawn = direct + estate.around(alone)
+    if set(drawn) == set(flows):
         return flows, ""
-    return direct, "Joins and filters are left out here. Each table's page shows them."
+    kept = ", but for tables that have no other flow" if len(drawn) > len(direct) else ""
+    return drawn, f"Joins and filters are left out here{kept}. Each table's page shows them."
 
 
 def of_level(estate: Estate, level: str, groups: Mapping[str, tuple[str, ...]]) -> Figure:
-    flows, note = _mainly_direct([record.flow for record in estate.records])
+    flows, note = _mainly_direct(estate, estate.tables)
     figure = _figure(flows, level, note)
     return figure._replace(picture=replace(figure.picture, groups=tuple(groups.items())))
 
@@ -137,14 +142,14 @@ def of_system(estate: Estate, system: Name) -> Figure:
 
 
 def of_database(estate: Estate, database: Name) -> Figure:
-    flows, note = _mainly_direct(estate.around(estate.databases[database]))
+    flows, note = _mainly_direct(estate, estate.databases[database])
     return _figure(flows, "table", note, database, 1)
 
 
 def of_schema(estate: Estate, schema: Name) -> Figure | None:
     """None if no table of it is in a flow."""
     tables = estate.databases.get(Name(schema.system, schema.database), [])
-    flows, note = _mainly_direct(estate.around(each for each in tables if each.schema == schema.schema))
+    flows, note = _mainly_direct(estate, [each for each in tables if each.schema == schema.schema])
     return _figure(flows, "table", note, schema, 1) if flows else None
 
 
@@ -152,7 +157,7 @@ def of_group(
     estate: Estate, group: str, tables: Iterable[Name], groups: Mapping[str, tuple[str, ...]]
 ) -> Figure | None:
     """`tables` are the group's, and `groups` all of the settings. None if no table of it is in a flow."""
-    flows, note = _mainly_direct(estate.around(tables))
+    flows, note = _mainly_direct(estate, list(tables))
     # A table may fit several groups, and the renderer gives it to the first.
     ordered = tuple(({group: groups[group]} | dict(groups)).items())
     figure = _figure(flows, "table", note)

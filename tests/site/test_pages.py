@@ -114,8 +114,11 @@ def test_changes_are_listed_and_drawn_with_no_link_to_a_dropped_table(store, tmp
     publish(store, tmp_path / "site")
     page = tmp_path / "site" / "changes.html"
     assert "1 added 1 removed 1 reworded 2 downstream of the removed" in text_of(page)
-    lines = re.findall(r'data-source="S.D.dbo.(\w+).x".*?stroke="(#\w+)"', page.read_text("utf-8"))
-    assert sorted(lines) == [("new", "#00875F"), ("old", "#C1272D")]
+    tables = re.findall(r'class="box" data-name="S.D.dbo.(\w+)"', page.read_text("utf-8"))
+    lines = re.findall(r'stroke="(#\w+)".*data-ends="(\d+) ', page.read_text("utf-8"))
+    # The tables are numbered first, and then the one row of each.
+    sources = {tables[int(row) - len(tables)]: colour for colour, row in lines}
+    assert sources == {"new": "#00875F", "old": "#C1272D"}
     with Image.open(tmp_path / "site" / "pictures" / "changes.png") as image:
         colours = [colour for _, colour in image.getcolors(10**6)]
     assert any(r > 180 and g < 90 for r, g, _ in colours) and any(r < 70 < 125 < g > b for r, g, b in colours)
