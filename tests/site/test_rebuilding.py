@@ -121,7 +121,7 @@ def test_a_server_store_has_the_same_pages_drawn_in_the_database(store, tmp_path
     store.server, now = StandIn(tmp_path), datetime.now(UTC)
     publish(store, tmp_path / "local", engine="local", now=now)
     assert store.server.calls == 0
-    monkeypatch.setattr(local, "workers", None)
+    monkeypatch.setattr(local, "Workers", None)
     for _ in range(2):
         publish(store, tmp_path / "server", now=now)
     here, there = files_of(tmp_path / "local"), files_of(tmp_path / "server")
