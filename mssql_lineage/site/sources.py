@@ -17,6 +17,7 @@ from mssql_lineage.tsql.syntax.passwords import masked_message
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _CREDENTIALS = re.compile(r"(?<=://)\S*@")
 _SERVER = re.compile(r"mssql://\S*[^\s.,:;)]|odbc:Server=[^;\n]*;Database=\S*[^\s.,:;)]")
+#: As stores of earlier releases have it.
 _CAPTURE_HOST = re.compile(r"(?<=\bthe capture) on [^\s,]+")
 _LOGIN = re.compile(r"(?i)\b((?:user|login|principal|server|host) )(['\"])[^'\"\n]*\2")
 #: Up to the last part of a path from a root, a drive, a share, the home folder or a folder above.
@@ -89,6 +90,11 @@ class Sources:
     def public(self, text: str) -> str:
         """A problem or a file's name. Any other path or server in it is the code's own, and stays."""
         text = self._rooted_path.sub(lambda found: _last_part(found[0]), text)
+        # Some readers name a feed's one file by its whole path.
+        if (path := self._path.match(text)) and text[path.end() :][:1] in ("", ","):
+            text = _last_part(path[0]) + text[path.end() :]
+        elif folders := _FOLDERS.match(text):
+            text = text[folders.end() :]
         text = _CAPTURE_HOST.sub("", text)
         return masked_message(_CREDENTIALS.sub("***@", _SERVER.sub("the server", text)))
 

@@ -1,11 +1,13 @@
 """What the site says of its feeds, and what it must not say."""
 
 import re
+import shutil
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect
 
+from mssql_lineage.base.resources import resource
 from mssql_lineage.config.settings import Config, FeedSettings
 from mssql_lineage.model.reading import Problem
 from mssql_lineage.site.links import process_link
@@ -83,9 +85,11 @@ def test_no_file_of_the_site_has_a_feeds_folder(run, folder):
     (hidden / "bad.csv").write_text("a,b")
     (hidden / "run.sql").write_text("USE D; EXEC (@text); INSERT t (x) SELECT x FROM u;")
     paths = [hidden / "one.csv", hidden / "bad.csv", hidden / "run.sql", hidden / "no", "hush hush/inner/nor"]
+    shutil.copy(resource("examples", "events.xml"), hidden)
+    paths.append("hush hush/inner/events.xml")
     feeds = "".join(f"[feeds.f{n}]\npath = '{path}'\n" for n, path in enumerate(paths))
     (folder / "lineage.toml").write_text(f"{feeds}[feeds.q]\nquery = 'SELECT 1'\nsqlite = '{hidden}/x.db'")
-    assert "2 loaded, 4 failed" in run("nightly").err
+    assert "3 loaded, 4 failed" in run("nightly").err
     site = folder / "output" / "site"
     assert "nor does not exist" in text_of(site / "health.html")
     words = (b"hush", b"inner/", folder.name.encode())

@@ -39,7 +39,7 @@ def read(path: Path, options: ReadOptions) -> Reading:
 
 def read_server(url: str, options: ReadOptions) -> Reading:
     with event_session.connect(url, options.database or "master") as server:
-        label = f"the capture on {server.address.host}"
+        label = "the capture"
         events, problems = event_session.read(server, label)
         known = event_session.module_names(server, {event.ids for event in events if event.ids})
     system = system_at(server.address, options)
