@@ -6,13 +6,16 @@ from typing import Any, NamedTuple
 
 from mssql_lineage.model.flows import Direction
 from mssql_lineage.model.names import Name, fold
-from mssql_lineage.site import figures
+from mssql_lineage.config.settings import Config
+from mssql_lineage.render.stated import Stated
+from mssql_lineage.site import figures, listings, lists, process_page, table_page
+from mssql_lineage.site.kinds import UNDEFINED
 from mssql_lineage.site.estate import WAYS, Estate
 from mssql_lineage.site.figures import Figure
 from mssql_lineage.site.health import Health
-from mssql_lineage.site.links import Link, database_link, process_link, system_link, table_link
+from mssql_lineage.site.links import Link, database_link, group_link, process_link, system_link, table_link
 from mssql_lineage.site.users import users_of
-from mssql_lineage.stores.base import Record
+from mssql_lineage.stores.base import Record, Store
 
 Values = dict[str, Any]
 #: A longer list is cut, and says so. A table's own flows never are.
@@ -22,7 +25,7 @@ MOST_ROWS = 2000
 class Page(NamedTuple):
     template: str
     link: Link
-    figure: Figure
+    figure: Figure | None
     values: Values
 
 
@@ -56,93 +59,58 @@ def day_of(time: datetime) -> str:
     return time.date().isoformat()
 
 
-def _neighbours(estate: Estate, table: Name, way: Direction) -> list[Link]:
-    found = {record.flow.ends(way)[1].whole_table for record in estate.leaving(table, way)} - {table}
-    return [table_link(each) for each in sorted(found, key=lambda each: each.key)]
+def _of_places(estate: Estate, health: Health, config: Config) -> Iterator[Page]:
+    for system, databases in estate.contents.items():
+        figure = figures.of_system(estate, system) if system in estate.systems else None
+        yield Page("listing", estate.link(system), figure, listings.of_system(estate, system))
+        for database, schemas in databases.items():
+            figure = figures.of_database(estate, database) if database in estate.databases else None
+            yield Page("listing", database_link(database), figure, listings.of_database(estate, health, database))
+            for schema in (database._replace(schema=each) for each in schemas if each):
+                values = listings.of_schema(estate, health, schema, schemas[schema.schema])
+                # The only schema's picture would be its database's.
+                figure = figures.of_schema(estate, schema) if len(schemas) > 1 else None
+                yield Page("listing", estate.link(schema), figure, values)
+    for group, names in estate.groups.items():
+        values = listings.of_group(estate, health, names, config.groups[group])
+        yield Page("listing", group_link(group), figures.of_group(estate, group, names, config.groups), values)
 
 
-def _processes(records: Iterable[Record]) -> list[Link]:
-    return [process_link(name) for name in sorted({record.flow.process for record in records}, key=fold)]
-
-
-def _by_far_end(records: list[Record], way: Direction, health: Health) -> list[list[Row]]:
-    """Several processes may state one line. Those that move the value come first."""
-    groups: dict[tuple[str, Name], list[Row]] = {}
-    for record in records:
-        groups.setdefault((record.flow.kind, record.flow.ends(way)[1]), []).append(row_of(record, health))
-    return [groups[key] for key in sorted(groups)]
-
-
-def _table(estate: Estate, health: Health, table: Name) -> Values:
-    flows = {way: estate.by_column(table, way) for way in WAYS}
-    names = sorted(estate.columns(table), key=fold)
-    if any("" in each for each in flows.values()):
-        names.append("")
-    sides = {way: _neighbours(estate, table, way) for way in WAYS}
-    records = [record for way in WAYS for record in estate.leaving(table, way)]
-    feeds = {record.feed for record in records}
-    users = {way: users_of(estate, table, way) for way in WAYS}
-    is_bare = not all(sides[way] or users[way] for way in WAYS)
-    return {
-        "here": table_link(table).place,
-        "trail": [system_link(table), database_link(table)],
-        "columns": [
-            (name, *(_by_far_end(flows[way].get(name, []), way, health) for way in WAYS)) for name in names
-        ],
-        "sides": sides,
-        "processes": _processes(records),
-        "users": users,
-        "unread": health.mentioning(table, or_any=is_bare),
-        # Any feed may hide what fills an empty side. Elsewhere, the page's own feeds are the ones to name.
-        "doubts": [each for each in health.doubts if each.feed in feeds or is_bare],
-    }
-
-
-def _database(estate: Estate, health: Health, database: Name) -> Values:
-    tables = [
-        (
-            table_link(table),
-            len(estate.columns(table)),
-            *(len(_neighbours(estate, table, way)) for way in WAYS),
-            len(health.mentioning(table)),
-        )
-        for table in estate.databases[database]
-    ]
-    return {"trail": [system_link(database)], "tables": tables}
-
-
-def databases_of(estate: Estate, system: Name) -> list[tuple[Link, int]]:
-    return [(database_link(each), len(estate.databases[each])) for each in estate.systems[system]]
-
-
-def _process(estate: Estate, health: Health, process: str) -> Values:
-    records = estate.processes[process]
-
-    def tables(way: Direction) -> list[Link]:
-        found = {record.flow.ends(way)[1].whole_table for record in records}
-        return [table_link(each) for each in sorted(found, key=lambda each: each.key)]
-
-    reads, writes = tables("up"), tables("down")
-    places = {link.place for link in (*reads, *writes)}
-    return {
-        "here": places.pop() if len(places) == 1 else "",
-        "reads": reads,
-        "writes": writes,
-        "total": len(records),
-        "rows": [row_of(record, health) for record in records[:MOST_ROWS]],
-        "unread": health.within(process),
-    }
-
-
-def of_estate(estate: Estate, health: Health) -> Iterator[Page]:
-    for system in estate.systems:
-        values = {"databases": databases_of(estate, system)}
-        yield Page("system", system_link(system), figures.of_system(estate, system), values)
-    for database in estate.databases:
-        figure = figures.of_database(estate, database)
-        yield Page("database", database_link(database), figure, _database(estate, health, database))
-    for table in estate.tables:
-        yield Page("table", table_link(table), figures.of_table(estate, table), _table(estate, health, table))
+def _of_processes(estate: Estate, health: Health, store: Store) -> Iterator[Page]:
+    stated = Stated(store) if estate.graph.orchestrators else None
+    dynamic = [each for each in health.problems if each.procedures]
+    for process in estate.process_pages:
+        figure = figures.of_runner(stated, process) if stated else None
+        if not figure and process in estate.processes:
+            figure = figures.of_process(estate, process)
+        yield Page("process", process_link(process), figure, process_page.values(estate, health, process, dynamic))
     for process in estate.processes:
-        figure = figures.of_process(estate, process)
-        yield Page("process", process_link(process), figure, _process(estate, health, process))
+        if (link := estate.link_of_process(process)).page != process_link(process).page:
+            yield Page("moved", process_link(process), None, {"to": link})
+
+
+def of_estate(estate: Estate, health: Health, store: Store, config: Config) -> Iterator[Page]:
+    yield from _of_places(estate, health, config)
+    for table in filter(estate.has_table_page, estate.names):
+        figure = figures.of_table(estate, table) if estate.has_flows(table) else None
+        yield Page("table", table_link(table), figure, table_page.values(estate, health, table))
+    yield from _of_processes(estate, health, store)
+    for template, link, values in lists.of_store(store, estate, health, config):
+        yield Page(template, link, None, values | {"lists": lists.ALL})
+
+
+def of_front(estate: Estate) -> Values:
+    """What the front page says below its map."""
+    return {
+        "counts": listings.in_words(estate, (each for each in estate.names if estate.kind(each) != UNDEFINED)),
+        "drawn": len(estate.tables),
+        "flows": len({record.flow[:4] for record in estate.records}),
+        "systems": [(estate.link(each), listings.databases_of(estate, each)) for each in estate.contents],
+        "groups": [(group_link(group), len(names)) for group, names in estate.groups.items()],
+        "runners": [
+            (estate.link(name), estate.kind(name), "; ".join(estate.objects[name].schedules))
+            for name in estate.graph.roots()
+        ],
+        "others": [process_link(each) for each in estate.process_pages if not estate.definitions(each) and each not in estate.graph.owner],
+        "lists": lists.ALL,
+    }
