@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from mssql_lineage.base.errors import BadInput, one_of
 from mssql_lineage.base.memory import without_cycle_collection
 from mssql_lineage.config.settings import Config
-from mssql_lineage.model.names import fold
 from mssql_lineage.questions import changes, nights
 from mssql_lineage.render.picture import ENGINES, LEVELS
 from mssql_lineage.site import alerts, figures, pages, problems, scripts
@@ -15,7 +14,7 @@ from mssql_lineage.site.changes import figure_of_changes, of_changes
 from mssql_lineage.site.estate import Estate, digest
 from mssql_lineage.site.folder import Draft
 from mssql_lineage.site.health import Health, minute_of
-from mssql_lineage.site.links import Link, level_link, process_link, system_link
+from mssql_lineage.site.links import Link, level_link
 from mssql_lineage.site.output import CHANGES, FRONT, HEALTH, Output
 from mssql_lineage.site.pages import Page
 from mssql_lineage.site.pictures import Pictures
@@ -43,7 +42,7 @@ def build(store: Store, draft: Draft, *, format: str, engine: str, config: Confi
         estate = Estate.of_store(store, config)
         health = Health(store.feeds(), config, now)
         pictures = Pictures(output, estate, server, config.png)
-        _write_estate(output, pictures, estate, health, config)
+        _write_estate(output, pictures, store, estate, health, config)
         totals = _write_changes(output, pictures, estate, health, nights.recent(store, now), now)
         _write_front(output, pictures, estate, health, totals, now)
         unread = problems.listed(estate, health, output)
@@ -60,23 +59,31 @@ def build(store: Store, draft: Draft, *, format: str, engine: str, config: Confi
 def _write_pages(output: Output, pictures: Pictures, wanted: Iterable[Page]) -> list[str]:
     """Returns the files of the pages and their pictures."""
     draft, known, paths = output.draft, {page.link: page for page in wanted}, []
-    for link, picture in pictures.draw({link: page.figure for link, page in known.items()}):
-        template, _, _, values = known[link]
-        key = digest(pictures.edition, link, values)
+
+    def write(page: Page, picture: str | None) -> None:
+        template, link, figure, values = page
+        key = digest(pictures.edition, template, link, bool(figure), values)
         if picture or not draft.reuse(f"page {link.page}", key):
-            output.write(
-                template, link.page, link=link, picture=picture or pictures.kept(link.page), **values
-            )
+            picture = picture or (pictures.kept(link.page) if figure else "")
+            output.write(template, link.page, link=link, picture=picture, **values)
             draft.note(f"page {link.page}", key, [output.path(link.page)])
-        paths += pictures.files[link.page]
+        paths.extend(pictures.files[link.page] if figure else [output.path(link.page)])
+
+    for link, picture in pictures.draw({link: page.figure for link, page in known.items() if page.figure}):
+        write(known[link], picture)
+    for page in known.values():
+        if not page.figure:
+            write(page, None)
     return paths
 
 
-def _write_estate(output: Output, pictures: Pictures, estate: Estate, health: Health, config: Config) -> None:
+def _write_estate(
+    output: Output, pictures: Pictures, store: Store, estate: Estate, health: Health, config: Config
+) -> None:
     """The flows themselves are compared: a store's revision need not follow their evidence."""
-    key = digest(
-        pictures.edition, estate.records, estate.usages, health.doubts, health.problems, config.groups
-    )
+    settings = config.groups, config.tags, config.entry_points, estate.code.settings
+    stated = estate.records, estate.usages, list(estate.objects.values())
+    key = digest(pictures.edition, stated, health.doubts, health.problems, settings)
     if output.draft.reuse("estate", key) is not None:
         return
     levels = [
@@ -88,7 +95,7 @@ def _write_estate(output: Output, pictures: Pictures, estate: Estate, health: He
         )
         for level in (LEVELS if estate.records else ())
     ]
-    paths = _write_pages(output, pictures, [*levels, *pages.of_estate(estate, health)])
+    paths = _write_pages(output, pictures, [*levels, *pages.of_estate(estate, health, store, config)])
     if output.is_html:
         paths += [scripts.write_table(output.draft, estate, health, table) for table in estate.tables]
         paths += scripts.write_catalog(output.draft, estate)
@@ -114,24 +121,17 @@ def _write_changes(
 def _write_front(
     output: Output, pictures: Pictures, estate: Estate, health: Health, totals: dict[str, int], now: datetime
 ) -> None:
-    def lifted(link: Link) -> str:
-        """Quotes in users' text are escaped, so only our own links match."""
-        return pictures.kept(link.page).replace(' href="../', ' href="')
-
+    """It opens on the first sheet of the tables' level: the map, or all tables if they fit one."""
+    # Quotes in users' text are escaped, so only our own links match.
+    picture = (
+        pictures.kept(level_link("table").page).replace(' href="../', ' href="') if estate.records else ""
+    )
     output.write(
         "front",
         FRONT,
-        levels=[(link, lifted(link)) for link in _LEVEL_LINKS if estate.records],
-        counts={
-            "system": len(estate.systems),
-            "database": len(estate.databases),
-            "table": len(estate.tables),
-            "column": sum(len(estate.columns(table)) for table in estate.tables),
-            "process": len(estate.processes),
-            "flow": len({record.flow[:4] for record in estate.records}),
-        },
-        systems=[(system_link(system), pages.databases_of(estate, system)) for system in estate.systems],
-        processes=[process_link(process) for process in sorted(estate.processes, key=fold)],
+        picture=picture,
+        levels=_LEVEL_LINKS,
+        **pages.of_front(estate),
         health=health,
         changed=totals,
         days=changes.RECENT_DAYS,

@@ -87,7 +87,9 @@ def ways(estate: Estate, records: Iterable[Record]) -> list[Way]:
             End(estate.link(source), () if source in certain else ("uncertain",))
             for source in dict.fromkeys(each.flow.source for each in group)
         ]
-        place = min(group, key=lambda each: (not (each.flow.evidence.file or each.row), each.flow.evidence.line))
+        place = min(
+            group, key=lambda each: (not (each.flow.evidence.file or each.row), each.flow.evidence.line)
+        )
         link = estate.link_of_process(process)
         found.append(Way(sources, kind, transformation, notes, link, estate.code.of_record(place)))
     return found
@@ -111,7 +113,9 @@ def place_of(estate: Estate, unread: Unread) -> Place:
 
 
 def linked(estate: Estate, found: Iterable[Unread]) -> list[tuple[Unread, Link, Place]]:
-    return [(each, estate.link_of_process(each.process), place_of(estate, each)) for each in dict.fromkeys(found)]
+    return [
+        (each, estate.link_of_process(each.process), place_of(estate, each)) for each in dict.fromkeys(found)
+    ]
 
 
 def stated_by(records: list[Record]) -> str:

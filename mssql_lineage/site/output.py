@@ -64,6 +64,8 @@ class Output:
             page=page,
             root=self.root(page),
             href=lambda to: self.href(page, to),
+            # From one page of pages/ to another.
+            near=lambda to: self.href(page, to).removeprefix("../pages/"),
             count=count,
             text=markdown_text,
             # A name's system and database are left unsaid where they are `here`.

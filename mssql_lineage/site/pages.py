@@ -1,20 +1,17 @@
 """What each page says, as plain data for the templates of either format."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from mssql_lineage.model.flows import Direction
-from mssql_lineage.model.names import Name, fold
 from mssql_lineage.config.settings import Config
 from mssql_lineage.render.stated import Stated
 from mssql_lineage.site import figures, listings, lists, process_page, table_page
-from mssql_lineage.site.kinds import UNDEFINED
-from mssql_lineage.site.estate import WAYS, Estate
+from mssql_lineage.site.estate import Estate
 from mssql_lineage.site.figures import Figure
 from mssql_lineage.site.health import Health
-from mssql_lineage.site.links import Link, database_link, group_link, process_link, system_link, table_link
-from mssql_lineage.site.users import users_of
+from mssql_lineage.site.kinds import UNDEFINED
+from mssql_lineage.site.links import Link, database_link, group_link, process_link, table_link
 from mssql_lineage.stores.base import Record, Store
 
 Values = dict[str, Any]
@@ -65,7 +62,9 @@ def _of_places(estate: Estate, health: Health, config: Config) -> Iterator[Page]
         yield Page("listing", estate.link(system), figure, listings.of_system(estate, system))
         for database, schemas in databases.items():
             figure = figures.of_database(estate, database) if database in estate.databases else None
-            yield Page("listing", database_link(database), figure, listings.of_database(estate, health, database))
+            yield Page(
+                "listing", database_link(database), figure, listings.of_database(estate, health, database)
+            )
             for schema in (database._replace(schema=each) for each in schemas if each):
                 values = listings.of_schema(estate, health, schema, schemas[schema.schema])
                 # The only schema's picture would be its database's.
@@ -73,7 +72,9 @@ def _of_places(estate: Estate, health: Health, config: Config) -> Iterator[Page]
                 yield Page("listing", estate.link(schema), figure, values)
     for group, names in estate.groups.items():
         values = listings.of_group(estate, health, names, config.groups[group])
-        yield Page("listing", group_link(group), figures.of_group(estate, group, names, config.groups), values)
+        yield Page(
+            "listing", group_link(group), figures.of_group(estate, group, names, config.groups), values
+        )
 
 
 def _of_processes(estate: Estate, health: Health, store: Store) -> Iterator[Page]:
@@ -83,7 +84,9 @@ def _of_processes(estate: Estate, health: Health, store: Store) -> Iterator[Page
         figure = figures.of_runner(stated, process) if stated else None
         if not figure and process in estate.processes:
             figure = figures.of_process(estate, process)
-        yield Page("process", process_link(process), figure, process_page.values(estate, health, process, dynamic))
+        yield Page(
+            "process", process_link(process), figure, process_page.values(estate, health, process, dynamic)
+        )
     for process in estate.processes:
         if (link := estate.link_of_process(process)).page != process_link(process).page:
             yield Page("moved", process_link(process), None, {"to": link})
@@ -102,8 +105,10 @@ def of_estate(estate: Estate, health: Health, store: Store, config: Config) -> I
 def of_front(estate: Estate) -> Values:
     """What the front page says below its map."""
     return {
-        "counts": listings.in_words(estate, (each for each in estate.names if estate.kind(each) != UNDEFINED)),
-        "drawn": len(estate.tables),
+        "counts": listings.in_words(
+            estate, (each for each in estate.names if estate.kind(each) != UNDEFINED)
+        ),
+        "most": listings.MOST_NAMES,
         "flows": len({record.flow[:4] for record in estate.records}),
         "systems": [(estate.link(each), listings.databases_of(estate, each)) for each in estate.contents],
         "groups": [(group_link(group), len(names)) for group, names in estate.groups.items()],
@@ -111,6 +116,10 @@ def of_front(estate: Estate) -> Values:
             (estate.link(name), estate.kind(name), "; ".join(estate.objects[name].schedules))
             for name in estate.graph.roots()
         ],
-        "others": [process_link(each) for each in estate.process_pages if not estate.definitions(each) and each not in estate.graph.owner],
+        "others": [
+            process_link(each)
+            for each in estate.process_pages
+            if not estate.definitions(each) and each not in estate.graph.owner
+        ],
         "lists": lists.ALL,
     }

@@ -103,7 +103,9 @@ def values(estate: Estate, health: Health, process: str, dynamic: list[Problem])
     does = _does(estate, parts)
     owner = graph.owner.get(process)
     places = {each.link.place for found in does.values() for each in found}
-    mentions = (each for name in names for each in health.mentioning(name) if fold(each.process) != fold(process))
+    mentions = (
+        each for name in names for each in health.mentioning(name) if fold(each.process) != fold(process)
+    )
     trail = facts.trail(estate, names[0]) if names else []
     if owner:
         trail = [*facts.trail(estate, owner.name), process_link(owner.process)]
@@ -117,7 +119,11 @@ def values(estate: Estate, health: Health, process: str, dynamic: list[Problem])
         "stated": facts.stated_by(records),
         "after": [estate.link_of_process(each) for each in graph.after.get(process, ())],
         "run_by": [
-            (process_link(each.process), each.kind, "disabled" if is_disabled(each) else "; ".join(each.schedules))
+            (
+                process_link(each.process),
+                each.kind,
+                "disabled" if is_disabled(each) else "; ".join(each.schedules),
+            )
             for each in graph.starters_of(process)
             if each.name not in names
         ],
@@ -131,7 +137,10 @@ def values(estate: Estate, health: Health, process: str, dynamic: list[Problem])
         ),
         "doubts": health.doubts,
         "results": [
-            each for name in names if not estate.has_table_page(name) for each in table_page.columns(estate, name)
+            each
+            for name in names
+            if not estate.has_table_page(name)
+            for each in table_page.columns(estate, name)
         ],
         "total": len(records),
         "shown": min(len(records), MOST_FLOWS),

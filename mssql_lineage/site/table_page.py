@@ -88,7 +88,9 @@ def _touchers(estate: Estate, table: Name) -> list[Toucher]:
         for record in estate.leaving(table, way):
             flow = record.flow
             records[flow.process].append(record)
-            uses[flow.process].add("writes" if way == "up" else "reads" if flow.kind == "direct" else "filters")
+            uses[flow.process].add(
+                "writes" if way == "up" else "reads" if flow.kind == "direct" else "filters"
+            )
     return [
         Toucher(
             estate.link_of_process(process),
@@ -119,7 +121,10 @@ def values(estate: Estate, health: Health, table: Name) -> dict[str, Any]:
     own = estate.own_processes.get(table, [])
     shown = {table, *sides["up"]}
     needs = (each for process in own for each in estate.usages_by(process))
-    unread = [*health.mentioning(table, or_any=is_bare), *(each for one in own for each in health.within(one))]
+    unread = [
+        *health.mentioning(table, or_any=is_bare),
+        *(each for one in own for each in health.within(one)),
+    ]
     group = estate.group_of.get(table)
     return {
         "here": estate.link(table).place,
@@ -131,7 +136,8 @@ def values(estate: Estate, health: Health, table: Name) -> dict[str, Any]:
         "parts_title": _parts_title(about.kind, found),
         "columns": found,
         # Without a definition, a table may have more columns than are known.
-        "is_complete": table in estate.objects and any(table.with_column(each.name) in estate.objects for each in found if each.name),
+        "is_complete": table in estate.objects
+        and any(table.with_column(each.name) in estate.objects for each in found if each.name),
         "sides": {way: [estate.link(each) for each in sides[way]] for way in ways},
         "users": users,
         "needs": facts.named(estate, (each for each in needs if each.name.whole_table not in shown)),
