@@ -1,6 +1,5 @@
 """What the pages of tables and of processes both say: definitions, how columns are made, and unread code."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -14,7 +13,6 @@ from mssql_lineage.site.links import Link
 from mssql_lineage.site.users import first, verbs
 from mssql_lineage.stores.base import NEVER, Record
 
-_FILE_AND_LINE = re.compile(r"(.+), line (\d{1,9})\b")
 _NULLS = {True: "null", False: "not null", None: ""}
 
 
@@ -106,15 +104,14 @@ def named(estate: Estate, usages: Iterable[Usage], flowing: Iterable[Name] = ())
     ]
 
 
-def place_of(estate: Estate, unread: Unread) -> Place:
-    """Where the code stands. A place that is no line, such as a cell or a task, gets no link."""
-    found = _FILE_AND_LINE.match(unread.where)
-    return Place(unread.where, estate.code.url(unread.feed, found[1], int(found[2])) if found else "")
-
-
 def linked(estate: Estate, found: Iterable[Unread]) -> list[tuple[Unread, Link, Place]]:
     return [
-        (each, estate.link_of_process(each.process), place_of(estate, each)) for each in dict.fromkeys(found)
+        (
+            each,
+            estate.link_of_process(each.process),
+            Place(each.where, estate.code.url(each.feed, each.file, each.line)),
+        )
+        for each in dict.fromkeys(found)
     ]
 
 
@@ -127,6 +124,6 @@ def stated_by(records: list[Record]) -> str:
     ran = max(each.flow.evidence.last_run for each in records)[:10]
     return (
         f"feed{'s' if feeds[1:] else ''} {', '.join(feeds)}, since {earliest}"
-        + (f", changed {latest}" if latest > earliest else "")
+        + (f", the newest from {latest}" if latest > earliest else "")
         + (f", last ran {ran}" if ran else "")
     )

@@ -185,11 +185,7 @@ class Pictures:
         tables = {end[:4] for flow in figure.flows for end in flow[:2]}
         found = svg.targets(tables, dict(figure.picture.groups), self._processes(figure))
         nowhere = {"", *figure.gone}
-        return {
-            name: link
-            for name, link in found.items()
-            if link.page not in nowhere and not link.page.startswith(("schema-", "group-"))
-        }
+        return {name: link for name, link in found.items() if link.page not in nowhere}
 
     def _image(self, sheet: str) -> str:
         """The sheet's own file, if it has one. Markdown cannot hold a picture, so it always does."""

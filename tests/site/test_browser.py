@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from mssql_lineage.model.catalog import Usage
 from mssql_lineage.model.names import Name
+from mssql_lineage.site.links import process_link
 from mssql_lineage.stores.base import NEVER, Feed
 from tests.helpers import flow, name, put
 from tests.site.sites import ODD_NAMES, page_of, publish
@@ -28,6 +29,7 @@ def names_of(page, selector):
 def test_each_kind_of_page_opens_cleanly_and_fits_a_phone(site, visit):
     page = visit(site / "index.html", **PHONE)
     kinds = {path.name.split("-")[0]: path for path in sorted((site / "pages").iterdir())}
+    kinds["process"] = site / "pages" / f"{process_link('etl.StageSales').page}.html"
     for path in (*site.glob("*.html"), *kinds.values(), page_of(site, ODD_NAMES[-1])):
         page.goto(path.as_uri() + "#table")
         expect(page.locator("footer")).to_contain_text("Published")
@@ -73,7 +75,7 @@ def test_a_name_that_only_unread_code_has_leads_to_that_code(site, visit, typed)
 def test_pictures_lead_from_a_system_down_to_a_column(site, visit):
     page = visit(site / "index.html")
     page.get_by_role("link", name="Columns", exact=True).click()
-    expect(page.locator(".panel:visible")).to_contain_text("Column data flow")
+    expect(page.locator(".view")).to_contain_text("Column data flow")
     page.get_by_role("link", name="Systems", exact=True).click()
     for box in ("Finance", "Finance.JDE", str(STAGED)):
         page.locator(f'.view:visible .box[data-name="{box}"]').click()
@@ -198,13 +200,13 @@ def test_two_fingers_zoom_a_picture(site, visit):
     assert view_box(page)[2] < before[2] / 2
 
 
-def test_paper_has_all_four_levels_whole_and_no_controls(site, visit):
+def test_paper_has_the_map_whole_and_no_controls(site, visit):
     page = visit(site / "index.html")
     page.locator(".view:visible").press("+")
     page.emulate_media(media="print")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     expect(page.locator(".bar:visible, #tree:visible, button:visible")).to_have_count(0)
-    expect(page.locator(".view:visible svg")).to_have_count(4)
+    expect(page.locator(".view:visible svg")).to_have_count(1)
     for svg in page.locator(".view svg").all():
         whole = f"0 0 {svg.get_attribute('width')} {svg.get_attribute('height')}"
         expect(svg).to_have_attribute("viewBox", re.compile(f"^{whole}$"))

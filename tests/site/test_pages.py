@@ -28,7 +28,8 @@ def test_no_link_is_broken_and_none_leaves_the_site(site):
 
 
 def test_each_page_with_a_picture_has_its_png_of_the_same_size(site):
-    pages = list((site / "pages").iterdir())
+    pages = [page for page in (site / "pages").iterdir() if "<figure" in page.read_text("utf-8")]
+    assert len(pages) == len(list((site / "pictures").iterdir()))
     assert {page.name.split("-")[0] for page in pages} >= {"level", "system", "database", "table", "process"}
     for page in pages:
         (svg,) = [attributes for tag, attributes in Parsed(page.read_text("utf-8")).tags if tag == "svg"]
@@ -39,7 +40,8 @@ def test_each_page_with_a_picture_has_its_png_of_the_same_size(site):
 def test_every_box_is_a_link(site):
     for page in (site / "pages").iterdir():
         html = page.read_text("utf-8")
-        assert html.count('<g class="box') == len(re.findall(r'<a href="[^"]+"><g class="box', html)) > 0
+        assert html.count('<g class="box') == len(re.findall(r'<a href="[^"]+"><g class="box', html))
+        assert ('<g class="box' in html) == ("<figure" in html)
 
 
 def test_odd_names_get_short_distinct_files_that_windows_allows(site):
@@ -64,8 +66,8 @@ def test_odd_names_stay_text(site):
 
 def test_a_column_has_its_transformation_notes_feed_and_date(site):
     said = text_of(page_of(site, "b"))
-    assert re.search(r'say "hi", twice ?P · feed tangle, since \d{4}-\d\d-\d\d', said)
-    assert re.search("-1 more ?Q · feed tangle", said)
+    assert re.search(r'say "hi", twice ?P', said) and re.search("-1 more ?Q", said)
+    assert re.search(r"P ?writes ?feeds runs, tangle, since \d{4}-\d\d-\d\d", said)
 
 
 def test_a_table_that_unread_code_mentions_does_not_claim_that_nothing_depends_on_it(site):
@@ -139,7 +141,7 @@ def test_the_wiki_has_whole_links_and_keeps_names_as_text(store, tmp_path):
         assert all((wiki / link).is_file() or link.removeprefix("./") in pages for link in page.links)
     for each in ODD_NAMES:
         assert each.column in pages[table_link(each).page].text
-    assert [tag for tag, _ in pages["Lineage"].tags].count("img") == 4
+    assert [tag for tag, _ in pages["Lineage"].tags].count("img") == 1
     assert NOTHING in pages[table_link(name("end")).page].text
 
 
@@ -191,6 +193,6 @@ def test_only_a_table_that_no_code_can_use_is_said_to_have_no_dependents(tmp_pat
         for table in ("a", "b", "c", "Dyn_1")
     )
     assert NOTHING in b
-    assert "Used by 1 process" in c and "dbo.Search" in c and "code.sql, line 7" in c and NOTHING not in c
+    assert "Used by 1 process" in c and "dbo.Search" in c and "code.sql:7" in c and NOTHING not in c
     assert "Written by 1 process" in a and "dbo.Enter" in a and "Nothing feeds" not in a
     assert "We could not see" in yearly and "dbo.Yearly" in yearly and NOTHING not in yearly
