@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from mssql_lineage.config.settings import Config
-from mssql_lineage.model.catalog import CatalogObject, Usage
+from mssql_lineage.model.catalog import ORCHESTRATOR_KINDS, CatalogObject, Usage
 from mssql_lineage.model.external_names import DBT, DBT_TEST, is_file
 from mssql_lineage.model.flows import Direction, Flow
 from mssql_lineage.model.names import Name, fold
@@ -238,7 +238,9 @@ class Estate:
         link, table = table_link(name), name.whole_table
         if self.has_table_page(table):
             return link
-        return link._replace(page=process_link(self.objects[table].process).page)
+        known = self.objects[table]
+        title = known.process if known.kind in ORCHESTRATOR_KINDS else link.text
+        return link._replace(text=title, page=process_link(known.process).page)
 
     def link_of_process(self, process: str) -> Link:
         """With no page, for one that is not known. `process_link` works too, for any that has flows."""

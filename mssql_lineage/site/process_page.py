@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.patterns import fits_name
 from mssql_lineage.model.reading import Problem
-from mssql_lineage.questions.process_graph import ListedStep, is_disabled
+from mssql_lineage.questions.process_graph import ListedStep, is_disabled, live_schedules
 from mssql_lineage.site import facts, table_page
 from mssql_lineage.site.code import Place
 from mssql_lineage.site.estate import Estate
@@ -129,7 +129,7 @@ def values(estate: Estate, health: Health, process: str, dynamic: list[Problem])
         ],
         "steps": _steps(estate, listed),
         "does": does,
-        "is_callable": any(each.kind != "trigger" for each in defined),
+        "is_callable": any(each.kind != "trigger" and not live_schedules(each) for each in defined),
         "callers": by_process(estate, (each for name in names for each in estate.usages_of(name))),
         "may_call": facts.linked(estate, mentions),
         "dynamic": sum(
