@@ -142,6 +142,7 @@ def values(estate: Estate, health: Health, process: str, dynamic: list[Problem])
             if not estate.has_table_page(name)
             for each in table_page.columns(estate, name)
         ],
+        "writer": None,
         "total": len(records),
         "shown": min(len(records), MOST_FLOWS),
         "flows": _flows(estate, records[:MOST_FLOWS]),

@@ -126,6 +126,7 @@ def values(estate: Estate, health: Health, table: Name) -> dict[str, Any]:
         *(each for one in own for each in health.within(one)),
     ]
     group = estate.group_of.get(table)
+    writers = {way.process for each in found for way in each.ways}
     return {
         "here": estate.link(table).place,
         "trail": facts.trail(estate, table),
@@ -135,6 +136,8 @@ def values(estate: Estate, health: Health, table: Name) -> dict[str, Any]:
         "has_flows": estate.has_flows(table),
         "parts_title": _parts_title(about.kind, found),
         "columns": found,
+        # The only process that fills it is named once, and not in each row.
+        "writer": writers.pop() if len(writers) == 1 else None,
         # Without a definition, a table may have more columns than are known.
         "is_complete": table in estate.objects
         and any(table.with_column(each.name) in estate.objects for each in found if each.name),
