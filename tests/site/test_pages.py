@@ -67,7 +67,7 @@ def test_odd_names_stay_text(site):
 def test_a_column_has_its_transformation_notes_feed_and_date(site):
     said = text_of(page_of(site, "b"))
     assert re.search(r'say "hi", twice ?P', said) and re.search("-1 more ?Q", said)
-    assert re.search(r"P ?writes ?feeds runs, tangle, since \d{4}-\d\d-\d\d", said)
+    assert re.search(r"P ?reads, writes ?feeds runs, tangle, since \d{4}-\d\d-\d\d", said)
 
 
 def test_a_table_that_unread_code_mentions_does_not_claim_that_nothing_depends_on_it(site):
