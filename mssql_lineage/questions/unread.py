@@ -1,10 +1,12 @@
 """Finds the code that was not understood, and that may add to an answer."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from mssql_lineage.base.errors import UnknownName
 from mssql_lineage.model.catalog import ORCHESTRATOR_KINDS
+from mssql_lineage.model.external_names import is_file
+from mssql_lineage.model.file_paths import may_be_one_file
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.patterns import fits, fits_name, split
 from mssql_lineage.model.reading import Problem
@@ -76,14 +78,33 @@ def _asked(store: Store, typed: str, system_of: Callable[[str], str]) -> list[Na
     return [table for table in tables if name.holds(table)]
 
 
+def _by_other_paths(store: Store, names: list[Name]) -> Iterator[Unread]:
+    """A load joins a file to a folder or wildcard only within its own feed."""
+    files = {name.whole_table for name in names if is_file(name)}
+    paths = [table for table in store.tables() if is_file(table)] if files else []
+    for file in sorted(files):
+        writers = {record.feed for record in store.touching([file], "up")}
+        fitting = [path for path in paths if writers and path != file and may_be_one_file(path, file)]
+        readers = {
+            (each.feed, each.flow.process, each.flow.source.whole_table): each.flow.evidence
+            for each in store.touching(fitting, "down")
+            if each.feed not in writers
+        }
+        for (feed, process, path), code in sorted(readers.items()):
+            cause = f"it reads {path}, which may stand for that file"
+            place = f"line {code.line}" if code.line else ""
+            yield Unread(feed, Problem(code.file, place, cause, process), [file.table], "fits")
+
+
 def mentioning(store: Store, typed: str, answer: list[Name], system_of: Callable[[str], str]) -> list[Unread]:
     problems = [(feed.name, each) for feed in store.feeds() for each in feed.problems if not is_blind(each)]
-    if not problems:
+    has_files = len(store.feeds()) > 1 and any(map(is_file, store.places()))
+    if not (problems or has_files):
         return []
     names = list(dict.fromkeys([*_asked(store, typed, system_of), *answer]))
     objects = store.objects(Selection({name.table for name in names}, column=""))
     runnable = {each.name for each in objects if each.kind in _RUNNABLE}
-    found = []
+    found = list(_by_other_paths(store, names)) if has_files else []
     for feed, problem in problems:
         if way := may_use(problem, names, runnable):
             tables = {fold(name.table): name.table for name in way[1]}

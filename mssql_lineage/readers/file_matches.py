@@ -3,40 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
 from mssql_lineage.base.limits import MAX_FILE_MATCHES
 from mssql_lineage.model.external_names import is_file
+from mssql_lineage.model.file_paths import container_and_path, may_be_one_file
 from mssql_lineage.model.flows import Flow
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.reading import Reading
 
 _NOTE = "Read as "
 _BY_POSITION = re.compile(r"prop_\d+")
-
-
-def _path(file: Name) -> tuple[str, str]:
-    """Its container, and the rest. An Azure account gives the same files at two addresses."""
-    key = file.key
-    parts = key[3:4] if key[1:3] == ("files", "") else key[1:4]
-    container, _, rest = "/".join(filter(None, parts)).partition("/")
-    return f"{key.system.replace('.blob.core.', '.dfs.core.')}/{container}", rest
-
-
-def _forms(path: str) -> list[str]:
-    """A path with no extension may be a folder."""
-    return [path] if "." in path.rpartition("/")[2] else [path, f"{path}/*".lstrip("/")]
-
-
-def _overlap(one: str, other: str) -> bool:
-    """Whether some path fits both. A `*` may stand for several folders."""
-    if "*" not in one:
-        one, other = other, one
-    if "*" not in other:
-        return fnmatchcase(other, one.replace("[", "[[]"))
-    first, second = one.split("*"), other.split("*")
-    starts_alike = first[0].startswith(second[0]) or second[0].startswith(first[0])
-    return starts_alike and (first[-1].endswith(second[-1]) or second[-1].endswith(first[-1]))
 
 
 class _Written:
@@ -53,7 +29,7 @@ class _Written:
         self._under: dict[tuple[str, str], list[Name]] = defaultdict(list)
         self._open_at: dict[tuple[str, str], list[Name]] = defaultdict(list)
         for file in self._columns:
-            container, path = _path(file)
+            container, path = container_and_path(file)
             # A file of which only the container is known would fit every reader.
             if "*" not in container and path.partition(".")[0].strip("*/"):
                 folders = self._folders(path)
@@ -69,14 +45,10 @@ class _Written:
         return ["/".join(parts[:depth]) for depth in range(len(parts) + 1)]
 
     def fitting(self, read: Name) -> list[Name]:
-        container, path = _path(read)
+        container, path = container_and_path(read)
         *outer, own = self._folders(path)
         near = [*self._under[container, own], *(f for each in outer for f in self._open_at[container, each])]
-        return [
-            file
-            for file in near
-            if file != read and any(_overlap(a, b) for a in _forms(path) for b in _forms(_path(file)[1]))
-        ]
+        return [file for file in near if file != read and may_be_one_file(read, file)]
 
     def sources(self, flow: Flow, files: list[Name]) -> Iterator[Flow]:
         """The flow, from each of these files that may have its column."""
