@@ -8,6 +8,7 @@ from mssql_lineage.base.console import count, printable
 from mssql_lineage.base.resources import resource
 from mssql_lineage.base.templating import fill
 from mssql_lineage.render.sources import definition_files
+from mssql_lineage.site import assets
 from mssql_lineage.site.estate import digest
 from mssql_lineage.site.folder import Draft
 from mssql_lineage.site.links import Link
@@ -28,7 +29,9 @@ def markdown_text(text: object) -> str:
 def edition() -> str:
     """Changes when the same lineage might give other pages or pictures."""
     files = [*Path(__file__).parent.glob("*.py"), *resource("templates", "site").rglob("*.j2")]
-    return digest([file.read_text("utf-8") for file in [*sorted(files), *definition_files()]])
+    return digest(
+        [file.read_text("utf-8") for file in [*sorted(files), *definition_files()]], assets.version()
+    )
 
 
 class Output:
@@ -73,5 +76,7 @@ class Output:
         )
 
     def write(self, template: str, page: str, **values: object) -> str:
-        self.draft.write(self.path(page), self.fill(template, page, **values).encode(errors="replace"))
+        text = self.fill(template, page, **values)
+        text = assets.versioned(text) if self.is_html else text
+        self.draft.write(self.path(page), text.encode(errors="replace"))
         return self.path(page)

@@ -4,8 +4,8 @@ import json
 from collections import defaultdict
 from datetime import datetime
 
-from mssql_lineage.base.resources import resource
 from mssql_lineage.model.names import Name, fold
+from mssql_lineage.site import assets
 from mssql_lineage.site.estate import WAYS, Estate
 from mssql_lineage.site.folder import Draft
 from mssql_lineage.site.health import Health, minute_of
@@ -89,5 +89,4 @@ def write_nightly(draft: Draft, health: Health, now: datetime) -> None:
     marks = sorted({mark for _, marks in health.unread for mark in marks})
     processes = sorted({each.process for each, _ in health.unread} - {""})
     _write(draft, "unread", {"marks": marks, "processes": processes})
-    for file in sorted(resource("templates", "site", "assets").iterdir()):
-        draft.write(f"assets/{file.name}", file.read_bytes())
+    assets.write(draft)

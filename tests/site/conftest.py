@@ -1,9 +1,8 @@
-import os
+from functools import cache, partial
 
 import pytest
 from playwright.sync_api import sync_playwright
 
-from benchmarks.search import NO_BROWSER, browser_path
 from mssql_lineage import Lineage
 from mssql_lineage.base.resources import resource
 from mssql_lineage.model.flows import Evidence
@@ -11,8 +10,10 @@ from mssql_lineage.model.reading import Problem
 from mssql_lineage.render import local
 from mssql_lineage.stores import open_store
 from tests.helpers import EXAMPLE, flow, put
+from tests.site.browsers import DESKTOP, launch
 from tests.site.sites import ODD_FLOWS, publish
 
+LOCAL = ("file:", "blob:", "http://127.0.0.1:")
 #: Cycles, whole tables, parallel processes, and a short indirect way beside a long direct one.
 TANGLE = [
     flow("a.x", "b.x", "P", transformation='say "hi", twice', evidence=Evidence("code")),
@@ -64,27 +65,30 @@ def drawn(monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    if not (path := browser_path()):
-        refuse = pytest.fail if os.environ.get("LINEAGE_REQUIRE_BROWSER") else pytest.skip
-        refuse(NO_BROWSER)
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as opened:
-        yield opened
+def browsers():
+    """Each is started when a test first needs it."""
+    with sync_playwright() as playwright:
+        yield cache(partial(launch, playwright))
+
+
+@pytest.fixture
+def browser(request, browsers):
+    return browsers(getattr(request, "param", "chromium"))
 
 
 @pytest.fixture
 def visit(browser):
-    """Opens a file. The test fails on any console message, dialog or request that is not for a file."""
+    """Opens a file or a loopback address. The test fails on any console message, dialog or other request."""
     faults, contexts = [], []
 
     def visit(path, fragment="", **device):
-        contexts.append(browser.new_context(**{"viewport": {"width": 1400, "height": 900}} | device))
+        contexts.append(browser.new_context(**DESKTOP | device))
         page = contexts[-1].new_page()
         page.on("console", lambda message: faults.append(message.text))
         page.on("pageerror", faults.append)
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda each: each.url.startswith(("file:", "blob:")) or faults.append(each.url))
-        page.goto(path.as_uri() + fragment)
+        page.on("request", lambda each: each.url.startswith(LOCAL) or faults.append(each.url))
+        page.goto(path if isinstance(path, str) else path.as_uri() + fragment)
         return page
 
     yield visit

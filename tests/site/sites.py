@@ -1,5 +1,6 @@
 """Builds small sites, and reads them back."""
 
+import re
 from datetime import UTC, datetime
 from html.parser import HTMLParser
 
@@ -63,5 +64,5 @@ def broken_links(folder):
         (page.name, link)
         for page, links in pages.items()
         for link in links
-        if not (link.startswith("#") or (page.parent / link.partition("#")[0]).is_file())
+        if not (link.startswith("#") or (page.parent / re.split("[?#]", link)[0]).is_file())
     ]

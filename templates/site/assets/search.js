@@ -36,7 +36,7 @@
       const find = await ready();
       if (!box.value.trim()) return open(false);
       const { found, hidden } = find(box.value);
-      const remark = hidden ? `${count(hidden, "more result")}. Add a word to narrow them.` : !found.length && "No table, column or process in a flow has that name.";
+      const remark = hidden ? `${count(hidden, "more result")}. Add a word to narrow them.` : !found.length && "Nothing has that name.";
       list.replaceChildren(...found.map(option), remark ? element("p", {}, remark) : "");
     } catch (error) {
       finder = undefined;
