@@ -97,8 +97,7 @@ def _write_estate(
     ]
     paths = _write_pages(output, pictures, [*levels, *pages.of_estate(estate, health, store, config)])
     if output.is_html:
-        paths += [scripts.write_table(output.draft, estate, health, table) for table in estate.tables]
-        paths += scripts.write_catalog(output.draft, estate)
+        paths += scripts.write_estate(output.draft, estate, health)
     output.draft.note("estate", key, paths)
 
 

@@ -12,10 +12,7 @@ import pytest
 from benchmarks.search import NO_BROWSER, browser_path
 
 NO_FIREFOX = "Install Firefox, or name its program in LINEAGE_FIREFOX."
-#: "null" leaves the browser's own preferences alone. Firefox ESR has no command to emulate them.
-DESKTOP = {"viewport": {"width": 1400, "height": 900}} | dict.fromkeys(
-    ("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null"
-)
+DESKTOP = {"viewport": {"width": 1400, "height": 900}}
 PHONE = {"viewport": {"width": 390, "height": 844}}
 #: Runs a test in each browser. Others run in Chromium.
 in_each_browser = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)

@@ -85,7 +85,7 @@ def visit(browser):
         contexts.append(browser.new_context(**DESKTOP | device))
         page = contexts[-1].new_page()
         page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda each: each.url.startswith(LOCAL) or faults.append(each.url))
         page.goto(path if isinstance(path, str) else path.as_uri() + fragment)

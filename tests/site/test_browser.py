@@ -45,7 +45,7 @@ def test_each_kind_of_page_opens_cleanly_and_fits_a_phone(site, visit):
         ("DW.SALE", "table", "dw.Sale"),
         ("jde rpdivj", "column", "F0411"),
         ("Finance.JDE.[F0411].RPDIVJ", "column", "F0411"),
-        ("stagesales", "process", "etl.StageSales"),
+        ("stagesales", "procedure", "etl.StageSales"),
         ("<script>", "table", "<script>alert(1)</script>"),
         ("STRASSE", "table", "Straße"),
     ],
@@ -140,7 +140,7 @@ def test_nothing_depends_on_this_differs_from_we_could_not_see(site, visit):
     expect(plain.locator("#impact .clear")).to_contain_text("Nothing depends on this column.")
     expect(hazy.locator("#impact .unseen")).to_contain_text("We could not see whether anything depends")
     expect(visit(page_of(site, "d"), "#column=x").locator("#impact .unseen")).to_contain_text("may use hazy")
-    expect(visit(page_of(site, "d"), "#column=%E0").locator("#answer")).to_contain_text("No known flow uses")
+    expect(visit(page_of(site, "d"), "#column=%E0").locator("#answer")).to_contain_text("No column called")
 
 
 def test_a_column_that_code_only_reads_is_not_said_to_be_free(store, tmp_path, visit):

@@ -47,11 +47,16 @@ const lineage = (() => {
   function element(tag, attributes, ...children) {
     const made = document.createElement(tag);
     for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-    made.append(...children.flat().filter(Boolean));
+    made.append(...children.flat(Infinity).filter(Boolean));
     return made;
   }
 
-  const href = (id, column) => `${root}pages/${id}.html${column ? `#column=${encodeURIComponent(column)}` : ""}`;
+  // An address is a page's id, and perhaps a # and a place on that page.
+  function href(address, column) {
+    const [id, place] = address.split("#");
+    const within = column ? `column=${encodeURIComponent(column)}` : place;
+    return `${root}pages/${id}.html${within ? `#${within}` : ""}`;
+  }
 
   function count(number, noun) {
     return `${number.toLocaleString("en-US")} ${noun}${number === 1 ? "" : noun.endsWith("s") ? "es" : "s"}`;

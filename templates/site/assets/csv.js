@@ -16,15 +16,16 @@ lineage.csv = (() => {
   function seen(flows) {
     const ways = new Map();
     for (const flow of flows.filter((each) => each.seen)) {
-      const key = JSON.stringify([flow.near.name, flow.process, flow.kind]);
+      const key = JSON.stringify([flow.near.name, flow.process.name, flow.kind]);
       ways.set(key, (ways.get(key) ?? flow.seen) === flow.seen ? flow.seen : "both");
     }
     return [...ways.values()].sort(compare);
   }
 
-  const cells = ({ depth, node, kind, whole, processes, path, flows }) => [
+  const cells = ({ depth, node, kind, whole, uncertain, processes, path, flows }) => [
     depth, ...node.name, kind, whole ? "yes" : "no", processes.join("; "), path.map((each) => dotted(each.name)).join(" > "),
-    joined(flows.map((flow) => flow.transformation)), joined(flows.map((flow) => flow.notes)), joined(seen(flows)),
+    joined(flows.map((flow) => flow.transformation)),
+    [uncertain && "uncertain", joined(flows.map((flow) => flow.notes))].filter(Boolean).join("; "), joined(seen(flows)),
   ];
 
   return (rows, file) => {

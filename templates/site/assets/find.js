@@ -1,67 +1,94 @@
 // Finds names. Each typed word must be somewhere in the full name, and one of them in its last part.
+// After those come the things that have the words in their description or tags.
 "use strict";
 
 lineage.finder = async () => {
-  const { fold, mark, lastPart } = lineage.names;
-  const [catalog, columns, unread] = await Promise.all(["catalog", "columns", "unread"].map(lineage.load));
+  const { fold, plain, mark, lastPart } = lineage.names;
+  const { read, label } = lineage.catalog;
+  const [{ all, kinds }, [columns, columnKinds, homes], unread] = await Promise.all([read(), lineage.load("columns"), lineage.load("unread")]);
   const MOST = 40;
-  const words = (text) => fold(text).split(/[\s.[\]]+/).filter(Boolean);
-  const entry = (kind, text, place, id, own = text) =>
-    ({ kind, text, place, id, own: words(own).join(" "), full: fold(`${place} ${text}`) });
+  // A word is one bit of a number.
+  const MOST_WORDS = 30;
+  const SHORTEST_DESCRIBED = 3;
+  const spaced = (text) => plain(text).replace(/[\s.[\]]+/g, " ").trim();
 
-  const tables = [];
-  const others = catalog.processes.map(([text, id]) => entry("process", text, "", id));
-  for (const [system, id, databases] of catalog.systems) {
-    others.push(entry("system", system, "", id));
-    for (const [database, id, inside] of databases) {
-      others.push(entry("database", database, system, id));
-      for (const [text, id] of inside) tables.push(entry("table", text, `${system} \u203a ${database}`, id, lastPart(text)));
-    }
-  }
-  const named = [...tables, ...others];
-  const known = new Set(catalog.processes.map(([text]) => fold(text)));
-  for (const text of unread.processes.filter((each) => !known.has(fold(each)))) {
-    named.push(entry("unread", text, "", ""));
-  }
-  const columnNames = columns.map(([text]) => words(text).join(" "));
+  const entryNames = all.map((entry) => spaced(entry.text));
+  const columnNames = columns.map(spaced);
   const marks = new Set(unread.marks);
+  const known = new Set(unread.processes.length ? all.map((entry) => fold(label(entry).title)) : []);
+  const pageless = unread.processes.filter((process) => !known.has(fold(process.split(".").slice(-2).join("."))) && !known.has(fold(process)));
+  let descriptions;
 
-  return (typed) => {
-    const wanted = words(typed);
-    const phrase = wanted.join(" ");
-    // The whole name, then its start, then any part; and within each, the name that has most of the words.
-    const rank = (own) => {
-      if (own === phrase || phrase.endsWith(` ${own}`)) return own === phrase ? 0 : 1;
-      if (own.startsWith(phrase)) return 2;
-      return wanted.every((word) => own.includes(word)) ? 3 : 4;
-    };
-    const ranks = [[], [], [], [], []];
-    let total = 0;
-    for (const each of named) {
-      if (!wanted.every((word) => each.full.includes(word))) continue;
-      if (!wanted.some((word) => each.full.includes(word, each.full.length - each.text.length - 1))) continue;
-      total++;
-      ranks[rank(each.own)].push(each);
+  function result(number, column = -1, about = "") {
+    const entry = all[number];
+    const { title, place } = label(entry);
+    if (column < 0) return { kind: entry.kind, text: title, place, href: lineage.href(entry.address), about };
+    const text = columns[column];
+    return { kind: kinds[columnKinds[column]][0], text, place: `${place} \u203a ${title}`, href: lineage.href(entry.address, text), about };
+  }
+  const unreadResult = (text, place) => ({ kind: "unread", text, place, href: `${lineage.root}health.html#unread=${encodeURIComponent(text)}` });
+
+  function search(typed) {
+    const phrase = spaced(typed);
+    const words = [...new Set(phrase.split(" "))].filter(Boolean).slice(0, MOST_WORDS);
+    if (!words.length) return { found: [], hidden: 0 };
+    const every = 2 ** words.length - 1;
+    const bitsIn = (text) => words.reduce((bits, word, i) => (text.includes(word) ? bits | (1 << i) : bits), 0);
+    // The name as it was typed; the whole name; a name's start; any part of one; words spread over a full name.
+    function rank(text, own, bits, holder) {
+      if (own === phrase) return text === typed.trim() ? 0 : 1;
+      if (phrase.endsWith(` ${own}`)) return holder && ` ${phrase}`.endsWith(` ${entryNames[holder.number]} ${own}`) ? 1 : 2;
+      return own.startsWith(phrase) ? 3 : bits === every ? 4 : 5;
     }
-    columnNames.forEach((own, number) => {
-      const rest = wanted.filter((word) => !own.includes(word));
-      if (rest.length === wanted.length) return;
-      const [column, homes] = columns[number];
-      const list = ranks[rank(own)];
-      for (const home of homes) {
-        const table = tables[home];
-        if (!rest.every((word) => table.full.includes(word))) continue;
-        total++;
-        if (list.length < MOST) list.push({ kind: "column", text: column, place: `${table.place} \u203a ${table.text}`, id: table.id, column });
-      }
+    // Within a rank: tables and their like, then what holds them and other processes, then columns.
+    const lists = Array.from({ length: 6 * 3 + 1 }, () => []);
+    let total = 0;
+    function add(list, ...found) {
+      total++;
+      if (lists[list].length < MOST) lists[list].push(found);
+    }
+
+    const inFullName = new Int32Array(all.length);
+    for (const { number, text, holder, inside } of all) {
+      const bits = bitsIn(entryNames[number]);
+      inFullName[number] = bits | (holder ? inFullName[holder.number] : 0);
+      if (bits && inFullName[number] === every) add(3 * rank(text, entryNames[number], bits, holder) + (holder && !inside.length ? 0 : 1), number);
+    }
+    const inColumn = columnNames.map(bitsIn);
+    inColumn.forEach((bits, column) => {
+      if (!bits) return;
+      const list = 3 * rank(columns[column], columnNames[column], bits) + 2;
+      if (bits === every && lists[list].length === MOST) total += homes[column].length;
+      else for (const home of homes[column]) if ((bits | inFullName[home]) === every) add(list, home, column);
     });
-    const found = ranks.flat().slice(0, MOST);
-    const shown = found.length;
+    if (descriptions && phrase.length >= SHORTEST_DESCRIBED) {
+      descriptions.plain.forEach((text, i) => {
+        const [bits, owners] = [bitsIn(text), descriptions.owners[i]];
+        for (let at = 0; bits && at < owners.length; at += 2) {
+          const [number, column] = [owners[at], owners[at + 1]];
+          const own = column < 0 ? bitsIn(entryNames[number]) : inColumn[column];
+          const named = own | inFullName[number];
+          if (!(own && named === every) && (bits | named) === every) add(lists.length - 1, number, column, descriptions.texts[i]);
+        }
+      });
+    }
+
+    const found = lists.flat().slice(0, MOST).map((each) => result(...each));
+    const hidden = total - found.length;
+    found.push(...pageless.filter((process) => bitsIn(spaced(process)) === every).slice(0, MOST).map((process) => unreadResult(process, "")));
     const last = lastPart(typed);
     if (last && marks.has(mark(last))) {
-      const hint = { kind: "unread", text: last, place: "Code that could not be read mentions this", id: "" };
-      found.splice(ranks[0].length + ranks[1].length, 0, hint);
+      found.splice(lists.slice(0, 3 * 3).flat().length, 0, unreadResult(last, "Code that could not be read mentions this"));
     }
-    return { found, hidden: total - shown };
-  };
+    return { found, hidden };
+  }
+
+  // Descriptions may be many times the size of names, so names do not wait for them.
+  async function readDescriptions() {
+    const data = await lineage.load("descriptions");
+    descriptions ??= { ...data, plain: data.texts.map(plain) };
+  }
+  const lacksDescriptions = (typed) => !descriptions && spaced(typed).length >= SHORTEST_DESCRIBED;
+
+  return { search, lacksDescriptions, readDescriptions };
 };

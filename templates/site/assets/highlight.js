@@ -4,6 +4,7 @@
 lineage.highlight = (walks) => {
   const { drawn } = lineage.names;
   const svg = document.querySelector(".picture svg");
+  if (!svg) return;
   const hasRows = Boolean(svg.querySelector(".row"));
   const endOf = (node) => drawn(hasRows ? node.name : node.table.parts);
   const lit = { edge: new Map(), row: new Map(), box: new Map() };

@@ -1,4 +1,4 @@
-// A name is [system, database, schema, table, column]. These follow model.py.
+// A name is [system, database, schema, table, column]. These follow model/names.py.
 "use strict";
 
 lineage.names = (() => {
@@ -11,9 +11,16 @@ lineage.names = (() => {
     .replace(/[\t\r\n]+/g, " ")
     .replace(/[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufdd0-\ufdef\ufffe\uffff]/g, "\ufffd");
 
-  // Python's casefold, as nearly as a browser has it.
-  const fold = (text) => text.trim().replaceAll("\xa0", " ").toUpperCase().toLowerCase()
-    .replaceAll("\u03c2", "\u03c3").normalize("NFC");
+  // As `fold` in model/names.py. Python's casefold keeps a dotless i apart from i.
+  const fold = (text) => (/[^\0-\x7f]/.test(text)
+    ? text.trim().replaceAll("\xa0", " ").normalize("NFD").toLowerCase()
+      .replace(/[^\u0131]+/g, (run) => run.toUpperCase().toLowerCase()).replaceAll("\u03c2", "\u03c3").normalize("NFC")
+    : text.trim().toLowerCase());
+
+  // For what people type: also without accents, and with one i for the four of Turkish.
+  const plain = (text) => (/[^\0-\x7f]/.test(text)
+    ? fold(text).normalize("NFD").replace(/[\u0300-\u036f]/g, "").replaceAll("\u0131", "i").normalize("NFC")
+    : fold(text));
 
   // Orders text by code point, and lists by their items, as Python does.
   function compare(a, b) {
@@ -44,5 +51,5 @@ lineage.names = (() => {
   // The last part of a typed name.
   const lastPart = (typed) => unquote(typed.trim().match(/\[(?:[^\]]|\]\])*\]$|[^.]*$/)[0]);
 
-  return { dotted, unquote, drawn, fold, compare, mark, lastPart };
+  return { dotted, unquote, drawn, fold, plain, compare, mark, lastPart };
 })();

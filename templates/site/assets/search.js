@@ -4,6 +4,7 @@
 (() => {
   const { element, byId, count } = lineage;
   const [box, list] = [byId("search"), byId("results")];
+  const NOTHING = "Nothing that is loaded has that name, description or tag.";
   let finder;
   let chosen = 0;
   const options = () => [...list.querySelectorAll("a")];
@@ -17,35 +18,46 @@
 
   function choose(number) {
     const all = options();
-    if (!all.length) return;
+    if (!all.length) return box.removeAttribute("aria-activedescendant");
     chosen = (number + all.length) % all.length;
     all.forEach((each, i) => each.setAttribute("aria-selected", i === chosen));
     box.setAttribute("aria-activedescendant", all[chosen].id);
     all[chosen].scrollIntoView({ block: "nearest" });
   }
 
-  function option({ kind, text, place, id, column }, number) {
-    const href = id ? lineage.href(id, column) : `${lineage.root}health.html#unread=${encodeURIComponent(text)}`;
+  function option({ kind, text, place, href, about }, number) {
     return element("a", { href, id: `result-${number}`, role: "option", tabindex: -1 },
-      element("span", {}, element("b", {}, text), element("small", {}, place)),
-      element("span", { class: `tag ${id ? "" : "unseen"}` }, kind));
+      element("span", {}, element("b", {}, text), element("small", {}, place), about && element("small", { class: "about" }, about)),
+      element("span", { class: `tag ${kind === "unread" ? "unseen" : ""}` }, kind));
+  }
+
+  function show(found, remark, number = 0) {
+    list.replaceChildren(...found.map(option), remark ? element("p", { role: "option", "aria-disabled": true }, remark) : "");
+    open(document.activeElement === box);
+    choose(number);
   }
 
   async function answer() {
     try {
-      const find = await ready();
-      if (!box.value.trim()) return open(false);
-      const { found, hidden } = find(box.value);
-      const remark = hidden ? `${count(hidden, "more result")}. Add a word to narrow them.` : !found.length && "Nothing has that name.";
-      list.replaceChildren(...found.map(option), remark ? element("p", {}, remark) : "");
+      const { search, lacksDescriptions, readDescriptions } = await ready();
+      const typed = box.value;
+      if (!typed.trim()) return open(false);
+      const offer = (none, number) => {
+        const { found, hidden } = search(typed);
+        show(found, hidden ? `${count(hidden, "more result")}. Add a word to narrow them.` : !found.length && none, number);
+      };
+      if (!lacksDescriptions(typed)) return offer(NOTHING);
+      offer("Searching descriptions\u2026");
+      await readDescriptions();
+      if (box.value === typed) offer(NOTHING, chosen);
     } catch (error) {
       finder = undefined;
-      list.replaceChildren(element("p", {}, error.message));
+      show([], error.message);
     }
-    open(document.activeElement === box);
-    choose(0);
   }
 
+  // The names are read while the page is, so that the first letter does not wait for them.
+  addEventListener("load", () => ready().catch(() => (finder = undefined)));
   box.addEventListener("focus", answer);
   box.addEventListener("input", answer);
   box.addEventListener("blur", () => open(false));
@@ -60,7 +72,7 @@
       box.blur();
     } else if (event.key === "Enter" && !event.isComposing) {
       // A quick typist gets here before the names do.
-      if (list.hidden) await answer();
+      if (list.hidden || !options().length) await answer();
       if (!list.hidden) options()[chosen]?.click();
     }
   });

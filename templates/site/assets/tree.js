@@ -1,59 +1,81 @@
-// The side bar: systems, their databases and tables, and processes. A branch is made when it is opened.
+// The side bar: groups, systems, models and reports, and processes by kind. A branch is made when it is opened.
 "use strict";
 
-lineage.load("catalog").then(({ systems, processes }) => {
-  const { element, byId, href, page } = lineage;
-  const MANY = 25;
+(() => {
+  const { element, byId, href, page, catalog } = lineage;
+  const ORCHESTRATORS = ["job", "package", "pipeline"];
+  const tree = byId("tree");
+  const isProcess = (entry) => entry.address.startsWith("process");
+  const holds = (entry) => entry.address === page || entry.inside.some(holds);
+  const onlyRuns = (entry) => (entry.inside.length ? entry.inside.every(onlyRuns) : ORCHESTRATORS.includes(entry.kind));
 
-  // A long list of tables is split by schema. A schema has no page.
-  function bySchema(tables) {
-    const schemas = new Map();
-    for (const [text, id] of tables) {
-      const [, schema, table] = text.match(/^(\[(?:[^\]]|\]\])*\]|[^.[][^.]*)\.(.+)$/s) ?? [text, "No schema", text];
-      if (!schemas.has(schema)) schemas.set(schema, []);
-      schemas.get(schema).push([table, id]);
-    }
-    return schemas.size > 1 && tables.length > MANY ? [...schemas].map(([schema, inside]) => [schema, "", inside]) : tables;
-  }
-
-  const holds = ([, id, children = []]) => id === page || children.some(holds);
-
-  function link([text, id], label = text) {
-    const made = element("a", { href: href(id), title: text, class: id.split("-")[0] }, label);
-    if (id === page) made.setAttribute("aria-current", "page");
+  function link({ address, kind }, text) {
+    const made = element("a", { href: href(address), title: `${text} (${kind})`, class: address.split("-")[0] }, text);
+    if (address === page) made.setAttribute("aria-current", "page");
     return made;
   }
 
-  function branch(node, opened) {
-    const [text, id, children] = node;
-    if (!children) return link(node);
-    const summary = element("summary", { title: text, class: id.split("-")[0] },
-      element("span", {}, text), element("small", {}, children.length.toLocaleString("en-US")));
+  // The page is shown once: in the first branch that holds it.
+  let isFound = false;
+
+  function branch(entry, within, opened) {
+    const { address, inside } = entry;
+    const text = entry.holder === within ? entry.text : catalog.label(entry).title;
+    if (!inside.length) return link(entry, text);
+    const summary = element("summary", { title: text, class: address.split("-")[0] },
+      element("span", {}, text), element("small", {}, inside.length.toLocaleString("en-US")));
     const made = element("details", {}, summary);
     const fill = () => {
       if (made.children.length > 1) return;
-      const list = made.appendChild(element("div", {}, id && link(node, "Overview")));
+      const list = made.appendChild(element("div", {}, address && link(entry, "Overview")));
       list.firstChild?.setAttribute("class", "overview");
-      for (const child of id.startsWith("database") ? bySchema(children) : children) list.append(branch(child));
+      for (const child of [...inside].sort((a, b) => isProcess(a) - isProcess(b))) list.append(branch(child, entry, inside.length === 1 && !opened));
     };
     made.addEventListener("toggle", fill);
-    if (opened || holds(node)) {
+    const isHere = !isFound && (entry.kind === "group" ? address === page : holds(entry));
+    if (opened || isHere) {
       made.open = true;
       fill();
     }
+    isFound ||= isHere;
     return made;
   }
 
-  const few = systems.reduce((sum, system) => sum + system[2].length, 0) <= 8;
-  const tree = byId("tree");
-  tree.append(element("h2", {}, "Systems"), ...systems.map((system) => branch(system, few)));
-  tree.append(element("h2", {}, "Processes"), branch(["All processes", "", processes], processes.length <= 12));
-  const centre = () => (tree.scrollTop = (tree.querySelector("[aria-current]")?.offsetTop ?? 0) - tree.clientHeight / 2);
-  centre();
+  function section(title, entries, opened) {
+    if (entries.length) tree.append(element("h2", {}, title), ...entries.map((entry) => branch(entry, undefined, opened)));
+  }
 
-  byId("menu").addEventListener("click", () => {
-    const open = document.body.classList.toggle("browsing");
-    byId("menu").setAttribute("aria-expanded", open);
+  function byKind(entries) {
+    const kinds = new Map();
+    for (const entry of entries) {
+      const text = entry.plural.startsWith("dbt") ? entry.plural : entry.plural[0].toUpperCase() + entry.plural.slice(1);
+      if (!kinds.has(entry.kind)) kinds.set(entry.kind, { text, address: "", inside: [] });
+      kinds.get(entry.kind).inside.push(entry);
+    }
+    return [...kinds.keys()].sort().map((kind) => kinds.get(kind));
+  }
+
+  const centre = () => (tree.scrollTop = (tree.querySelector("[aria-current]")?.offsetTop ?? 0) - tree.clientHeight / 2);
+
+  catalog.read().then(({ all, reporting }) => {
+    const systems = all.filter((entry) => entry.kind === "system" && !onlyRuns(entry));
+    const few = systems.reduce((sum, system) => sum + system.inside.length, 0) <= 12;
+    const processes = all.filter((entry) => isProcess(entry) && !entry.address.includes("#"));
+    section("Groups", all.filter((entry) => entry.kind === "group"));
+    section("Systems", systems.filter((system) => !reporting.includes(system)), few);
+    section("Models and reports", reporting, few);
+    section("Jobs and pipelines", byKind(processes.filter((entry) => ORCHESTRATORS.includes(entry.kind))));
+    section("Processes", byKind(processes.filter((entry) => !ORCHESTRATORS.includes(entry.kind))));
     centre();
-  });
-});
+  }, (error) => tree.append(element("p", {}, error.message)));
+
+  // On a phone the tree covers the page, so it gives way to whatever is chosen or searched for.
+  function browse(open) {
+    document.body.classList.toggle("browsing", open);
+    byId("menu").setAttribute("aria-expanded", open);
+    if (open) centre();
+  }
+  byId("menu").addEventListener("click", () => browse(!document.body.classList.contains("browsing")));
+  byId("search").addEventListener("focus", () => browse(false));
+  tree.addEventListener("click", ({ target }) => target.closest("a") && browse(false));
+})();
