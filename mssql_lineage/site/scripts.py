@@ -22,9 +22,8 @@ def _write(draft: Draft, name: str, data: object) -> str:
 def write_estate(draft: Draft, estate: Estate, health: Health) -> list[str]:
     """A file for each table, so that a trace reads only what it reaches; and the tree's and the search's."""
     traces = TraceData(estate, health)
-    tables = filter(estate.has_table_page, estate.names)
     return [
-        *(_write(draft, table_link(table).page, traces.of(table)) for table in tables),
+        *(_write(draft, table_link(table).page, traces.of(table)) for table in estate.tables),
         *(_write(draft, name, data) for name, data in search_data(estate).items()),
     ]
 

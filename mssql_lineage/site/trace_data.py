@@ -131,6 +131,7 @@ class TraceData:
 
     def _table_row(self, table: Name) -> _Row:
         flags = (table.system in REPORTING_SYSTEMS) + 2 * is_visual(table)
+        flags += 4 * (not self._estate.has_flows(table))
         return _trimmed(*map(self._text, table[:4]), self._estate.link(table).page, flags)
 
     def of(self, table: Name) -> dict[str, object]:

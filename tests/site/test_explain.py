@@ -78,7 +78,7 @@ def test_each_column_from_a_file_to_a_report_reads_as_explain_prints_it(folder, 
     lineage.load(resource("examples", "bakery"), system="Bakery")
     for example in ("bakery-web", "bakery-reports"):
         lineage.load(resource("examples", example), system="Bakery")
-    site = lineage.publish(png="levels").front
+    site = lineage.publish(png="levels").front.resolve()
     with open_store(lineage.location) as store:
         compared = compare(store, site.parent, visit(site))
     assert all(words in compared for words in ("copied from", "run by", "shows "))

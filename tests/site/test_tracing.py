@@ -20,7 +20,7 @@ def wide(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wide")
     flows = [flow("a.x", "b.x", "Fill"), flow("a.y", "b.y"), flow("a.z", "b.z"), flow("far.k", "away.k")]
     flows += [flow("b.x", f"c.x{number:02}", "Spread") for number in range(30)]
-    with open_store(str(folder / "store.db")) as store:
+    with open_store(str(folder / "store.db"), create=True) as store:
         put(store, "f", *flows)
         publish(store, folder / "site")
     return page_of(folder / "site", "b")
@@ -117,7 +117,7 @@ def test_a_column_with_no_flows_gets_the_right_empty_answer(store, tmp_path, vis
     objects = [CatalogObject(each, "column" if each.column else "table") for each in names]
     usage = Usage(name("idle.read"), "dbo.Search", "filter", "search.sql", 3)
     unread = Problem("load.sql", "line 7", "EXEC: its text is not known", "etl.Dynamic", ("hazy",))
-    put(store, "f", flow("a.x", "b.x"), objects=objects, usages=[usage], problems=[unread])
+    put(store, "f", flow("a.k", "idle.k"), flow("a.k", "hazy.k"), objects=objects, usages=[usage], problems=[unread])
     publish(store, tmp_path / "site")
     idle, hazy = (page_of(tmp_path / "site", table) for table in ("idle", "hazy"))
     expect(traced(visit, idle, "free").locator("#impact .notice")).to_contain_text("Nothing depends on this")

@@ -3,6 +3,7 @@
 
 lineage.catalog = (() => {
   const { dotted } = lineage.names;
+  const ORCHESTRATORS = ["job", "package", "pipeline"];
   let entries;
 
   function unpack({ kinds, entries: [texts, kindNumbers, holders, addresses], groups, reporting }) {
@@ -19,8 +20,8 @@ lineage.catalog = (() => {
   }
 
   // A name is shown with its schema, and its place is all above that.
-  function label({ text, holder }) {
-    const inSchema = holder?.kind === "schema";
+  function label({ text, kind, holder }) {
+    const inSchema = holder?.kind === "schema" && !ORCHESTRATORS.includes(kind);
     const above = [];
     for (let each = inSchema ? holder.holder : holder; each; each = each.holder) above.unshift(each.text);
     return { title: inSchema ? dotted([holder.text, text]) : text, place: above.join(" \u203a ") };
@@ -31,5 +32,5 @@ lineage.catalog = (() => {
     return (entries ??= unpack(data));
   }
 
-  return { read, label };
+  return { read, label, ORCHESTRATORS };
 })();

@@ -6,7 +6,7 @@ lineage.flows = (() => {
 
   function tableOf(parts, page, flags) {
     if (!tables.has(page)) {
-      const kinds = { isReporting: Boolean(flags & 1), isVisual: Boolean(flags & 2) };
+      const kinds = { isReporting: Boolean(flags & 1), isVisual: Boolean(flags & 2), isRead: Boolean(flags & 4) };
       tables.set(page, { parts, page, ...kinds, nodes: new Map(), up: new Map(), down: new Map(), results: new Map() });
     }
     return tables.get(page);
@@ -56,9 +56,9 @@ lineage.flows = (() => {
     return Object.assign(table, { unread: data.unread, mayBeAny: data.mayBeAny, isRead: true });
   }
 
-  // A procedure that is named as a source has no flows, and so no file.
+  // A table with no flows has no file, and counts as read.
   async function read(page) {
-    if (!page.startsWith("table")) return tables.get(page);
+    if (tables.get(page)?.isRead) return tables.get(page);
     const data = await lineage.load(page);
     return tables.get(page)?.isRead ? tables.get(page) : unpack(data);
   }

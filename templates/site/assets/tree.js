@@ -3,7 +3,7 @@
 
 (() => {
   const { element, byId, href, page, catalog } = lineage;
-  const ORCHESTRATORS = ["job", "package", "pipeline"];
+  const { ORCHESTRATORS } = catalog;
   const tree = byId("tree");
   const isProcess = (entry) => entry.address.startsWith("process");
   const holds = (entry) => entry.address === page || entry.inside.some(holds);
