@@ -117,7 +117,15 @@ def test_a_column_with_no_flows_gets_the_right_empty_answer(store, tmp_path, vis
     objects = [CatalogObject(each, "column" if each.column else "table") for each in names]
     usage = Usage(name("idle.read"), "dbo.Search", "filter", "search.sql", 3)
     unread = Problem("load.sql", "line 7", "EXEC: its text is not known", "etl.Dynamic", ("hazy",))
-    put(store, "f", flow("a.k", "idle.k"), flow("a.k", "hazy.k"), objects=objects, usages=[usage], problems=[unread])
+    put(
+        store,
+        "f",
+        flow("a.k", "idle.k"),
+        flow("a.k", "hazy.k"),
+        objects=objects,
+        usages=[usage],
+        problems=[unread],
+    )
     publish(store, tmp_path / "site")
     idle, hazy = (page_of(tmp_path / "site", table) for table in ("idle", "hazy"))
     expect(traced(visit, idle, "free").locator("#impact .notice")).to_contain_text("Nothing depends on this")

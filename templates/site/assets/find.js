@@ -43,9 +43,9 @@ lineage.finder = async () => {
     // Within a rank: tables and their like, then what holds them and other processes, then columns.
     const lists = Array.from({ length: 6 * 3 + 1 }, () => []);
     let total = 0;
-    function add(list, ...found) {
+    function add(list, number, column, about) {
       total++;
-      if (lists[list].length < MOST) lists[list].push(found);
+      if (lists[list].length < MOST) lists[list].push([number, column, about]);
     }
 
     const inFullName = new Int32Array(all.length);
@@ -57,9 +57,11 @@ lineage.finder = async () => {
     const inColumn = columnNames.map(bitsIn);
     inColumn.forEach((bits, column) => {
       if (!bits) return;
-      const list = 3 * rank(columns[column], columnNames[column], bits) + 2;
-      if (bits === every && lists[list].length === MOST) total += homes[column].length;
-      else for (const home of homes[column]) if ((bits | inFullName[home]) === every) add(list, home, column);
+      const listOf = (holder) => 3 * rank(columns[column], columnNames[column], bits, holder) + 2;
+      const [list, mayBeQualified] = [listOf(), phrase.endsWith(` ${columnNames[column]}`)];
+      for (const home of homes[column]) {
+        if ((bits | inFullName[home]) === every) add(mayBeQualified ? listOf(all[home]) : list, home, column);
+      }
     });
     if (descriptions && phrase.length >= SHORTEST_DESCRIBED) {
       descriptions.plain.forEach((text, i) => {
