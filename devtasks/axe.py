@@ -1,4 +1,4 @@
-"""Deque's axe-core, which checks the site's accessibility. It is fetched into the cache, and never shipped."""
+"""Deque's axe-core, which checks the site's accessibility. It is kept in the cache, and never shipped."""
 
 import hashlib
 import os

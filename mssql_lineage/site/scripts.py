@@ -44,6 +44,5 @@ def write_nightly(draft: Draft, health: Health, now: datetime) -> None:
     }
     _write(draft, "status", status)
     marks = sorted({mark for _, marks in health.unread for mark in marks})
-    processes = sorted({each.process for each, _ in health.unread} - {""})
-    _write(draft, "unread", {"marks": marks, "processes": processes})
+    _write(draft, "unread", {"marks": marks})
     assets.write(draft)

@@ -1,4 +1,4 @@
-"""axe-core on each kind of page. A page's kind is the start of its file's name, and the tag of its heading."""
+"""axe-core on each kind of page. A kind is the start of a file's name, and the tag of its heading."""
 
 import re
 

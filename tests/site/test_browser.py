@@ -61,7 +61,7 @@ def test_search_answers_as_you_type_and_opens_by_keyboard(site, visit, typed, ki
     assert ("#column=" in page.url) == (kind == "column")
 
 
-@pytest.mark.parametrize("typed", ["dbo.[Größe]", "etl.dyn"])
+@pytest.mark.parametrize("typed", ["dbo.[Größe]", "HAZY.größe"])
 def test_a_name_that_only_unread_code_has_leads_to_that_code(site, visit, typed):
     page = visit(site / "index.html")
     page.fill("#search", typed)

@@ -3,7 +3,7 @@
 "use strict";
 
 lineage.finder = async () => {
-  const { fold, plain, mark, lastPart } = lineage.names;
+  const { plain, mark, lastPart } = lineage.names;
   const { read, label } = lineage.catalog;
   const [{ all, kinds }, [columns, columnKinds, homes], unread] = await Promise.all([read(), lineage.load("columns"), lineage.load("unread")]);
   const MOST = 40;
@@ -15,8 +15,6 @@ lineage.finder = async () => {
   const entryNames = all.map((entry) => spaced(entry.text));
   const columnNames = columns.map(spaced);
   const marks = new Set(unread.marks);
-  const known = new Set(unread.processes.length ? all.map((entry) => fold(label(entry).title)) : []);
-  const pageless = unread.processes.filter((process) => !known.has(fold(process.split(".").slice(-2).join("."))) && !known.has(fold(process)));
   let descriptions;
 
   function result(number, column = -1, about = "") {
@@ -77,7 +75,6 @@ lineage.finder = async () => {
 
     const found = lists.flat().slice(0, MOST).map((each) => result(...each));
     const hidden = total - found.length;
-    found.push(...pageless.filter((process) => bitsIn(spaced(process)) === every).slice(0, MOST).map((process) => unreadResult(process, "")));
     const last = lastPart(typed);
     if (last && marks.has(mark(last))) {
       found.splice(lists.slice(0, 3 * 3).flat().length, 0, unreadResult(last, "Code that could not be read mentions this"));
