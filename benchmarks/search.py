@@ -33,7 +33,7 @@ def browser_path() -> str | None:
 
 
 def key_times(page: Path, text: str) -> list[float]:
-    """The first includes reading all names."""
+    """From the moment that the page has loaded, which includes reading all names."""
     path = browser_path() or sys.exit(NO_BROWSER)
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as browser:
         opened = browser.new_page()

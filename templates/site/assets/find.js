@@ -31,11 +31,17 @@ lineage.finder = async () => {
     const words = [...new Set(phrase.split(" "))].filter(Boolean).slice(0, MOST_WORDS);
     if (!words.length) return { found: [], hidden: 0 };
     const every = 2 ** words.length - 1;
-    const bitsIn = (text) => words.reduce((bits, word, i) => (text.includes(word) ? bits | (1 << i) : bits), 0);
+    const exact = typed.trim();
+    function bitsIn(text) {
+      let bits = 0;
+      for (let i = 0; i < words.length; i++) if (text.includes(words[i])) bits |= 1 << i;
+      return bits;
+    }
+    const endsPhrase = (own) => phrase[phrase.length - own.length - 1] === " " && phrase.endsWith(own);
     // The name as it was typed; the whole name; a name's start; any part of one; words spread over a full name.
     function rank(text, own, bits, holder) {
-      if (own === phrase) return text === typed.trim() ? 0 : 1;
-      if (phrase.endsWith(` ${own}`)) return holder && ` ${phrase}`.endsWith(` ${entryNames[holder.number]} ${own}`) ? 1 : 2;
+      if (own === phrase) return text === exact ? 0 : 1;
+      if (endsPhrase(own)) return holder && ` ${phrase}`.endsWith(` ${entryNames[holder.number]} ${own}`) ? 1 : 2;
       return own.startsWith(phrase) ? 3 : bits === every ? 4 : 5;
     }
     // Within a rank: tables and their like, then what holds them and other processes, then columns.
@@ -55,10 +61,13 @@ lineage.finder = async () => {
     const inColumn = columnNames.map(bitsIn);
     inColumn.forEach((bits, column) => {
       if (!bits) return;
-      const listOf = (holder) => 3 * rank(columns[column], columnNames[column], bits, holder) + 2;
-      const [list, mayBeQualified] = [listOf(), phrase.endsWith(` ${columnNames[column]}`)];
-      for (const home of homes[column]) {
-        if ((bits | inFullName[home]) === every) add(mayBeQualified ? listOf(all[home]) : list, home, column);
+      const own = columnNames[column];
+      const list = 3 * rank(columns[column], own, bits) + 2;
+      const tables = homes[column];
+      if (bits === every && lists[list].length === MOST) return (total += tables.length);
+      for (let i = 0; i < tables.length; i++) {
+        if ((bits | inFullName[tables[i]]) !== every) continue;
+        add(endsPhrase(own) ? 3 * rank(columns[column], own, bits, all[tables[i]]) + 2 : list, tables[i], column);
       }
     });
     if (descriptions && phrase.length >= SHORTEST_DESCRIBED) {

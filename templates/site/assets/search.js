@@ -22,7 +22,8 @@
     chosen = (number + all.length) % all.length;
     all.forEach((each, i) => each.setAttribute("aria-selected", i === chosen));
     box.setAttribute("aria-activedescendant", all[chosen].id);
-    all[chosen].scrollIntoView({ block: "nearest" });
+    if (chosen) all[chosen].scrollIntoView({ block: "nearest" });
+    else list.scrollTop = 0;
   }
 
   function option({ kind, text, place, href, about }, number) {
@@ -57,7 +58,7 @@
   }
 
   // The names are read while the page is, so that the first letter does not wait for them.
-  addEventListener("load", () => ready().catch(() => (finder = undefined)));
+  ready().catch(() => (finder = undefined));
   box.addEventListener("focus", answer);
   box.addEventListener("input", answer);
   box.addEventListener("blur", () => open(false));
