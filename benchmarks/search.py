@@ -33,7 +33,7 @@ def browser_path() -> str | None:
 
 
 def key_times(page: Path, text: str) -> list[float]:
-    """From the moment that the page has loaded, which includes reading all names."""
+    """Typing starts as soon as the page has loaded, so the first may still wait for the names."""
     path = browser_path() or sys.exit(NO_BROWSER)
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as browser:
         opened = browser.new_page()

@@ -43,7 +43,7 @@ lineage.made = (() => {
   function tree(branches) {
     const lists = [element("ul", { class: "tree" })];
     const items = [];
-    const more = showMore("made", branches, 12, (branch) => {
+    const more = showMore("made", branches, lineage.panel.narrow.matches ? 3 : 20, (branch) => {
       const level = Math.min(branch.level, DEEPEST);
       lists.length = level;
       lists[level - 1] ??= items[level - 2].appendChild(element("ul", {}));

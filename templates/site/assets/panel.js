@@ -4,6 +4,7 @@
 lineage.panel = (() => {
   const { element, href } = lineage;
   const STEP = 500;
+  const narrow = matchMedia("(max-width: 640px)");
 
   const processLink = ({ name, address }) => (address ? element("a", { href: href(address) }, name) : name);
   const placeLink = ({ text, url }) => (url ? element("a", { href: url, rel: "noreferrer" }, text) : text);
@@ -39,5 +40,5 @@ lineage.panel = (() => {
     return button;
   }
 
-  return { processLink, placeLink, some, remembered, remember, showMore };
+  return { narrow, processLink, placeLink, some, remembered, remember, showMore };
 })();

@@ -4,7 +4,7 @@
 (() => {
   const { byId, element, count, page, answer, made } = lineage;
   const { fold, plain, drawn } = lineage.names;
-  const { remembered, remember } = lineage.panel;
+  const { narrow, remembered, remember } = lineage.panel;
   const [select, panel, filter] = [byId("column"), byId("answer"), byId("filter")];
   if (!select) return;
   const rows = [...document.querySelectorAll("#columns [data-column]")];
@@ -130,7 +130,7 @@
   filter?.addEventListener("input", applyFilter);
 
   // On a phone a picture fills the screen, so the answer comes before it.
-  const [narrow, slot] = [matchMedia("(max-width: 640px)"), panel.parentNode.insertBefore(new Text(), panel)];
+  const slot = panel.parentNode.insertBefore(new Text(), panel);
   const placePanel = () => (narrow.matches ? select.parentNode : slot).after(panel);
   narrow.addEventListener("change", placePanel);
   placePanel();
