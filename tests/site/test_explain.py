@@ -25,6 +25,8 @@ GO
 CREATE PROCEDURE dbo.Mend AS
 UPDATE dbo.Sale SET Total = ROUND(Total, 0);
 GO
+UPDATE dbo.Line SET Code = UPPER(Code);
+GO
 EXEC sp_addextendedproperty 'MS_Description', 'What <b>was</b> paid',
   'SCHEMA', 'dbo', 'TABLE', 'Sale', 'COLUMN', 'Total';
 """

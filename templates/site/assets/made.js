@@ -37,7 +37,12 @@ lineage.made = (() => {
     const outer = process.runners.filter((each) => each.name !== process.owner.name).map(processLink);
     const owner = process.owner.address ? process.owner : { ...process.owner, address: process.address };
     const runners = [via && processLink(owner), via && outer.length && " in ", some(outer, 2)];
-    return [processLink(via ?? process), (via || outer.length) && [", run by ", runners], " ", element("span", { class: "place" }, placeLink(place))];
+    const runBy = (via || outer.length) && [", run by ", runners];
+    const doer = via ?? process;
+    // A script's process is its file, which is said once.
+    const isScript = place.file && `/${doer.name}`.endsWith(`/${place.file.replace(/:$/, "")}`);
+    if (isScript) return [place.url ? placeLink(place) : processLink({ ...doer, name: place.text }), runBy];
+    return [processLink(doer), runBy, " ", element("span", { class: "place" }, placeLink(place))];
   }
 
   function tree(branches) {
