@@ -7,14 +7,14 @@ as_utf8 <- function(x) {
   x <- as.character(x)
   x[is.na(x)] <- ""
   legacy <- Encoding(x) == "latin1" | !validUTF8(x)
-  x[legacy] <- iconv(x[legacy], "latin1", "UTF-8")
+  if (any(legacy)) x[legacy] <- iconv(x[legacy], "latin1", "UTF-8")
   Encoding(x) <- "UTF-8"
   x
 }
 
 # Unlike tolower(), this is the same in every locale.
 fold_ascii <- function(x) {
-  chartr(paste(LETTERS, collapse = ""), paste(letters, collapse = ""), x)
+  chartr("A-Z", "a-z", x)
 }
 
 same_name <- function(x, wanted) {
@@ -24,7 +24,7 @@ same_name <- function(x, wanted) {
 
 quote_part <- function(part) {
   odd <- grepl(".", part, fixed = TRUE) | startsWith(part, "[")
-  part[odd] <- paste0("[", gsub("]", "]]", part[odd], fixed = TRUE), "]")
+  if (any(odd)) part[odd] <- paste0("[", gsub("]", "]]", part[odd], fixed = TRUE), "]")
   part
 }
 

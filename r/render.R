@@ -27,7 +27,7 @@ with_ruler <- function(use) {
 # plan has not changed need not be laid out or painted again. With no `edition`, it has none.
 plan_tasks <- function(flows, options, edition, ruler) {
   options <- read_options(options)
-  lineage <- index_lineage(flows, options$groups)
+  lineage <- index_lineage(flows, options$groups, "process" %in% options$levels)
   lineage$nodes <- with_tags(lineage$nodes, options$tagged)
   # A page has its own marks, and need not be drawn again when others change.
   options$tagged <- NULL

@@ -2,6 +2,9 @@
 
 # What is shown for a name: no control characters, which fonts and XML cannot carry.
 displayable <- function(text) {
+  if (!any(grepl("[^ -~]", text, perl = TRUE, useBytes = TRUE))) {
+    return(as.character(text))
+  }
   range <- function(low, high) paste0(intToUtf8(low), "-", intToUtf8(high))
   unseen <- paste0(
     "[", range(1, 31), range(127, 159), range(0x2028, 0x202e), range(0x2066, 0x2069),

@@ -34,8 +34,17 @@ inverse_of <- function(permutation) {
 }
 
 dense_rank <- function(x) {
+  # Small whole numbers, as most keys are, can be counted instead of sorted.
+  if (is.numeric(x) && length(x) > 0 && !anyNA(x)) {
+    low <- min(x)
+    size <- max(x) - low + 1
+    if (is.finite(size) && size <= 2000 + length(x) && all(x == trunc(x))) {
+      x <- x - low + 1
+      return(as.vector(cumsum(tabulate(x, size) > 0L)[x]))
+    }
+  }
   values <- unique(x)
-  match(x, values[order_by(values)])
+  match(x, if (length(values) > 1) values[order_by(values)] else values)
 }
 
 pair_rank <- function(first, second) {
@@ -48,8 +57,11 @@ first_of <- function(group) {
 }
 
 members_of <- function(group, n) {
-  levels <- as.character(seq_len(n))
-  unname(split(seq_along(group), structure(as.integer(group), levels = levels, class = "factor")))
+  group <- as.integer(group)
+  attributes(group) <- list(levels = as.character(seq_len(n)), class = "factor")
+  members <- split.default(seq_along(group), group)
+  names(members) <- NULL
+  members
 }
 
 # Sums of consecutive runs that end at the given indexes.

@@ -173,5 +173,8 @@ def job_strings(job: Job) -> Iterator[str]:
 
 def write_strings(path: Path, strings: Iterable[str]) -> int:
     # No R string can hold NUL.
-    text = "\0".join([string.replace("\0", "\ufffd") for string in strings]) + "\0"
+    listed = list(strings)
+    text = "\0".join(listed) + "\0"
+    if text.count("\0") > len(listed):
+        text = "\0".join([string.replace("\0", "\ufffd") for string in listed]) + "\0"
     return path.write_bytes(text.encode("utf-8", "surrogateescape"))

@@ -13,6 +13,7 @@ from mssql_lineage.base.errors import RenderError
 
 _TIFF_HEADER = 8
 _BAND = 64  # rows at a time, to stay in the processor's cache
+_SMALL = 2_000_000  # pixels; packing these a fifth tighter takes next to no time
 _PIXELS_PER_METRE = 2835  # 72 to the inch, as in R's files
 
 
@@ -21,7 +22,7 @@ def png_of(tiff: Path, width: int, height: int) -> bytes:
     row = 3 * width
     end = _TIFF_HEADER + row * height
     # ISA-L is a little faster, but now and then packs the same pixels into other bytes.
-    packer, packed = zlib_ng.compressobj(1), []
+    packer, packed = zlib_ng.compressobj(4 if width * height <= _SMALL else 1), []
     with tiff.open("rb") as file:
         directory = int.from_bytes(file.read(_TIFF_HEADER)[4:], sys.byteorder)
         if directory != end + end % 2 or tiff.stat().st_size < end:

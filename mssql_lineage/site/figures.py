@@ -11,7 +11,7 @@ from mssql_lineage.questions.changes import Changes
 from mssql_lineage.render.picture import Picture
 from mssql_lineage.render.stated import Row, Stated
 from mssql_lineage.site.estate import WAYS, Estate
-from mssql_lineage.site.links import table_link
+from mssql_lineage.site.links import Link, table_link
 
 #: A table's picture goes a step further while it stays within these.
 _MOST_STEPS, _FEW_LINES, _FEW_TABLES = 5, 100, 12
@@ -33,6 +33,8 @@ class Figure(NamedTuple):
     gone: tuple[str, ...] = ()
     #: Steps and calls, for the process level.
     stated: tuple[Row, ...] = ()
+    #: A page whose picture shows these flows already, so that they are not drawn again.
+    shown_on: Link | None = None
 
 
 def _figure(
@@ -173,7 +175,11 @@ def of_runner(stated: Stated, process: str) -> Figure | None:
 
 
 def of_process(estate: Estate, process: str) -> Figure:
-    return _figure((record.flow for record in estate.processes[process]), "table", process=process)
+    """In a large estate, one that writes a single table leaves its picture to that table's page."""
+    flows = [record.flow for record in estate.processes[process]]
+    if len(estate.tables) > _LARGE_ESTATE and len({flow.target.whole_table for flow in flows}) == 1:
+        return _figure([], "table")._replace(shown_on=table_link(flows[0].target.whole_table))
+    return _figure(flows, "table", process=process)
 
 
 def of_changes(changes: Changes, estate: Estate) -> Figure | None:

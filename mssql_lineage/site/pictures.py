@@ -39,6 +39,10 @@ def _sheet_id(page: str, file: str) -> str:
     return page_id("sheet", part, [page, part]) if part else page
 
 
+def _marked(picture: str) -> str:
+    return f"{_START}\n{picture}{_END}"
+
+
 def _in_database(server: "Server", jobs: Sequence[local.Job]) -> list[list[Path]]:
     files: list[list[Path]] = []
     with progress("Drawing in the database") as report:
@@ -88,7 +92,7 @@ class Pictures:
         elsewhere = {
             name: link for name, link in self._processes(figure).items() if link != process_link(name)
         }
-        return self.edition, owner, figure.gone, sorted(elsewhere.items())
+        return self.edition, owner, figure.gone, figure.shown_on, sorted(elsewhere.items())
 
     def _key(self, owner: Link, figure: Figure) -> str:
         flows = [flow[:4] for flow in figure.flows]
@@ -105,6 +109,9 @@ class Pictures:
             self.files[owner.page] = self._draft.reuse(f"picture {owner.page}", key) or []
             if self.files[owner.page]:
                 yield owner, None
+            elif figure.shown_on:
+                self._note(owner, key, [self._output.path(owner.page)])
+                yield owner, _marked(self._output.fill("shown_on", owner.page, table=figure.shown_on))
             elif self._server or self._has_png(owner.page) or len(figure.flows) > _FEW_FLOWS:
                 large.append(_Wanted(owner, figure, key))
             else:
@@ -177,9 +184,12 @@ class Pictures:
                 title = titles.get(file, "Contents")
                 self._output.write("sheet", sheet, owner=owner, title=title, picture=picture)
                 self._draft.note(sheet, plans.get(sheet, ""), self._paths(sheet))
-        self.files[owner.page] = [path for sheet in sheets.values() for path in self._paths(sheet)]
-        self._draft.note(f"picture {owner.page}", key, self.files[owner.page])
+        self._note(owner, key, [path for sheet in sheets.values() for path in self._paths(sheet)])
         return first
+
+    def _note(self, owner: Link, key: str, files: list[str]) -> None:
+        self.files[owner.page] = files
+        self._draft.note(f"picture {owner.page}", key, files)
 
     def _targets(self, figure: Figure) -> svg.Targets:
         tables = {end[:4] for flow in figure.flows for end in flow[:2]}
@@ -213,4 +223,4 @@ class Pictures:
         framed = self._output.fill(
             "picture", sheet, owner=owner, drawing=drawing, image=self._image(sheet), note=note, others=others
         )
-        return f"{_START}\n{framed}{_END}"
+        return _marked(framed)

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 
 from mssql_lineage.model.names import Name
 from mssql_lineage.site.links import Link, database_link, group_link, schema_link, system_link, table_link
@@ -28,16 +29,22 @@ def _as_drawn(kind: str, name: object) -> str:
     return f"{kind} " + _UNSEEN.sub("\ufffd", re.sub("[\t\r\n]+", " ", str(name)))
 
 
+@lru_cache(maxsize=1 << 14)
+def _with_holders(table: tuple[str, ...]) -> Targets:
+    kinds = {"system": system_link, "database": database_link, "schema": schema_link, "table": table_link}
+    names = (Name(*table[:parts]) for parts in (1, 2, 3, 4))
+    return {
+        _as_drawn(kind, name): link(name) for (kind, link), name in zip(kinds.items(), names, strict=True)
+    }
+
+
 def targets(
     tables: Iterable[tuple[str, ...]], groups: Iterable[str], processes: Mapping[str, Link]
 ) -> Targets:
     found = {_as_drawn("process", name): link for name, link in processes.items()}
     found |= {_as_drawn("group", group): group_link(group) for group in groups}
-    names = {Name(*table) for table in tables}
-    kinds = {"table": table_link, "schema": schema_link, "database": database_link, "system": system_link}
-    for parts, (kind, link) in zip((4, 3, 2, 1), kinds.items(), strict=True):
-        names = {Name(*name[:parts]) for name in names}
-        found |= {_as_drawn(kind, name): link(name) for name in sorted(names)}
+    for table in sorted(tables):
+        found |= _with_holders(table)
     return found
 
 

@@ -41,11 +41,10 @@ svg_stroke <- function(colour, weight, dashed) {
 
 xml_escape <- function(text) {
   swaps <- c("&" = "&amp;", "<" = "&lt;", ">" = "&gt;", "\"" = "&quot;")
-  # Most text has nothing to change, and one test is quicker than six substitutions.
-  if (!any(grepl('[^ -~]|[&<>"]', text, perl = TRUE))) {
-    return(as.character(text))
-  }
   text <- displayable(text)
+  if (!any(grepl('[&<>"]', text, perl = TRUE, useBytes = TRUE))) {
+    return(text)
+  }
   for (from in names(swaps)) {
     text <- gsub(from, swaps[[from]], text, fixed = TRUE)
   }

@@ -2,7 +2,7 @@
 
 # `nodes` has one entry for each column or whole table, sorted by name, with the number of its
 # system, database, schema and table. `flows` refer to them by index.
-index_lineage <- function(input, groups) {
+index_lineage <- function(input, groups, has_calls = TRUE) {
   kind <- as_utf8(input$kind)
   is_flow <- !kind %in% c("place", stated_kinds)
   column <- function(name) as_utf8(input[[name]][is_flow])
@@ -29,7 +29,7 @@ index_lineage <- function(input, groups) {
       system = c(as_utf8(input$source_system[kind == "place"]), ends$system),
       database = c(as_utf8(input$source_database[kind == "place"]), ends$database)
     ),
-    stated = index_stated(input, kind)
+    stated = if (has_calls) index_stated(input, kind)
   )
 }
 
