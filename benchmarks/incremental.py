@@ -4,17 +4,14 @@ import os
 import random
 import re
 import shutil
-import subprocess
 import sys
 import tempfile
 from contextlib import chdir
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.timing import Cost, cost_of, ours, print_table
+from benchmarks.timing import RELEASED, ROOT, Cost, cost_of, ours, print_table, unpacked
 
-RELEASED = "2b6f477"
-_ROOT = Path(__file__).resolve().parents[1]
 _PROCEDURE = re.compile(rb"^\s*CREATE\s+(?:OR\s+ALTER\s+)?PROC(?:EDURE)?\b", re.IGNORECASE | re.MULTILINE)
 _EDITS = 5
 
@@ -29,15 +26,11 @@ def _refresh(source: Path, store: str) -> tuple[Cost, float]:
 def _after_editing(path: Path) -> tuple[Cost, float]:
     """A new line in its head changes its text, and moves all its flows and usages."""
     path.write_bytes(_PROCEDURE.sub(rb"\g<0> -- edited\n", path.read_bytes(), count=1))
-    return _refresh(_ROOT, "new.db")
+    return _refresh(ROOT, "new.db")
 
 
 def _measure(commit: str) -> None:
-    released = Path("released").resolve()
-    subprocess.run(["git", "-C", _ROOT, "archive", "-o", f"{released}.zip", commit], check=True)
-    shutil.unpack_archive(f"{released}.zip", released)
-    for source in (released, _ROOT):
-        subprocess.run([sys.executable, "-m", "compileall", "-q", source / "mssql_lineage"], check=True)
+    released = unpacked(commit, Path("released"))
     Path("lineage.toml").write_text('[feeds.code]\npath = "code"\n')
     procedures = [
         path for path in sorted(Path("code").rglob("*.sql")) if _PROCEDURE.search(path.read_bytes())
@@ -45,8 +38,8 @@ def _measure(commit: str) -> None:
     if not procedures:
         sys.exit("The folder has no procedure to edit.")
     sample = random.Random(1).sample(procedures, min(_EDITS, len(procedures)))
-    old, cold = _refresh(released, "old.db"), _refresh(_ROOT, "new.db")
-    unchanged = _refresh(_ROOT, "new.db")
+    old, cold = _refresh(released, "old.db"), _refresh(ROOT, "new.db")
+    unchanged = _refresh(ROOT, "new.db")
     edits = sorted(map(_after_editing, sample))
     longest = _after_editing(max(procedures, key=lambda path: path.stat().st_size))
     rows = [

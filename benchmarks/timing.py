@@ -1,5 +1,6 @@
 """Times whole commands, as a user would see them."""
 
+import shutil
 import subprocess
 import sys
 import threading
@@ -13,6 +14,9 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks import estate
+
+RELEASED = "2b6f477"
+ROOT = Path(__file__).resolve().parents[1]
 
 
 class Cost(NamedTuple):
@@ -49,6 +53,16 @@ def cost_of(command: Sequence[object]) -> Cost:
 
 def ours(*words: object) -> list[object]:
     return [sys.executable, "-m", "mssql_lineage", *words]
+
+
+def unpacked(commit: str, folder: Path) -> Path:
+    """An earlier commit, for PYTHONPATH. Both it and this one get byte code, as after an installation."""
+    folder = folder.resolve()
+    subprocess.run(["git", "-C", ROOT, "archive", "-o", f"{folder}.zip", commit], check=True)
+    shutil.unpack_archive(f"{folder}.zip", folder)
+    for source in (folder, ROOT):
+        subprocess.run([sys.executable, "-m", "compileall", "-q", source / "mssql_lineage"], check=True)
+    return folder
 
 
 @dataclass
