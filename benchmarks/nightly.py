@@ -55,7 +55,12 @@ def _nights(bench: Bench, tables: int, source: Path, *flags: str) -> _Nights:
 def _row(tables: int, label: str, nights: _Nights, released: _Nights) -> list[str]:
     first, *later = nights.letters
     return [
-        *(f"{tables:,}", label, *nights.first.cells(), f"{nights.first.seconds / released.first.seconds:.2f}"),
+        *(
+            f"{tables:,}",
+            label,
+            *nights.first.cells(),
+            f"{nights.first.seconds / released.first.seconds:.2f}",
+        ),
         *(f"{nights.unchanged.seconds:.2f} s", f"{nights.megabytes:,.1f} MB"),
         *(f"{first * 1000:.0f} ms", f"{max(later) * 1000:.0f} ms"),
     ]
@@ -68,7 +73,10 @@ def speed(bench: Bench, counts: Sequence[int] = _TABLES) -> None:
         released, now = _nights(bench, tables, source), _nights(bench, tables, ROOT, "--png", "levels")
         print_table(
             ("tables", "`nightly`", *night, "search: first letter", "slowest later letter"),
-            [_row(tables, f"commit {RELEASED}", released, released), _row(tables, "`--png levels`", now, released)],
+            [
+                _row(tables, f"commit {RELEASED}", released, released),
+                _row(tables, "`--png levels`", now, released),
+            ],
         )
 
 

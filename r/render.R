@@ -93,6 +93,22 @@ digest_of <- function(value) {
   unname(tools::md5sum(file))
 }
 
+# `value`, unless a process that shares the folder LINEAGE_LAYOUTS has made it from these inputs.
+shared <- function(inputs, value) {
+  folder <- Sys.getenv("LINEAGE_LAYOUTS")
+  if (!nzchar(folder)) {
+    return(value)
+  }
+  file <- paste0(folder, "/", digest_of(inputs))
+  if (file.exists(file)) {
+    return(readRDS(file))
+  }
+  draft <- paste0(file, "-", Sys.getpid())
+  saveRDS(value, draft, compress = FALSE)
+  file.rename(draft, file)
+  value
+}
+
 read_options <- function(given) {
   text <- c("level", paste0("focus_", name_parts), "direction", "process", "format")
   optional <- c("exclude", "fit", "groups", "focus_group", "tag", "tagged")
@@ -129,7 +145,18 @@ page_scene <- function(page, ruler, options) {
   if (!is.null(page[["estate"]])) {
     return(map_scene(page$estate, ruler, options))
   }
-  if (is.null(page[["scene"]])) build_scene(lay_out(page), ruler, options) else page$scene
+  if (!is.null(page[["scene"]])) {
+    return(page$scene)
+  }
+  graph <- if (!is.null(page$heading)) {
+    shared(page, lay_out(page))
+  } else if (is_for_site(options) && page$level == "column") {
+    # A site has a picture for each table, so these get less of a search, as pages do.
+    lay_out(page, 3)
+  } else {
+    lay_out(page)
+  }
+  build_scene(graph, ruler, options)
 }
 
 draw_task <- function(task, ruler) {

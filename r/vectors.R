@@ -7,7 +7,11 @@ take <- function(table, which) {
 # A table whose scalar columns are repeated to the length of the first column.
 table_of <- function(...) {
   columns <- list(...)
-  lapply(columns, rep_len, length(columns[[1]]))
+  n <- length(columns[[1]])
+  for (i in seq_along(columns)) {
+    columns[[i]] <- rep_len(columns[[i]], n)
+  }
+  columns
 }
 
 bind_tables <- function(tables) {
@@ -18,13 +22,10 @@ bind_tables <- function(tables) {
   bound
 }
 
-# Radix order is stable, and does not depend on the locale. Most keys here are short and in order
-# already, and order() spends longer on its arguments than on those.
-order_by <- function(key, ...) {
-  if (nargs() == 1 && is.numeric(key) && !anyNA(key) && !is.unsorted(key)) {
-    return(seq_along(key))
-  }
-  order(key, ..., method = "radix")
+# Radix order is stable, and does not depend on the locale. Most keys here are short, and order()
+# spends far longer on its arguments than on those. So this is what it calls for method = "radix".
+order_by <- function(...) {
+  .Internal(radixsort(TRUE, logical(nargs()), FALSE, TRUE, ...))
 }
 
 # As order_by(), for the numbers 1 to n.
@@ -99,5 +100,13 @@ clamp <- function(x, low, high) {
 }
 
 join_groups <- function(text, group, n, separator) {
-  vapply(members_of(group, n), function(i) paste(text[i], collapse = separator), "")
+  members <- members_of(group, n)
+  size <- lengths(members)
+  joined <- character(n)
+  # Most groups have one member, which needs no call of its own.
+  joined[size == 1] <- text[unlist(members[size == 1], use.names = FALSE)]
+  for (i in which(size > 1)) {
+    joined[i] <- paste(text[members[[i]]], collapse = separator)
+  }
+  joined
 }

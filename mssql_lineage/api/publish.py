@@ -81,11 +81,12 @@ class PublishMethods(FeedMethods, RenderMethods):
         self, output: str | Path = "output", *, format: str = "html", engine: str = "auto", png: str = ""
     ) -> Night:
         """Refresh, draw into `output`, and publish into its folder `site`. A failed feed is returned."""
+        from mssql_lineage.render.workers import sharing_layouts
         from mssql_lineage.site.folder import drafting
 
         _check(format, engine, png)
         output = Path(output).expanduser()
-        with drafting(output / "site") as draft:
+        with drafting(output / "site") as draft, sharing_layouts():
             refreshed = self.refresh() if self.config.feeds else Refreshed([], {})
             with self._open() as store:
                 if refreshed.failed and store.is_empty():

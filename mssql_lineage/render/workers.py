@@ -1,9 +1,11 @@
 """Rscript processes that take commands on standard input. r/local.R is the other side."""
 
 import subprocess
-from collections.abc import Callable, Sequence
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Self, TypeVar
@@ -19,6 +21,18 @@ Result = TypeVar("Result")
 _HEAP = {"R_NSIZE": "1500k", "R_VSIZE": "128M"}
 # Each worker has one core. With glibc, a page's pixels reuse the memory of the page before.
 _ONE_CORE = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "200000000"}
+_layouts = ContextVar("layouts", default="")
+
+
+@contextmanager
+def sharing_layouts() -> Iterator[None]:
+    """Within this, a picture that is drawn twice is cut into pages and laid out once."""
+    with tempfile.TemporaryDirectory(prefix="mssql-lineage-") as folder:
+        before = _layouts.set(folder)
+        try:
+            yield
+        finally:
+            _layouts.reset(before)
 
 
 class _Worker:
@@ -28,7 +42,7 @@ class _Worker:
             with self._log.open("wb") as log:
                 self._process = subprocess.Popen(
                     [rscript.path, "--default-packages=methods", LOCAL_ENTRY, folder, self._reply],
-                    env=_HEAP | _ONE_CORE | rscript.env,
+                    env=_HEAP | _ONE_CORE | rscript.env | {"LINEAGE_LAYOUTS": _layouts.get()},
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=log,

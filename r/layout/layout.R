@@ -3,9 +3,8 @@
 # The result is the graph with positions on its boxes and rows, and three more tables: `hops`
 # (a link's passage through one gap), `labels` and `grid` (where each layer and gap lies).
 
-lay_out <- function(graph) {
-  # Pages are many, so each gets less of a search for its best order.
-  starts <- if (is.null(graph$heading)) 8 else 2
+# Pages are many, so each gets less of a search for its best order.
+lay_out <- function(graph, starts = if (is.null(graph$heading)) 8 else 2) {
   parts <- Map(arrange_part, split_parts(graph), graph$parts$limit, has_cards(graph), starts)
   parts <- pack_parts(parts, graph)
   gather <- function(name) bind_tables(lapply(parts, `[[`, name))

@@ -7,6 +7,16 @@ graph_pages <- function(graph, stem, ruler, options, tier = 1) {
   if (!is.null(whole)) {
     return(list(c(untangle_graph(whole, ruler, options), list(file = stem))))
   }
+  prefix <- if (tier == 1) stem else paste0(stem, "._", tier)
+  inputs <- list(graph, prefix, options[setdiff(names(options), unshared_options)])
+  cut <- shared(inputs, cut_pages(graph, prefix, ruler, options))
+  c(front_pages(cut$graph, cut$pages, cut$index, cut$home, stem, ruler, options, tier), cut$pages)
+}
+
+# These have no bearing on how a graph is cut.
+unshared_options <- c("level", "levels", "format", "indirect", "output_dir")
+
+cut_pages <- function(graph, prefix, ruler, options) {
   graph <- index_graph(split_cards(graph, ruler, options))
   area <- page_areas(graph)
   graph <- with_chips(graph, area, ruler, options)
@@ -15,11 +25,10 @@ graph_pages <- function(graph, stem, ruler, options, tier = 1) {
   areas <- lapply(areas, function(i) paged[i])
   by_area <- lapply(areas, fit_sheets, graph, ruler, options)
   sheets <- unlist(by_area, recursive = FALSE)
-  prefix <- if (tier == 1) stem else paste0(stem, "._", tier)
   index <- page_index(area[vapply(areas, `[`, 0, 1)], lengths(by_area), prefix, ruler)
   home <- home_pages(graph, sheets, area, index)
   pages <- lapply(seq_along(sheets), function(i) name_page(sheets[[i]], i, index, home))
-  c(front_pages(graph, pages, index, home, stem, ruler, options, tier), pages)
+  list(graph = graph, pages = pages, index = index, home = home)
 }
 
 # Tables get a map. It leads to a list of contents if it cannot lead to every page itself.

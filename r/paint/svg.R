@@ -27,8 +27,10 @@ svg_document <- function(scene, content) {
 svg_attribute <- function(name, value, usual) {
   text <- character(length(value))
   given <- which(value != usual)
-  value <- value[given]
-  text[given] <- sprintf(' %s="%s"', name, if (is.numeric(value)) sprintf("%.7g", value) else value)
+  if (length(given) == 0) {
+    return(text)
+  }
+  text[given] <- sprintf(if (is.numeric(value)) ' %s="%.7g"' else ' %s="%s"', name, value[given])
   text
 }
 

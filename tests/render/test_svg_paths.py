@@ -34,7 +34,9 @@ def points_of(data):
 
 @pytest.mark.parametrize("level", ["table", "column"])
 def test_each_line_passes_through_its_routed_points(level, tmp_path):
-    svg, geometry = (local.draw(FLOWS, [], Picture((level,), format=each), tmp_path)[0] for each in ("svg", "json"))
+    svg, geometry = (
+        local.draw(FLOWS, [], Picture((level,), format=each), tmp_path)[0] for each in ("svg", "json")
+    )
     edges = ElementTree.parse(svg).iterfind(".//*[@class='edge']")
     paths = {(each.get("data-source"), each.get("data-target")): each[1].get("d") for each in edges}
     (page,) = json.loads(geometry.read_text("utf-8"))["pages"]

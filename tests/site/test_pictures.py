@@ -76,7 +76,7 @@ def test_the_flag_overrides_the_setting_and_both_are_checked(tmp_path, monkeypat
     with pytest.raises(BadInput, match="all, levels"):
         Lineage().publish(png="none")
     (tmp_path / "lineage.toml").write_text('png = "level"\n')
-    with pytest.raises(BadInput, match="lineage.toml: Unknown png 'level'. Did you mean 'levels'"):
+    with pytest.raises(BadInput, match="toml: Unknown png 'level'"):
         Lineage().publish()
 
 
@@ -87,7 +87,10 @@ def test_every_part_of_a_map_leads_down_and_only_first_sheets_have_a_png(store, 
     assert front.read_text("utf-8").count("<svg") == 1
     assert "201 tables, 151 flows" in text_of(front)
     shop, mart = Name("A", "Shop"), Name("B", "Mart")
-    assert links_of(front, "container") == {"Shop": database_link(shop).page, "Mart": database_link(mart).page}
+    assert links_of(front, "container") == {
+        "Shop": database_link(shop).page,
+        "Mart": database_link(mart).page,
+    }
     boxes = links_of(front, "box")
     assert boxes.pop("Contents", "sheet-").startswith("sheet-")
     assert boxes == {

@@ -67,7 +67,9 @@ def test_a_page_s_picture_has_the_names_and_the_look_of_the_stand_alone_one(fold
         )
         assert wanted and sorted(found) == sorted(wanted)
     size = {side: int(root.get(side)) for side in ("width", "height")}
-    page.evaluate("font => document.querySelector('.view svg').style.fontFamily = font", root.get("font-family"))
+    page.evaluate(
+        "font => document.querySelector('.view svg').style.fontFamily = font", root.get("font-family")
+    )
     made = saved(page)
     shot = visit(alone, viewport=size, device_scale_factor=made.width / size["width"]).screenshot()
     difference = ImageChops.difference(made.reduce(2), Image.open(io.BytesIO(shot)).convert("RGB").reduce(2))
@@ -93,7 +95,9 @@ def test_expand_keeps_the_zoom_and_escape_ends_it_from_anywhere(folder, visit):
         page.locator(".view").press(key)
     scale, narrow = scale_of(page), view_box(page)
     page.get_by_role("button", name="Expand").click()
-    page.wait_for_function("w => document.querySelector('.view svg').viewBox.baseVal.width > w", arg=narrow[2] + 1)
+    page.wait_for_function(
+        "w => document.querySelector('.view svg').viewBox.baseVal.width > w", arg=narrow[2] + 1
+    )
     assert scale_of(page) == pytest.approx(scale, rel=0.01)
     page.locator("figcaption").click()
     page.keyboard.press("Escape")
