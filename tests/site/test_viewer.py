@@ -16,9 +16,9 @@ from mssql_lineage.site import figures
 from mssql_lineage.site.estate import Estate
 from mssql_lineage.stores import open_store
 from tests.helpers import flow, name, put
+from tests.site.browsers import PHONE, in_each_browser
 from tests.site.sites import ODD_FLOWS, page_of, publish
 
-PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 TALL = [flow(f"tall.c{number:03}", f"copy.c{number:03}", "Copy") for number in range(280)]
 MIXED = [
     *(flow("a.x", "end.x", "P"), flow("a.k", "end", "P", "indirect"), flow("end.x", "a.y", "Back")),
@@ -76,6 +76,7 @@ def test_a_page_s_picture_has_the_names_and_the_look_of_the_stand_alone_one(fold
     assert sum(difference.convert("L").histogram()[90:]) < 20
 
 
+@in_each_browser
 def test_the_png_of_a_very_tall_picture_is_whole(folder, visit):
     page = visit(page_of(folder / "site", "tall"))
     svg, image = page.locator(".view svg"), saved(page)
@@ -89,6 +90,7 @@ def test_on_a_file_share_a_published_png_is_saved_too(folder, visit):
     assert saved(visit(folder / "site" / "pages" / "level-table.html")).width > 500
 
 
+@in_each_browser
 def test_expand_keeps_the_zoom_and_escape_ends_it_from_anywhere(folder, visit):
     page = visit(page_of(folder / "site", "tall"))
     for key in "+++":
@@ -105,7 +107,7 @@ def test_expand_keeps_the_zoom_and_escape_ends_it_from_anywhere(folder, visit):
 
 
 def test_one_finger_on_a_tall_picture_scrolls_the_page(folder, visit):
-    page = visit(page_of(folder / "site", "tall"), **PHONE)
+    page = visit(page_of(folder / "site", "tall"), **PHONE, has_touch=True, is_mobile=True)
     before, frame = view_box(page), page.locator(".view").bounding_box()
     touch = page.context.new_cdp_session(page)
     for step, kind in enumerate(["touchStart", *["touchMove"] * 8]):
