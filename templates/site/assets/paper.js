@@ -5,7 +5,7 @@
   // In pixels: what A4 and Letter both have inside their margins. At this scale a row's text is 6.5 pt.
   const [ROOM, READABLE] = [{ width: 680, height: 860 }, 0.725];
   // What the figure has of that, and how much neighbouring parts share.
-  const [FIGURE_HEIGHT, OVERLAP] = [718, 80];
+  const [FIGURE_HEIGHT, OVERLAP] = [718, 140];
   const { element } = lineage;
 
   function starts(size, room) {

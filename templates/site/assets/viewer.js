@@ -61,6 +61,8 @@ for (const figure of document.querySelectorAll(".picture")) {
     if (moved) return show();
     const subject = svg.querySelector(".row.chosen") ?? svg.querySelector(`a[href$="${lineage.page}.html"] > .box`);
     chosen = fitting() < 0.6 && subject ? READABLE : 0;
+    // On a phone, one with no subject starts at its corner.
+    if (!subject && fitting() < 0.4 && view.clientWidth < 640) [x, y, chosen] = [0, 0, 0.6];
     show();
     if (!subject || !view.clientWidth) return;
     const box = areaOf(subject.matches(".row, :has(.row)") ? subject : subject.querySelector("text"));
