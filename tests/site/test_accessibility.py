@@ -54,10 +54,13 @@ def whole(tmp_path_factory):
 
 
 def one_of_each_kind(site):
-    """The largest, as it has the most parts."""
+    """The largest, as it has the most parts. A page that only leads on to another is no kind."""
     kinds = {}
     for path in sorted(site.rglob("*.html"), key=lambda path: (path.stat().st_size, path.name)):
-        tag = re.search(r'<h1>.*?class="tag">([^<]*)', path.read_text("utf-8"))
+        html = path.read_text("utf-8")
+        if 'http-equiv="refresh"' in html:
+            continue
+        tag = re.search(r'<h1>.*?class="tag">([^<]*)', html)
         start = path.name.split("-")[0] if re.search("-[0-9a-f]{12}$", path.stem) else path.stem
         kinds[start, tag and tag[1]] = path
     return list(kinds.values())
