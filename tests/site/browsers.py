@@ -35,8 +35,10 @@ def launch(playwright, kind):
     if kind == "chromium":
         return playwright.chromium.launch(executable_path=browser_path() or missing(NO_BROWSER))
     path = os.environ.get("LINEAGE_FIREFOX") or shutil.which("firefox-esr") or shutil.which("firefox")
+    # As in Playwright's Chromium, Back loads the page again, and so it is the site that restores its state.
+    preferences = _OFFLINE | {"browser.sessionhistory.max_total_viewers": 0}
     return playwright.firefox.launch(
-        channel="moz-firefox", executable_path=path or missing(NO_FIREFOX), firefox_user_prefs=_OFFLINE
+        channel="moz-firefox", executable_path=path or missing(NO_FIREFOX), firefox_user_prefs=preferences
     )
 
 
