@@ -1,6 +1,6 @@
 """What the pages of tables and of processes both say: definitions, how columns are made, and unread code."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -113,6 +113,12 @@ def linked(estate: Estate, found: Iterable[Unread]) -> list[tuple[Unread, Link, 
         )
         for each in dict.fromkeys(found)
     ]
+
+
+def namesakes(links: Iterable[Link]) -> list[str]:
+    """The titles that several of these tables have."""
+    titles = Counter(text for text, _ in {(each.text, each.page) for each in links})
+    return sorted(text for text, times in titles.items() if times > 1)
 
 
 def stated_by(records: list[Record]) -> str:

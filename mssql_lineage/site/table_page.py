@@ -142,6 +142,7 @@ def values(estate: Estate, health: Health, table: Name) -> dict[str, Any]:
         "is_complete": table in estate.objects
         and any(table.with_column(each.name) in estate.objects for each in found if each.name),
         "sides": {way: [estate.link(each) for each in sides[way]] for way in ways},
+        "namesakes": facts.namesakes(map(estate.link, (table, *sides["up"], *sides["down"]))),
         "users": users,
         "needs": facts.named(estate, (each for each in needs if each.name.whole_table not in shown)),
         "processes": _touchers(estate, table),
