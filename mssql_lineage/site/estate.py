@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mssql_lineage.config.settings import Config
 from mssql_lineage.model.catalog import ORCHESTRATOR_KINDS, CatalogObject, Usage
-from mssql_lineage.model.external_names import DBT, DBT_TEST, is_file
+from mssql_lineage.model.external_names import DBT, DBT_TEST
 from mssql_lineage.model.flows import Direction, Flow
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.patterns import ends_with, split_pattern
@@ -259,9 +259,7 @@ class Estate:
             return kinds.of_object(self.objects[name])
         if name.column:
             return "column"
-        if is_file(name):
-            return "file"
-        return "table" if self.has_flows(name) or name in self._defined else kinds.UNDEFINED
+        return kinds.of_undefined(name, self.has_flows(name) or name in self._defined)
 
     def kind_of_process(self, process: str) -> str:
         defined = " and ".join(dict.fromkeys(each.kind for each in self.definitions(process)))

@@ -8,9 +8,11 @@ from mssql_lineage.model.names import Name
 
 #: Code names it, and no feed defines it or has a flow of it.
 UNDEFINED = "undefined name"
+SYSTEM_OBJECT = "system object"
+_SYSTEM_SCHEMAS = ("sys", "information_schema")
 _OF_CUBES = {"dim": "dimension", "cube": "measure group"}
 #: Those that hold no data.
-WITHOUT_DATA = ("sequence", "type", "policy", "synonym", UNDEFINED)
+WITHOUT_DATA = ("sequence", "type", "policy", "synonym", UNDEFINED, SYSTEM_OBJECT)
 
 
 def of_object(each: CatalogObject) -> str:
@@ -19,6 +21,14 @@ def of_object(each: CatalogObject) -> str:
     if each.kind in ("table", "view") and each.name.system in systems.REPORTING_SYSTEMS:
         return _OF_CUBES.get(each.file.rpartition(".")[2].lower(), "model table")
     return each.kind
+
+
+def of_undefined(table: Name, has_flows: bool) -> str:
+    if systems.is_file(table):
+        return "file"
+    if table.key.schema in _SYSTEM_SCHEMAS:
+        return SYSTEM_OBJECT
+    return "table" if has_flows else UNDEFINED
 
 
 def of_database(database: Name, kinds: Collection[str]) -> str:

@@ -10,7 +10,7 @@ from mssql_lineage.site import figures, listings, lists, process_page, table_pag
 from mssql_lineage.site.estate import Estate
 from mssql_lineage.site.figures import Figure
 from mssql_lineage.site.health import Health
-from mssql_lineage.site.kinds import UNDEFINED
+from mssql_lineage.site.kinds import SYSTEM_OBJECT, UNDEFINED
 from mssql_lineage.site.links import Link, database_link, group_link, process_link, table_link
 from mssql_lineage.stores.base import Record, Store
 
@@ -106,7 +106,7 @@ def of_front(estate: Estate) -> Values:
     """What the front page says below its map."""
     return {
         "counts": listings.in_words(
-            estate, (each for each in estate.names if estate.kind(each) != UNDEFINED)
+            estate, (each for each in estate.names if estate.kind(each) not in (UNDEFINED, SYSTEM_OBJECT))
         ),
         "most": listings.MOST_NAMES,
         "flows": len({record.flow[:4] for record in estate.records}),

@@ -129,7 +129,7 @@ def values(estate: Estate, health: Health, process: str, dynamic: list[Problem])
         ],
         "steps": _steps(estate, listed),
         "does": does,
-        "namesakes": facts.namesakes(each.link for found in does.values() for each in found),
+        "unclear_titles": facts.namesakes(each.link for found in does.values() for each in found),
         "is_callable": any(each.kind != "trigger" and not live_schedules(each) for each in defined),
         "callers": by_process(estate, (each for name in names for each in estate.usages_of(name))),
         "may_call": facts.linked(estate, mentions),

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from mssql_lineage.model.catalog import Usage
 from mssql_lineage.model.flows import Direction
 from mssql_lineage.model.names import Name, fold
+from mssql_lineage.questions.models import is_reporting
 from mssql_lineage.site import facts, kinds
 from mssql_lineage.site.code import Place
 from mssql_lineage.site.estate import WAYS, Estate
@@ -125,6 +126,7 @@ def values(estate: Estate, health: Health, table: Name) -> dict[str, Any]:
         *health.mentioning(table, or_any=is_bare),
         *(each for one in own for each in health.within(one)),
     ]
+    near = [*sides["up"], *sides["down"]]
     group = estate.group_of.get(table)
     writers = {way.process for each in found for way in each.ways}
     return {
@@ -142,7 +144,8 @@ def values(estate: Estate, health: Health, table: Name) -> dict[str, Any]:
         "is_complete": table in estate.objects
         and any(table.with_column(each.name) in estate.objects for each in found if each.name),
         "sides": {way: [estate.link(each) for each in sides[way]] for way in ways},
-        "namesakes": facts.namesakes(map(estate.link, (table, *sides["up"], *sides["down"]))),
+        "unclear_titles": facts.namesakes(map(estate.link, (table, *near)))
+        + [estate.link(each).text for each in near if is_reporting(each)],
         "users": users,
         "needs": facts.named(estate, (each for each in needs if each.name.whole_table not in shown)),
         "processes": _touchers(estate, table),

@@ -41,6 +41,12 @@ def unshown(estate: Estate, name: Name, way: Direction) -> list[Usage]:
     if not (usages := estate.usages_of(name)):
         return []
     flowing = {way: {record.flow.process for record in estate.leaving(name, way)} for way in WAYS}
+    if not name.column:
+        # A flow within the table is no sign of a dependent, unless it is the table's own computed column.
+        leaving = (each.flow for each in estate.leaving(name, "down") if each.flow.target[:4] != name[:4])
+        flowing["down"] = {flow.process for flow in leaving}.union(
+            flowing["down"].intersection(estate.own_processes.get(name, ()))
+        )
 
     def is_unshown(usage: Usage) -> bool:
         if usage.use == "write":

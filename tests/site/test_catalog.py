@@ -31,6 +31,10 @@ CREATE PROCEDURE crm.Screen AS
 EXEC crm.Find;
 GO
 CREATE PROCEDURE crm.Choose @which sysname AS EXEC ('EXEC crm.Scr' + @which);
+GO
+CREATE TABLE crm.Score (Raw int, Best int);
+GO
+CREATE PROCEDURE crm.Rank AS UPDATE crm.Score SET Best = Raw; SELECT Best FROM crm.Score;
 """
 URL = "https://github.com/acme/dw/blob/main/sql/code.sql"
 CONFIG = Config(
@@ -105,6 +109,11 @@ def test_a_table_has_all_its_columns_in_their_order_with_types_keys_tags_and_use
 
 def test_a_table_without_flows_has_its_description_as_text(read):
     assert "Kept <b>apart</b>" in read(table_link(crm("Idle"))).text
+
+
+def test_a_table_whose_only_flow_is_within_it_is_not_said_to_be_free(read):
+    said = read(table_link(crm("Score"))).text
+    assert "Used by 1 process" in said and "Nothing depends" not in said
 
 
 def test_a_view_is_one_page_and_its_process_s_address_leads_there(read):
