@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 from mssql_lineage.config.settings import Config
 from mssql_lineage.model.catalog import ORCHESTRATOR_KINDS, CatalogObject, Usage
-from mssql_lineage.model.external_names import DBT, DBT_TEST
+from mssql_lineage.model.external_names import DBT
 from mssql_lineage.model.flows import Direction, Flow
 from mssql_lineage.model.names import Name, fold
-from mssql_lineage.model.patterns import ends_with, split_pattern
 from mssql_lineage.questions import tagged
 from mssql_lineage.questions.catalog import merged
 from mssql_lineage.questions.models import is_reporting
 from mssql_lineage.questions.process_graph import ProcessGraph
 from mssql_lineage.site import kinds, links
 from mssql_lineage.site.code import CodeLinks
+from mssql_lineage.site.groups import members
 from mssql_lineage.site.links import Link, process_link, table_link
 from mssql_lineage.stores.base import Record, Store
 
@@ -157,7 +157,7 @@ class Estate:
             target = flows[0].target
             if is_reporting(target) and all(flow.evidence.seen for flow in flows):
                 return target if process.endswith(f"[{target.column}]") else targets.pop()
-            if _is_dbt_model(process) and flows[0].evidence.seen:
+            if kinds.is_dbt_model(process) and flows[0].evidence.seen:
                 return targets.pop()
         if len(namesakes) == 1 and all(namesakes[0][:4] in (flow[0][:4], flow[1][:4]) for flow in flows):
             return namesakes[0]
@@ -167,18 +167,11 @@ class Estate:
         #: The names in each schema, the schemas of each database, and the databases of each system.
         #: A name with no schema is in the schema "", which has no page.
         self.contents: dict[Name, dict[Name, dict[str, list[Name]]]] = {}
-        #: As in pictures, a name is in the first group that fits it, or fits what holds it.
-        self.groups: dict[str, list[Name]] = {group: [] for group in groups}
-        self.group_of: dict[Name, str] = {}
-        patterns = [(group, split_pattern(each)) for group in groups for each in groups[group]]
         for name in self.names:
             databases = self.contents.setdefault(Name(name.system), {})
             databases.setdefault(Name(*name[:2]), {}).setdefault(name.schema, []).append(name)
-            for group, parts in patterns:
-                if any(name[size - 1] and ends_with(Name(*name[:size]), parts) for size in (4, 3, 2, 1)):
-                    self.groups[group].append(name)
-                    self.group_of[name] = group
-                    break
+        self.groups = members(groups, self.names)
+        self.group_of = {name: group for group, names in self.groups.items() for name in names}
 
     def by_column(self, table: Name, way: Direction) -> dict[str, list[Record]]:
         """The flows into (up) or out of (down) each column. Those of the whole table are under ""."""
@@ -253,7 +246,7 @@ class Estate:
                 return "schema" if name.schema else "system"
             schemas = self.contents[Name(name.system)][name].values()
             return kinds.of_database(name, {self.kind(each) for names in schemas for each in names})
-        if not name.column and any(map(_is_dbt_model, self.own_processes.get(name, ()))):
+        if not name.column and any(map(kinds.is_dbt_model, self.own_processes.get(name, ()))):
             return "exposure" if name.system == DBT else "dbt model"
         if name in self.objects:
             return kinds.of_object(self.objects[name])
@@ -292,10 +285,6 @@ class Estate:
         for key, link in self._links.items():
             if key not in self._definitions and link.page.startswith("process"):
                 yield Findable(None, self.kind_of_process(link.text), link)
-
-
-def _is_dbt_model(process: str) -> bool:
-    return process.startswith(f"{DBT} ") and not process.startswith(DBT_TEST)
 
 
 def digest(*parts: object) -> str:

@@ -46,6 +46,10 @@ def of_database(database: Name, kinds: Collection[str]) -> str:
     return "folder" if systems.is_file(database) else "database"
 
 
+def is_dbt_model(process: str) -> bool:
+    return process.startswith(f"{systems.DBT} ") and not process.startswith(systems.DBT_TEST)
+
+
 def of_process(process: str, is_step: bool) -> str:
     """Of one that is no object."""
     if is_step:

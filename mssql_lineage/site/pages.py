@@ -15,8 +15,6 @@ from mssql_lineage.site.links import Link, database_link, group_link, process_li
 from mssql_lineage.stores.base import Record, Store
 
 Values = dict[str, Any]
-#: A longer list is cut, and says so. A table's own flows never are.
-MOST_ROWS = 2000
 
 
 class Page(NamedTuple):
@@ -108,6 +106,7 @@ def of_front(estate: Estate) -> Values:
         "counts": listings.in_words(
             estate, (each for each in estate.names if estate.kind(each) not in (UNDEFINED, SYSTEM_OBJECT))
         ),
+        "drawn": len(estate.tables),
         "most": listings.MOST_NAMES,
         "flows": len({record.flow[:4] for record in estate.records}),
         "systems": [(estate.link(each), listings.databases_of(estate, each)) for each in estate.contents],
