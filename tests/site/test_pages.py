@@ -193,6 +193,8 @@ def test_only_a_table_that_no_code_can_use_is_said_to_have_no_dependents(tmp_pat
         for table in ("a", "b", "c", "Dyn_1")
     )
     assert NOTHING in b
-    assert "Used by 1 process" in c and "dbo.Search" in c and "code.sql:7" in c and NOTHING not in c
+    assert (
+        "Used by 1 process" in c and "dbo.Search" in c and "code.sql:7" in Parsed(c).text and NOTHING not in c
+    )
     assert "Written by 1 process" in a and "dbo.Enter" in a and "Nothing feeds" not in a
     assert "We could not see" in yearly and "dbo.Yearly" in yearly and NOTHING not in yearly
