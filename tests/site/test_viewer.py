@@ -79,7 +79,11 @@ def test_a_page_s_picture_has_the_names_and_the_look_of_the_stand_alone_one(fold
 @in_each_browser
 def test_the_png_of_a_very_tall_picture_is_whole(folder, visit):
     page = visit(page_of(folder / "site", "tall"))
-    svg, image = page.locator(".view svg"), saved(page)
+    svg = page.locator(".view svg")
+    made = svg.evaluate(
+        "async (svg) => [...new Uint8Array(await (await lineage.png(svg)).arrayBuffer())].join()"
+    )
+    image = Image.open(io.BytesIO(bytes(map(int, made.split(",")))))
     assert image.size == (int(svg.get_attribute("width")), int(svg.get_attribute("height")))
     assert image.height > 5000
     strips = (image.crop((0, top, image.width, top + 100)) for top in range(0, image.height - 100, 100))
