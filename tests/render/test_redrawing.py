@@ -121,7 +121,7 @@ def test_many_small_jobs_share_one_start_of_r_for_each_core(folder, monkeypatch)
     local.draw(ESTATE, [], PICTURE, folder / "after-compiling")
     commands, start = [], subprocess.Popen
     monkeypatch.setattr(subprocess, "Popen", lambda line, **how: commands.append(line) or start(line, **how))
-    monkeypatch.setattr(local, "_cores", lambda: 2)
+    monkeypatch.setattr(local, "cores", lambda: 2)
     flows = [flow(f"t{n}.x", f"t{n + 1}.x") for n in range(12)]
     jobs = [job(flows, folder, ["table"], focus=name(f"t{n}"), depth=1, format="svg") for n in range(12)]
     drawn = local.draw_many(jobs)
