@@ -36,7 +36,8 @@ class Name(NamedTuple):
         return _key(self)
 
     def with_column(self, column: str) -> "Name":
-        return Name(self[0], self[1], self[2], self[3], column)
+        # A load or a site makes millions, and this is twice as quick as the constructor.
+        return tuple.__new__(Name, (*self[:4], column))
 
     @property
     def whole_table(self) -> "Name":

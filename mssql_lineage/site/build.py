@@ -87,13 +87,8 @@ def _write_estate(
     if output.draft.reuse("estate", key) is not None:
         return
     levels = [
-        Page(
-            "level",
-            level_link(level),
-            figures.of_level(estate, level, config.groups),
-            {"levels": _LEVEL_LINKS},
-        )
-        for level in (LEVELS if estate.records else ())
+        Page("level", level_link(level), figure, {"levels": _LEVEL_LINKS})
+        for level, figure in (figures.of_levels(estate, config.groups) if estate.records else {}).items()
     ]
     paths = _write_pages(output, pictures, [*levels, *pages.of_estate(estate, health, store, config)])
     if output.is_html:

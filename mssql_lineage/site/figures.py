@@ -8,7 +8,7 @@ from mssql_lineage.base.console import count
 from mssql_lineage.model.flows import Flow, Kind
 from mssql_lineage.model.names import Name
 from mssql_lineage.questions.changes import Changes
-from mssql_lineage.render.picture import Picture
+from mssql_lineage.render.picture import LEVELS, Picture
 from mssql_lineage.render.stated import Row, Stated
 from mssql_lineage.site.estate import WAYS, Estate
 from mssql_lineage.site.links import Link, table_link
@@ -33,7 +33,7 @@ class Figure(NamedTuple):
     gone: tuple[str, ...] = ()
     #: Steps and calls, for the process level.
     stated: tuple[Row, ...] = ()
-    #: A page whose picture shows these flows already, so that they are not drawn again.
+    #: A page whose picture shows these flows already, so that `--png levels` does not draw them again.
     shown_on: Link | None = None
 
 
@@ -132,10 +132,13 @@ def _mainly_direct(estate: Estate, tables: Collection[Name]) -> tuple[list[Flow]
     return drawn, f"Joins and filters are left out here{kept}. Each table's page shows them."
 
 
-def of_level(estate: Estate, level: str, groups: Mapping[str, tuple[str, ...]]) -> Figure:
+def of_levels(estate: Estate, groups: Mapping[str, tuple[str, ...]]) -> dict[str, Figure]:
     flows, note = _mainly_direct(estate, estate.tables)
-    figure = _figure(flows, level, note)
-    return figure._replace(picture=replace(figure.picture, groups=tuple(groups.items())))
+    figure = _figure(flows, "table", note)
+    return {
+        level: figure._replace(picture=replace(figure.picture, levels=(level,), groups=tuple(groups.items())))
+        for level in LEVELS
+    }
 
 
 def of_system(estate: Estate, system: Name) -> Figure:
@@ -175,11 +178,12 @@ def of_runner(stated: Stated, process: str) -> Figure | None:
 
 
 def of_process(estate: Estate, process: str) -> Figure:
-    """In a large estate, one that writes a single table leaves its picture to that table's page."""
+    """In a large estate, one that writes a single table may leave its picture to that table's page."""
     flows = [record.flow for record in estate.processes[process]]
+    figure = _figure(flows, "table", process=process)
     if len(estate.tables) > _LARGE_ESTATE and len({flow.target.whole_table for flow in flows}) == 1:
-        return _figure([], "table")._replace(shown_on=table_link(flows[0].target.whole_table))
-    return _figure(flows, "table", process=process)
+        return figure._replace(shown_on=table_link(flows[0].target.whole_table))
+    return figure
 
 
 def of_changes(changes: Changes, estate: Estate) -> Figure | None:

@@ -31,6 +31,10 @@ def _placeholder(path: str) -> bytes | None:
     return _PLACEHOLDERS.get(path.rpartition(".")[2])
 
 
+#: It tells browsers which publication's files to ask for, so it changes when those are in place.
+_STATUS = "data/status.js"
+
+
 class Published(NamedTuple):
     #: The page to open.
     front: Path
@@ -114,7 +118,8 @@ class Draft:
         def turn(path: str) -> tuple[bool, ...]:
             """The last site's pages lead to the new ones only when those are whole."""
             is_page = path.endswith((".html", ".md"))
-            return _placeholder(path) is not None, self._intact(path), is_page, path == front
+            is_last = path == _STATUS and self._intact(path)
+            return is_last, _placeholder(path) is not None, self._intact(path), is_page, path == front
 
         paths = sorted(sorted(self._changed), key=turn)
         for parent in {path.rpartition("/")[0] for path in paths}:

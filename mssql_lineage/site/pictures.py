@@ -109,7 +109,7 @@ class Pictures:
             self.files[owner.page] = self._draft.reuse(f"picture {owner.page}", key) or []
             if self.files[owner.page]:
                 yield owner, None
-            elif figure.shown_on:
+            elif figure.shown_on and self._png == "levels":
                 self._note(owner, key, [self._output.path(owner.page)])
                 yield owner, _marked(self._output.fill("shown_on", owner.page, table=figure.shown_on))
             elif self._server or self._has_png(owner.page) or len(figure.flows) > _FEW_FLOWS:

@@ -20,7 +20,9 @@ fit_graph <- function(graph, ruler, options, force = FALSE) {
     tall <- group_sum(height, stack, max(stack))
     bare <- c(graph, list(width = packing$width, height = 0))
     if (!force && (packing$width > graph$room || max(tall) > options$max_height)) next
-    around <- measure_frame(bare, ruler, options)$least
+    # No caption and legend take 1000 px, so with room to spare they need not be measured.
+    roomy <- options$max_height - max(tall) > 3000
+    around <- if (roomy) 1000 else measure_frame(bare, ruler, options)$least
     spare <- options$max_height - around + spacing$part_gap - tall
     if (force || min(spare) >= 0) {
       limit <- height - spacing$part_gap + floor(pmax(spare, 0) / tabulate(stack))[stack]

@@ -129,3 +129,5 @@ def test_in_a_large_estate_a_process_leaves_its_picture_to_its_only_table(store,
     one, two = (tmp_path / "pages" / f"{process_link(name).page}.html" for name in ("One", "Two"))
     assert "Its flows are drawn on the page of dbo.b" in text_of(one)
     assert ["<svg" in page.read_text("utf-8") for page in (one, two)] == [False, True]
+    publish(store, tmp_path)
+    assert (tmp_path / "pictures" / f"{one.stem}.png").exists()
