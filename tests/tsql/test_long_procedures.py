@@ -1,4 +1,4 @@
-from mssql_lineage.tsql.state.values import Text, either_text
+from mssql_lineage.tsql.state.texts import Text, either_text
 from tests.tsql.cases import pairs, read
 from tests.tsql.test_repeats import many
 

@@ -19,7 +19,8 @@ from mssql_lineage.tsql.state import uncertainty, unread
 from mssql_lineage.tsql.state.frame import Frame, Slot
 from mssql_lineage.tsql.state.rows import Rows
 from mssql_lineage.tsql.state.step import Step
-from mssql_lineage.tsql.state.values import Relation, Text, Value, mixed
+from mssql_lineage.tsql.state.texts import Text
+from mssql_lineage.tsql.state.values import Relation, Value, mixed
 from mssql_lineage.tsql.statements import dynamic
 from mssql_lineage.tsql.syntax.batches import batches
 from mssql_lineage.tsql.syntax.definitions import Context, module_start

@@ -10,7 +10,8 @@ from mssql_lineage.readers.ssis.documents import property_expressions
 from mssql_lineage.readers.ssis.tasks import Task, marker
 from mssql_lineage.readers.xml_documents import line_of
 from mssql_lineage.tsql.state.scope import column_of
-from mssql_lineage.tsql.state.values import NOTHING, OPAQUE, Text, Value
+from mssql_lineage.tsql.state.texts import Text
+from mssql_lineage.tsql.state.values import NOTHING, OPAQUE, Value
 from mssql_lineage.tsql.syntax.scripts import Script
 from mssql_lineage.tsql.syntax.tokens import HOLE, Unreadable
 

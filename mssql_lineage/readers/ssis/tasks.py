@@ -23,8 +23,9 @@ from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE
 from mssql_lineage.tsql.state.frame import Frame
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.step import Run, Step
+from mssql_lineage.tsql.state.texts import Text
 from mssql_lineage.tsql.state.unread import patterns_of
-from mssql_lineage.tsql.state.values import OPAQUE, Relation, Text, Value
+from mssql_lineage.tsql.state.values import OPAQUE, Relation, Value
 from mssql_lineage.tsql.statements import interpreter
 from mssql_lineage.tsql.syntax.batches import batches, expanded
 from mssql_lineage.tsql.syntax.definitions import Context

@@ -9,7 +9,7 @@ from mssql_lineage.model.patterns import split
 from mssql_lineage.tsql.state import strings
 from mssql_lineage.tsql.state.rows import Cell
 from mssql_lineage.tsql.state.run_time_names import is_suffixed
-from mssql_lineage.tsql.state.values import Text
+from mssql_lineage.tsql.state.texts import Text
 from mssql_lineage.tsql.syntax.tokens import HOLE
 
 INTEGERS = frozenset("INT INTEGER BIGINT SMALLINT TINYINT BIT".split())

@@ -13,7 +13,7 @@ from mssql_lineage.tsql.incremental import pickles
 from mssql_lineage.tsql.state.catalog import Catalog
 from mssql_lineage.tsql.state.journal import Entry, Log, Tracked, TrackedSet
 from mssql_lineage.tsql.state.step import Run
-from mssql_lineage.tsql.state.values import UNKNOWN_TEXT, number_choices_from
+from mssql_lineage.tsql.state.texts import UNKNOWN_TEXT, number_choices_from
 from mssql_lineage.tsql.statements import interpreter
 from mssql_lineage.tsql.syntax.splitter import Simple
 from mssql_lineage.tsql.syntax.tokens import Span

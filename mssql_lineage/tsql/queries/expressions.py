@@ -8,7 +8,8 @@ from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.queries import functions, queries
 from mssql_lineage.tsql.state import strings
 from mssql_lineage.tsql.state.scope import Scope
-from mssql_lineage.tsql.state.values import NOTHING, Text, Value, either, mixed, new_choice
+from mssql_lineage.tsql.state.texts import Text, new_choice
+from mssql_lineage.tsql.state.values import NOTHING, Value, either, mixed
 from mssql_lineage.tsql.syntax import parsing
 from mssql_lineage.tsql.syntax.parsing import position
 from mssql_lineage.tsql.syntax.tokens import HOLE, NAME, NUMBER, STAR, STRING, Span

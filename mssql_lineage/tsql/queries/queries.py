@@ -10,6 +10,7 @@ from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.queries import conditions, expressions, sources
 from mssql_lineage.tsql.state import answered, usages
 from mssql_lineage.tsql.state.scope import Scope
+from mssql_lineage.tsql.state.texts import new_choice
 from mssql_lineage.tsql.state.values import (
     OPAQUE,
     Relation,
@@ -17,7 +18,6 @@ from mssql_lineage.tsql.state.values import (
     Value,
     joined,
     mixed,
-    new_choice,
     one_column,
     side_by_side,
     table_level,

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.state.outcome import Outcome, Place
 from mssql_lineage.tsql.state.rows import Rows
-from mssql_lineage.tsql.state.values import NOTHING, Relation, Value, either, either_relation, new_choice
+from mssql_lineage.tsql.state.texts import new_choice
+from mssql_lineage.tsql.state.values import NOTHING, Relation, Value, either, either_relation
 from mssql_lineage.tsql.syntax.definitions import Context, Module, Table
 from mssql_lineage.tsql.syntax.tokens import NAME, Span
 

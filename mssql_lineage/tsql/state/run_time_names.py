@@ -7,7 +7,7 @@ from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.state import temporaries, unread
 from mssql_lineage.tsql.state.frame import Temporary
 from mssql_lineage.tsql.state.step import Step
-from mssql_lineage.tsql.state.values import Text
+from mssql_lineage.tsql.state.texts import Text
 from mssql_lineage.tsql.syntax.tokens import HOLE
 
 #: A private character after a hole says which expression gave it.

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 
-from mssql_lineage.tsql.state.values import UNKNOWN_TEXT, Text, widened
+from mssql_lineage.tsql.state.texts import UNKNOWN_TEXT, Text, widened
 from mssql_lineage.tsql.syntax.tokens import HOLE
 
 Texts = tuple[Text, ...]

@@ -8,7 +8,8 @@ from mssql_lineage.model.patterns import exactly, split
 from mssql_lineage.tsql.state import uncertainty
 from mssql_lineage.tsql.state.frame import Temporary
 from mssql_lineage.tsql.state.step import Step
-from mssql_lineage.tsql.state.values import Text, mixed
+from mssql_lineage.tsql.state.texts import Text
+from mssql_lineage.tsql.state.values import mixed
 from mssql_lineage.tsql.syntax.tokens import HOLE, STRING, Parts, Span
 
 _BEFORE_A_TABLE = frozenset("FROM JOIN APPLY INTO INSERT UPDATE DELETE MERGE USING".split())

@@ -1,12 +1,9 @@
 """What is known of a value or a set of rows: the permanent columns behind it, and any text that it holds."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, count
+from itertools import chain
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -15,6 +12,7 @@ from mssql_lineage.model.flows import STEP
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.state import uncertainty
 from mssql_lineage.tsql.state.outcome import Place
+from mssql_lineage.tsql.state.texts import UNKNOWN_TEXT, Text, either_text, widened
 from mssql_lineage.tsql.syntax.tokens import HOLE
 
 #: Permanent columns, each with the expressions that it went through, or with the clause that it is in.
@@ -22,22 +20,6 @@ Sources = Mapping[Name, str]
 
 _NONE: Sources = MappingProxyType({})
 _MOST_STEPS = 4
-#: Branches that a text remembers. Forgetting one may join texts that never meet, and loses none.
-_MOST_ARMS = 48
-_CONDITIONS = re.compile(r"\b(?:where|and|or)\b")
-_BEFORE_CONDITIONS = (
-    "insert ",
-    "update ",
-    "delete ",
-    "merge ",
-    "into ",
-    "union ",
-    "exec ",
-    "execute ",
-    "then ",
-)
-_choices = count()
-_own_choices: ContextVar[Iterator[int]] = ContextVar("choices")
 
 
 class Mention(Name):
@@ -46,17 +28,6 @@ class Mention(Name):
     place: Place | None = None
     #: That place is in a procedure or function that other code calls.
     is_called = False
-
-
-class Text(NamedTuple):
-    """One text that a value may hold."""
-
-    text: str
-    #: The arm of each IF or CASE that leads to it. Texts from two arms of one are never joined.
-    arms: frozenset[tuple[int, int]] = frozenset()
-
-
-UNKNOWN_TEXT = (Text(HOLE),)
 
 
 class Value(NamedTuple):
@@ -142,81 +113,6 @@ def mixed(values: Iterable[Value]) -> Value:
         joined(value.direct for value in found),
         joined(value.steering for value in found),
         joined(value.rows for value in found),
-    )
-
-
-def _each_filter_once(texts: list[Text]) -> list[Text]:
-    """Conditions that end a statement give their flows one by one, so their combinations add none."""
-    seen: dict[str, set[object]] = {}
-    kept = []
-    for each in sorted(texts, key=lambda each: -len(each.text)):
-        lower = each.text.lower()
-        start = 0
-        for word in _BEFORE_CONDITIONS:
-            start = max(start, lower.rfind(word, start))
-        found = _CONDITIONS.search(lower, start)
-        cut = found.start() if found else len(lower)
-        own = {*each.arms, *lower[cut:].split()}
-        if (known := seen.get(lower[:cut])) is None or not own <= known:
-            seen[lower[:cut]] = own | (known or set())
-            kept.append(each)
-            if len(kept) > MAX_SQL_TEXTS:
-                return texts
-    return kept
-
-
-def _is_past_saving(texts: list[Text]) -> bool:
-    """A hole stands for some of them already, and dozens of branches have added to the rest."""
-    return any(text[:1] == HOLE for text, _ in texts) and any(
-        len(arms) >= _MOST_ARMS * 2 // 3 for _, arms in texts
-    )
-
-
-def widened(texts: Iterable[Text]) -> tuple[Text, ...]:
-    """Each text once. Of too many, the shortest and longest stay, and a hole stands for the rest."""
-    found = list(dict.fromkeys(texts))
-    if len(found) > MAX_SQL_TEXTS:
-        arms: dict[str, frozenset[tuple[int, int]]] = {}
-        for text, own in found:
-            arms[text] = arms.get(text, own) & own
-        found = [Text(*each) for each in arms.items()]
-    if len(found) > MAX_SQL_TEXTS and not _is_past_saving(found):
-        found = _each_filter_once(found)
-    if len(found) <= MAX_SQL_TEXTS:
-        return tuple(found)
-    found.sort(key=lambda each: len(each.text))
-    return (*found[: MAX_SQL_TEXTS // 4], *found[-MAX_SQL_TEXTS // 4 :], *UNKNOWN_TEXT)
-
-
-def new_choice() -> int:
-    return next(_own_choices.get(_choices))
-
-
-@contextmanager
-def number_choices_from(first: int) -> Iterator[None]:
-    before = _own_choices.set(count(first))
-    try:
-        yield
-    finally:
-        _own_choices.reset(before)
-
-
-def _remembered(arms: frozenset[tuple[int, int]]) -> frozenset[tuple[int, int]]:
-    """Of too many, the first stay, as a control table's row is among them, and the latest."""
-    if len(arms) <= _MOST_ARMS:
-        return arms
-    ordered = sorted(arms)
-    return frozenset((*ordered[: _MOST_ARMS // 3], *ordered[-_MOST_ARMS // 3 :]))
-
-
-def either_text(arms: Sequence[tuple[Text, ...]], choice: int) -> tuple[Text, ...]:
-    if all(texts == arms[0] for texts in arms):
-        return arms[0]
-    return widened(
-        Text(text, _remembered(own) | {(choice, arm)})
-        for arm, texts in enumerate(arms)
-        for text, own in texts
-        if (choice, arm) in own or choice not in dict(own)
     )
 
 

@@ -10,7 +10,8 @@ from mssql_lineage.model.patterns import exactly
 from mssql_lineage.tsql.state import run_time_names, usages
 from mssql_lineage.tsql.state.job_calls import LIKELY_DATABASE, PARAMETERS, Command, JobCall
 from mssql_lineage.tsql.state.step import Step
-from mssql_lineage.tsql.state.values import UNKNOWN_TEXT, Text, Value
+from mssql_lineage.tsql.state.texts import UNKNOWN_TEXT, Text
+from mssql_lineage.tsql.state.values import Value
 from mssql_lineage.tsql.statements.arguments import Argument, note_unknown_text
 from mssql_lineage.tsql.syntax import commands
 from mssql_lineage.tsql.syntax.passwords import masked_settings

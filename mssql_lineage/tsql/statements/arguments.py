@@ -8,7 +8,8 @@ from mssql_lineage.tsql.state import run_time_names, usages
 from mssql_lineage.tsql.state.frame import Frame, Slot, Temporary
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.step import Run, Step
-from mssql_lineage.tsql.state.values import NOTHING, OPAQUE, UNKNOWN_TEXT, Relation, Text, Value
+from mssql_lineage.tsql.state.texts import UNKNOWN_TEXT, Text
+from mssql_lineage.tsql.state.values import NOTHING, OPAQUE, Relation, Value
 from mssql_lineage.tsql.statements import variables
 from mssql_lineage.tsql.syntax.definitions import Module, Parameter
 from mssql_lineage.tsql.syntax.tokens import HOLE, STRING, Code, Parts, Span, Unreadable

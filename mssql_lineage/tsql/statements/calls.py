@@ -7,7 +7,8 @@ from mssql_lineage.tsql.state import run_time_names, unread, usages
 from mssql_lineage.tsql.state.frame import Frame
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.step import Step
-from mssql_lineage.tsql.state.values import NOTHING, UNKNOWN_TEXT, Relation, Text, Value
+from mssql_lineage.tsql.state.texts import UNKNOWN_TEXT, Text
+from mssql_lineage.tsql.state.values import NOTHING, Relation, Value
 from mssql_lineage.tsql.statements import (
     agent,
     call_checks,

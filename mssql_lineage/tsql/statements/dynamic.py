@@ -11,7 +11,8 @@ from mssql_lineage.tsql.state.frame import Frame, Slot
 from mssql_lineage.tsql.state.outcome import Outcome
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.step import Run, Step
-from mssql_lineage.tsql.state.values import NOTHING, OPAQUE, UNKNOWN_TEXT, Relation, Value
+from mssql_lineage.tsql.state.texts import UNKNOWN_TEXT
+from mssql_lineage.tsql.state.values import NOTHING, OPAQUE, Relation, Value
 from mssql_lineage.tsql.statements import known_values
 from mssql_lineage.tsql.statements.arguments import (
     Argument,

@@ -12,7 +12,8 @@ from mssql_lineage.tsql.state import temporaries
 from mssql_lineage.tsql.state.frame import Temporary
 from mssql_lineage.tsql.state.rows import Rows
 from mssql_lineage.tsql.state.step import Step
-from mssql_lineage.tsql.state.values import UNKNOWN_TEXT, Value, new_choice
+from mssql_lineage.tsql.state.texts import UNKNOWN_TEXT, new_choice
+from mssql_lineage.tsql.state.values import Value
 from mssql_lineage.tsql.statements import known_inputs, known_values
 from mssql_lineage.tsql.statements.known_inputs import Slots, rows_in, texts_of
 from mssql_lineage.tsql.syntax.splitter import WRITES

@@ -11,7 +11,8 @@ from mssql_lineage.tsql.state.frame import Frame
 from mssql_lineage.tsql.state.outcome import Outcome
 from mssql_lineage.tsql.state.scope import Scope, Source
 from mssql_lineage.tsql.state.step import Run, Step
-from mssql_lineage.tsql.state.values import Relation, either, new_choice
+from mssql_lineage.tsql.state.texts import new_choice
+from mssql_lineage.tsql.state.values import Relation, either
 from mssql_lineage.tsql.statements import (
     annotations,
     calls,

@@ -14,7 +14,8 @@ from mssql_lineage.tsql.state.frame import Slot, Temporary
 from mssql_lineage.tsql.state.job_calls import PARAMETERS
 from mssql_lineage.tsql.state.rows import Cell, Rows
 from mssql_lineage.tsql.state.step import Step
-from mssql_lineage.tsql.state.values import UNKNOWN_TEXT, Text, Value
+from mssql_lineage.tsql.state.texts import UNKNOWN_TEXT, Text
+from mssql_lineage.tsql.state.values import Value
 from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Parts, Span
 
 Arms = frozenset[tuple[int, int]]

@@ -10,7 +10,8 @@ from mssql_lineage.tsql.constants.grammar import FAILURES, Node, Select, Unknown
 from mssql_lineage.tsql.state import run_time_names
 from mssql_lineage.tsql.state.rows import Cell
 from mssql_lineage.tsql.state.step import Step
-from mssql_lineage.tsql.state.values import UNKNOWN_TEXT, Text, Value, new_choice, widened
+from mssql_lineage.tsql.state.texts import UNKNOWN_TEXT, Text, new_choice, widened
+from mssql_lineage.tsql.state.values import Value
 from mssql_lineage.tsql.statements import known_inputs
 from mssql_lineage.tsql.statements.known_inputs import Slots, texts_of
 from mssql_lineage.tsql.syntax.tokens import HOLE, Span

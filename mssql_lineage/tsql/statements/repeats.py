@@ -8,7 +8,8 @@ from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.constants.changes import with_unknown_rows
 from mssql_lineage.tsql.state.frame import Frame, Slot
 from mssql_lineage.tsql.state.step import Run
-from mssql_lineage.tsql.state.values import UNKNOWN_TEXT, Value
+from mssql_lineage.tsql.state.texts import UNKNOWN_TEXT
+from mssql_lineage.tsql.state.values import Value
 from mssql_lineage.tsql.statements.agent import is_agent_call
 from mssql_lineage.tsql.statements.arguments import is_system_procedure
 from mssql_lineage.tsql.statements.known_inputs import rows_in

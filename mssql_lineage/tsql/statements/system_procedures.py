@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from mssql_lineage.tsql.state import temporaries
 from mssql_lineage.tsql.state.scope import Scope
-from mssql_lineage.tsql.state.values import Relation, Text, Value
+from mssql_lineage.tsql.state.texts import Text
+from mssql_lineage.tsql.state.values import Relation, Value
 from mssql_lineage.tsql.statements import annotations, dynamic, tables
 from mssql_lineage.tsql.statements.arguments import Argument, call_unknown, names_in
 from mssql_lineage.tsql.syntax.tokens import HOLE, Parts, mentions_in

@@ -10,15 +10,8 @@ from mssql_lineage.tsql.queries import expressions, rowsets, sources
 from mssql_lineage.tsql.state import temporaries, uncertainty, usages
 from mssql_lineage.tsql.state.scope import Scope, Source, column_of
 from mssql_lineage.tsql.state.step import Step
-from mssql_lineage.tsql.state.values import (
-    Assignments,
-    Relation,
-    Text,
-    Value,
-    appended,
-    joined,
-    mixed,
-)
+from mssql_lineage.tsql.state.texts import Text
+from mssql_lineage.tsql.state.values import Assignments, Relation, Value, appended, joined, mixed
 from mssql_lineage.tsql.syntax.columns import Column
 from mssql_lineage.tsql.syntax.definitions import Table
 from mssql_lineage.tsql.syntax.noise import skip_hints

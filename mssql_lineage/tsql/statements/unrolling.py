@@ -7,7 +7,8 @@ from mssql_lineage.tsql.constants import grammar
 from mssql_lineage.tsql.constants.evaluator import Place
 from mssql_lineage.tsql.state.frame import Frame
 from mssql_lineage.tsql.state.step import MOST_FOLLOWED, Run, Step
-from mssql_lineage.tsql.state.values import UNKNOWN_TEXT, Value
+from mssql_lineage.tsql.state.texts import UNKNOWN_TEXT
+from mssql_lineage.tsql.state.values import Value
 from mssql_lineage.tsql.statements import known_inputs
 from mssql_lineage.tsql.syntax.splitter import Choice, Loop, Simple, Statement, simple_statements
 from mssql_lineage.tsql.syntax.tokens import HOLE, Span

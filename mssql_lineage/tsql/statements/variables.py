@@ -11,7 +11,8 @@ from mssql_lineage.tsql.state import answered, strings, temporaries, usages
 from mssql_lineage.tsql.state.frame import Temporary
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.step import Step
-from mssql_lineage.tsql.state.values import OPAQUE, UNKNOWN_TEXT, Relation, Value, mixed
+from mssql_lineage.tsql.state.texts import UNKNOWN_TEXT
+from mssql_lineage.tsql.state.values import OPAQUE, Relation, Value, mixed
 from mssql_lineage.tsql.statements import tables
 from mssql_lineage.tsql.statements.known_inputs import facts_of
 from mssql_lineage.tsql.syntax import parsing

@@ -13,7 +13,8 @@ from mssql_lineage.readers.pipelines.dataflows.constants import as_text
 from mssql_lineage.readers.pipelines.dataflows.ends import Settings, texts_of
 from mssql_lineage.readers.pipelines.datasets import Dataset
 from mssql_lineage.readers.pipelines.documents import Json, get, part, word
-from mssql_lineage.tsql.state.values import Relation, Text, Value
+from mssql_lineage.tsql.state.texts import Text
+from mssql_lineage.tsql.state.values import Relation, Value
 from mssql_lineage.tsql.syntax.tokens import Unreadable
 
 _FILE_FORMATS = frozenset("delimited parquet json avro orc xml excel delta cdm iceberg rest".split())
