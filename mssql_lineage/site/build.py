@@ -104,7 +104,7 @@ def _write_changes(
     recent: list[nights.Night],
     now: datetime,
 ) -> dict[str, int]:
-    link, values = Link("Recent changes", CHANGES), of_changes(health, recent, now, output.live)
+    link, values = Link("Recent changes", CHANGES), of_changes(estate, health, recent, now, output.live)
     if figure := figure_of_changes(estate, recent):
         _write_pages(output, pictures, [Page("changes", link, figure, values)])
     else:

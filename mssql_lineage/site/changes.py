@@ -32,11 +32,13 @@ def figure_of_changes(estate: Estate, nights: list[Night]) -> figures.Figure | N
     return figures.of_changes(night.changes, estate) if night else None
 
 
-def of_changes(health: Health, nights: list[Night], now: datetime, alive: Callable[[Link], Link]) -> Values:
+def of_changes(
+    estate: Estate, health: Health, nights: list[Night], now: datetime, alive: Callable[[Link], Link]
+) -> Values:
     """A table or process that is gone has no page, and so no link."""
 
     def row(record: Record, night: Night) -> Row:
-        made = row_of(record, health)
+        made = row_of(record, health, estate.code)
         source, target, process = map(alive, (made.source, made.target, made.process))
         return made._replace(source=source, target=target, process=process, date=day_of(night.time))
 

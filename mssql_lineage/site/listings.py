@@ -105,12 +105,14 @@ def of_database(estate: Estate, health: Health, database: Name) -> dict[str, Any
     schemas = estate.contents[Name(database.system)][database]
     in_schemas = [name for schema, names in schemas.items() if schema for name in names]
     is_brief = len(schemas.keys() - {""}) > 1 or len(in_schemas) > MOST_NAMES
+    # A report's schema only sorts its parts, and the page lists those.
+    listed = [each for each in schemas if each and (is_brief or estate.kind(database) != "report")]
     return _listing(
         estate.kind(database),
         facts.trail(estate, database),
         f"{database.system} › {database.database}",
         holders_title="Schemas",
-        holders=[_holder(estate, database._replace(schema=each), schemas[each]) for each in schemas if each],
+        holders=[_holder(estate, database._replace(schema=each), schemas[each]) for each in listed],
         sections=_sections(estate, health, [*schemas.get("", ()), *(() if is_brief else in_schemas)]),
         indexes=[
             (_title(kind), [estate.link(name) for name in names[:MOST_NAMES]], len(names))

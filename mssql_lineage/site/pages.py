@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from mssql_lineage.config.settings import Config
 from mssql_lineage.render.stated import Stated
 from mssql_lineage.site import figures, listings, lists, process_page, table_page
+from mssql_lineage.site.code import CodeLinks, Place
 from mssql_lineage.site.estate import Estate
 from mssql_lineage.site.figures import Figure
 from mssql_lineage.site.health import Health
@@ -37,13 +38,15 @@ class Row(NamedTuple):
     #: The day on which it was added, or removed.
     date: str
     #: Its place in the code, and the day on which it last ran.
-    code: str
+    code: Place
     ran: str
 
 
-def row_of(record: Record, health: Health) -> Row:
+def row_of(record: Record, health: Health, links: CodeLinks) -> Row:
     flow, evidence = record.flow, record.flow.evidence
-    code = health.public(evidence.file) + (f", line {evidence.line}" if evidence.line else "")
+    code = links.of_record(record)
+    # A removed flow's line now holds other code, and its file may be gone.
+    code = Place(health.public(code.text), "" if record.until else code.url)
     ends = table_link(flow.source), table_link(flow.target), process_link(flow.process)
     day = day_of(record.until or record.since)
     notes = "; ".join(filter(None, ("uncertain" if evidence.uncertain else "", flow.notes)))

@@ -30,3 +30,16 @@ def test_a_large_night_is_counted_whole_but_cut_and_not_drawn(store, tmp_path):
     said = text_of(tmp_path / "site" / "changes.html")
     assert "501 added" in said and "The first 300 of 501 are listed." in said
     assert [path for path in files_of(tmp_path / "site") if "changes" in path] == ["changes.html"]
+
+
+@pytest.mark.parametrize("format", ["html", "markdown"])
+def test_an_added_flow_links_to_its_code_and_a_removed_one_does_not(run, folder, format):
+    (folder / "lineage.toml").write_text(
+        "[feeds.one]\npath = 'sql'\ncode_url = 'https://code.example/{file}#L{line}'"
+    )
+    (folder / "sql").mkdir()
+    for code in ("INSERT b (x) SELECT x FROM a;", "\n\nINSERT b (x) SELECT y FROM a;"):
+        (folder / "sql" / "Load.sql").write_text(code)
+        assert run("nightly", "--format", format, "--png", "levels").code == 0
+    [page] = (folder / "output" / "site").glob("*changes.*")
+    assert re.findall(r"https://code.example/([\w.#]+)", page.read_text("utf-8")) == ["Load.sql#L3"]

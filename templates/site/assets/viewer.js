@@ -63,6 +63,8 @@ for (const figure of document.querySelectorAll(".picture")) {
     chosen = fitting() < 0.6 && subject ? READABLE : 0;
     // On a phone, one with no subject starts at its corner.
     if (!subject && fitting() < 0.4 && view.clientWidth < 640) [x, y, chosen] = [0, 0, 0.6];
+    // A tall one whose whole width can be read starts at its top.
+    if (!subject && fitting() < 0.4 && width * READABLE <= view.clientWidth) [y, chosen] = [0, READABLE];
     show();
     if (!subject || !view.clientWidth) return;
     const box = areaOf(subject.matches(".row, :has(.row)") ? subject : subject.querySelector("text"));
