@@ -11,6 +11,13 @@ _SECRET_KEY = re.compile(
     r"|pwd|sig|pat|auth|jwt|code|(?:api[_-]?)?key)="
 )
 _GITHUB = re.compile(r"(/[^/]+/[^/]+?)(?:\.git)?(?:/(?:tree|blob)(/.+?))?/?")
+_GITHUB_HOST = re.compile(r"github(?!usercontent|\.io$)|\.ghe\.com$")
+#: The repository, without the tab or pull request that was open.
+_AZURE = re.compile(r".*?/_git/[^/]+")
+#: Azure DevOps' Clone button puts the organization before the host. It is no secret.
+_CLONED = re.compile(r"(?i)^https://([\w-]+)@(?=dev\.azure\.com/\1/)")
+#: As in a folder called C#. What follows a real # has no folders.
+_HASH_IN_FOLDER = re.compile(r"#(?=[^=]*/)")
 #: GitHub renders these, and has no line numbers unless it is asked for the source.
 _RENDERED = (".csv", ".tsv", ".md", ".ipynb")
 _FORMS = (
@@ -28,9 +35,9 @@ class CodeUrl:
     """No message repeats the address, since it may hold a secret."""
 
     def __init__(self, text: str) -> None:
-        text = text.strip()
+        text = _CLONED.sub("https://", text.strip())
         try:
-            url = urlsplit(text)
+            url = urlsplit(_HASH_IN_FOLDER.sub("%23", text))
         except ValueError:
             raise BadInput(_FORMS) from None
         if url.scheme not in ("http", "https") or not url.hostname or not text.isprintable():
@@ -46,14 +53,16 @@ class CodeUrl:
             if "{file}" not in text or re.search("[{}]", text.replace("{file}", "").replace("{line}", "")):
                 raise BadInput("a template in code_url needs {file}, and may have {line} but nothing else.")
             self._form, self._base = "template", _quoted(text)
-        elif "/_git/" in url.path:
-            query = dict(parse_qsl(url.query))
-            self._form, self._base = "azure", self._site + _quoted(url.path.rstrip("/"))
-            self._folder, self._version = query.get("path", "/"), query.get("version", "")
-            self.is_repository = "path" not in query
-        elif (found := _GITHUB.fullmatch(url.path)) and (found[2] or "github" in url.hostname):
+        elif found := _AZURE.match(url.path):
+            query = dict(parse_qsl(url.query or url.fragment))
+            self._form, self._base = "azure", self._site + _quoted(found[0])
+            self._folder, self._version = query.get("path", "/").replace("\\", "/"), query.get("version", "")
+            self.is_repository = not self._folder.strip("/")
+        elif (found := _GITHUB.fullmatch(url.path)) and (found[2] or _GITHUB_HOST.search(url.hostname)):
             self._form, self._base = "github", f"{self._site}{_quoted(found[1])}/blob"
-            self._folder, self.is_repository = unquote(found[2] or "/HEAD"), not found[2]
+            # The branch comes first.
+            self._folder = unquote(found[2] or "/HEAD").replace("\\", "/")
+            self.is_repository = "/" not in self._folder.strip("/")
         else:
             raise BadInput(_FORMS)
 

@@ -41,6 +41,14 @@ def url_of(code_url, file, line=7, path="/no/such/folder"):
             "{line} &.sql",
             "http://code.example/%28x%29/%7Bline%7D%20%26.sql?at=7",
         ),
+        (f"{GITHUB}/tree/main/C#/sql#readme", "b.sql", f"{GITHUB}/blob/main/C%23/sql/b.sql#L7"),
+        (f"{GITHUB}/tree/main/db\\sql", "b.sql", f"{GITHUB}/blob/main/db/sql/b.sql#L7"),
+        ("https://acme.ghe.com/bi/dw", "b.sql", "https://acme.ghe.com/bi/dw/blob/HEAD/b.sql#L7"),
+        (AZURE.replace("//", "//acme@"), "b.sql", f"{AZURE}?path=/b.sql{RANGE}"),
+        (f"{AZURE}/pullrequest/5", "b.sql", f"{AZURE}?path=/b.sql{RANGE}"),
+        (f"{AZURE}?path=\\db\\sql", "b.sql", f"{AZURE}?path=/db/sql/b.sql{RANGE}"),
+        (f"{AZURE}?path=/C#/a&version=GBb/c", "b.sql", f"{AZURE}?path=/C%23/a/b.sql&version=GBb/c{RANGE}"),
+        (f"{AZURE}#path=/sql&version=GBmain", "b.sql", f"{AZURE}?path=/sql/b.sql&version=GBmain{RANGE}"),
         (GITHUB, "", ""),
         (GITHUB, "C:\\code\\b.sql", ""),
     ],
@@ -56,7 +64,9 @@ def test_a_repository_s_address_is_joined_with_the_feed_s_place_in_the_working_t
     assert url_of(GITHUB, "gone.sql", path=str(tmp_path / "dbt")) == f"{GITHUB}/blob/HEAD/dbt/gone.sql#L7"
     manifest = str(tmp_path / "dbt/target/manifest.json")
     assert url_of(AZURE, "models/a.sql", 0, manifest) == f"{AZURE}?path=/dbt/models/a.sql"
-    assert url_of(f"{GITHUB}/tree/main", "a.sql", 0, manifest) == f"{GITHUB}/blob/main/a.sql"
+    assert url_of(f"{AZURE}?path=/", "models/a.sql", 0, manifest) == f"{AZURE}?path=/dbt/models/a.sql"
+    assert url_of(f"{GITHUB}/tree/dev/", "models/a.sql", 0, manifest) == f"{GITHUB}/blob/dev/dbt/models/a.sql"
+    assert url_of(f"{GITHUB}/tree/main/x", "a.sql", 0, manifest) == f"{GITHUB}/blob/main/x/a.sql"
 
 
 @pytest.mark.parametrize(
@@ -69,6 +79,8 @@ def test_a_repository_s_address_is_joined_with_the_feed_s_place_in_the_working_t
         ("https://code.example/${hunter2}/{file}", "login or token"),
         ("https://code.example/hunter2/{path}", "needs {file}"),
         ("https://code.example/hunter2", "or as a template"),
+        ("https://acme:hunter2@dev.azure.com/acme/BI/_git/dw", "login or token"),
+        ("https://acme.github.io/hunter2/sql", "or as a template"),
         ("https://{file}/hunter2", "or as a template"),
         ("https://[hunter2", "or as a template"),
     ],
