@@ -106,7 +106,8 @@ def of_database(estate: Estate, health: Health, database: Name) -> dict[str, Any
     in_schemas = [name for schema, names in schemas.items() if schema for name in names]
     is_brief = len(schemas.keys() - {""}) > 1 or len(in_schemas) > MOST_NAMES
     # A report's schema only sorts its parts, and the page lists those.
-    listed = [each for each in schemas if each and (is_brief or estate.kind(database) != "report")]
+    is_report = estate.kind(database) in ("report", "report and model")
+    listed = [each for each in schemas if each and (is_brief or not is_report)]
     return _listing(
         estate.kind(database),
         facts.trail(estate, database),

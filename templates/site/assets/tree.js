@@ -48,11 +48,12 @@
   function byKind(entries) {
     const kinds = new Map();
     for (const entry of entries) {
-      const text = entry.plural.startsWith("dbt") ? entry.plural : entry.plural[0].toUpperCase() + entry.plural.slice(1);
+      const plural = entry.kind === "process" ? "others" : entry.plural;
+      const text = plural.startsWith("dbt") ? plural : plural[0].toUpperCase() + plural.slice(1);
       if (!kinds.has(entry.kind)) kinds.set(entry.kind, { text, address: "", inside: [] });
       kinds.get(entry.kind).inside.push(entry);
     }
-    return [...kinds.keys()].sort().map((kind) => kinds.get(kind));
+    return [...kinds.keys()].sort().sort((a, b) => (a === "process") - (b === "process")).map((kind) => kinds.get(kind));
   }
 
   const centre = () => (tree.scrollTop = (tree.querySelector("[aria-current]")?.offsetTop ?? 0) - tree.clientHeight / 2);

@@ -15,6 +15,8 @@ for (const figure of document.querySelectorAll(".picture")) {
   const svg = view.querySelector("svg");
   const [width, height] = ["width", "height"].map((side) => Number(svg.getAttribute(side)));
   const READABLE = 0.8;
+  // The buttons lie over this much of the view's top.
+  const TOOLS = 48;
   // The point of the picture that is in the middle of the view.
   let [x, y, scale] = [width / 2, height / 2, 1];
   // The scale that the reader chose, or 0 to fit. It outlasts a view that is too large for it.
@@ -56,10 +58,10 @@ for (const figure of document.querySelectorAll(".picture")) {
     show();
   }
 
-  // A picture too large to read whole starts at its subject.
+  // A picture too large to read whole starts at its page's table. A job's subject is all of its steps.
   function start() {
     if (moved) return show();
-    const subject = svg.querySelector(".row.chosen") ?? svg.querySelector(`a[href$="${lineage.page}.html"] > .box`);
+    const subject = svg.querySelector(".row.chosen") ?? svg.querySelector(`a[href*="table-"][href$="${lineage.page}.html"] > .box`);
     chosen = fitting() < 0.6 && subject ? READABLE : 0;
     // On a phone, one with no subject starts at its corner.
     if (!subject && fitting() < 0.4 && view.clientWidth < 640) [x, y, chosen] = [0, 0, 0.6];
@@ -68,7 +70,7 @@ for (const figure of document.querySelectorAll(".picture")) {
     show();
     if (!subject || !view.clientWidth) return;
     const box = areaOf(subject.matches(".row, :has(.row)") ? subject : subject.querySelector("text"));
-    [x, y] = [box.x + box.width / 2, box.y + Math.min(box.height, view.clientHeight / scale - 60) / 2];
+    [x, y] = [box.x + box.width / 2, box.y + Math.min(box.height, (view.clientHeight - 2 * TOOLS) / scale) / 2];
     show();
   }
 
