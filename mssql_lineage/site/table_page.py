@@ -130,6 +130,8 @@ def values(estate: Estate, health: Health, table: Name) -> dict[str, Any]:
     group = estate.group_of.get(table)
     writers = {way.process for each in found for way in each.ways}
     return {
+        # Alone, a name such as orders.csv needs no brackets.
+        "title": estate.link(table).text if table.schema else table.table,
         "here": estate.link(table).place,
         "trail": facts.trail(estate, table),
         "about": about,

@@ -135,6 +135,11 @@ def test_a_job_has_its_steps_and_what_it_runs_names_the_job(read):
     assert "Run by the job Nightly" in read(process_link("dw.LoadWebSales")).text
 
 
+def test_a_file_s_heading_has_no_brackets(read):
+    file = Name("bakery.dfs.core.windows.net", "web", "", "orders.csv")
+    assert "orders.csv" in (said := read(table_link(file)).text) and "[orders.csv]" not in said
+
+
 def test_a_measure_has_its_dax(read):
     said = read(table_link(Name("Power BI", "Trading", "", "Sales"))).text
     assert "model table" in said.lower() and re.search(r"Takings measure .*SUM\(Sales\[Revenue\]\)", said)
@@ -146,7 +151,7 @@ def test_a_schema_lists_by_kind_and_a_name_is_in_the_first_group_that_fits(read)
     )
     people, rest = (read(group_link(each)).pages for each in ("People", "Rest"))
     assert table_link(crm("Person")).page in people - rest and table_link(crm("Idle")).page in rest - people
-    assert "Nothing fits" in read(group_link("Empty")).text
+    assert "No name fits" in read(group_link("Empty")).text
 
 
 def test_the_lists_have_their_reasons_and_caveats(read):

@@ -10,10 +10,12 @@ from PIL import Image, ImageChops
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
+from mssql_lineage import Lineage
 from mssql_lineage.config.settings import Config
 from mssql_lineage.render import local
 from mssql_lineage.site import figures
 from mssql_lineage.site.estate import Estate
+from mssql_lineage.site.links import process_link
 from mssql_lineage.stores import open_store
 from tests.helpers import flow, name, put
 from tests.site.browsers import PHONE, in_each_browser
@@ -108,6 +110,39 @@ def test_expand_keeps_the_zoom_and_escape_ends_it_from_anywhere(folder, visit):
     page.locator("figcaption").click()
     page.keyboard.press("Escape")
     expect(page.locator(".picture.wide")).to_have_count(0)
+
+
+def test_a_table_s_picture_opens_at_its_table_below_the_buttons(folder, visit):
+    page = visit(page_of(folder / "site", "copy"))
+    page.wait_for_function("() => document.querySelector('.view svg').viewBox.baseVal.height < 1000")
+    tools, box = (page.locator(each).bounding_box() for each in (".tools", ".box[data-name$='.copy']"))
+    assert tools["y"] + tools["height"] < box["y"] < tools["y"] + 100
+
+
+def test_a_job_s_picture_opens_whole(tmp_path, visit):
+    step = "EXEC msdb.dbo.sp_add_jobstep @job_name = 'Long', @step_name = '{}', @on_success_action = 3;"
+    steps = (step.format(f"Load the dimension of number {number} from staging") for number in range(16))
+    code = ["INSERT b (x) SELECT x FROM a;", "EXEC msdb.dbo.sp_add_job @job_name = 'Long';", *steps]
+    (tmp_path / "job.sql").write_text("\n".join(code))
+    lineage = Lineage(str(tmp_path / "store.db"))
+    lineage.load(tmp_path / "job.sql")
+    lineage.publish(tmp_path / "site", png="levels")
+    page = visit(tmp_path / "site" / "pages" / f"{process_link('Long').page}.html")
+    page.evaluate("() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    assert scale_of(page) < 0.6
+    assert view_box(page)[2] >= int(page.locator(".view svg").get_attribute("width")) - 1
+
+
+def test_without_scripts_no_room_is_kept_for_the_tree(folder, visit):
+    page = visit(page_of(folder / "site", "a"), java_script_enabled=False)
+    expect(page.locator("#tree")).to_be_hidden()
+    assert page.locator("main").bounding_box()["x"] == 0
+
+
+def test_each_level_has_the_tabs_of_the_front_page(folder, visit):
+    for path in ("index.html", "pages/level-system.html"):
+        tabs = visit(folder / "site" / path).locator(".tabs a")
+        expect(tabs).to_have_text(["Map", "Systems", "Databases", "Tables", "Columns"])
 
 
 def test_one_finger_on_a_tall_picture_scrolls_the_page(folder, visit):
