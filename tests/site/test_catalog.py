@@ -91,7 +91,7 @@ def test_all_that_can_be_found_has_its_page_and_row(stored, read):
     }
     for each in found:
         page = read(each.link)
-        assert (each.link.column or each.link.text.rpartition(" / ")[2]) in page.text
+        assert (each.link.column or each.link.text.rpartition(" / ")[2].strip("[]")) in page.text
         if read.is_html and each.link.fragment:
             assert each.link.fragment in [attributes.get("id") for _, attributes in page.tags]
 
