@@ -14,7 +14,7 @@ from mssql_lineage.config.settings import PNG_CHOICES
 from mssql_lineage.feeds.refresh import Refreshed
 from mssql_lineage.questions import changes
 from mssql_lineage.questions.changes import Changes
-from mssql_lineage.questions.names import require_flows
+from mssql_lineage.questions.names import require_lineage
 from mssql_lineage.render.picture import ENGINES
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class PublishMethods(FeedMethods, RenderMethods):
         if self.as_of:
             raise BadInput("A site shows the lineage of now. Its page of changes shows the recent past.")
         with self._open() as store:
-            require_flows(store)
+            require_lineage(store)
         with drafting(Path(output).expanduser()) as draft:
             return self._publish(draft, format, engine, png)
 
@@ -94,9 +94,13 @@ class PublishMethods(FeedMethods, RenderMethods):
                         f"\nThe feed '{name}' failed: {cause}" for name, cause in refreshed.failed.items()
                     )
                     raise BadInput("There is no lineage to publish." + "".join(causes))
+                require_lineage(store)
                 last = store.last_publication()
                 changed = changes.since(store, last) if last else None
-            pictures, failed = self.render(self.picture(), output, engine=engine), {}
+                has_flows = any(feed.flows for feed in store.feeds())
+            # Definitions alone have pages, but no picture.
+            pictures = self.render(self.picture(), output, engine=engine) if has_flows else []
+            failed = {}
             for name in self.config.pictures:
                 try:
                     pictures += self.render(self.named_picture(name), output / name, engine=engine)

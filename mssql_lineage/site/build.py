@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from functools import partial
 from typing import TYPE_CHECKING
 
 from mssql_lineage.base.errors import BadInput, one_of
@@ -61,7 +62,7 @@ def _write_pages(output: Output, pictures: Pictures, wanted: Iterable[Page]) -> 
     draft, known, paths = output.draft, {page.link: page for page in wanted}, []
 
     def write(page: Page, picture: str | None) -> None:
-        template, link, figure, values = page
+        template, link, figure, values = page.template, page.link, page.figure, page.values()
         key = digest(pictures.edition, template, link, bool(figure), values)
         if picture or not draft.reuse(f"page {link.page}", key):
             picture = picture or (pictures.kept(link.page) if figure else "")
@@ -87,7 +88,7 @@ def _write_estate(
     if output.draft.reuse("estate", key) is not None:
         return
     levels = [
-        Page("level", level_link(level), figure, {"levels": _LEVEL_LINKS})
+        Page("level", level_link(level), figure, partial(dict, levels=_LEVEL_LINKS))
         for level, figure in (figures.of_levels(estate, config.groups) if estate.records else {}).items()
     ]
     paths = _write_pages(output, pictures, [*levels, *pages.of_estate(estate, health, store, config)])
@@ -106,7 +107,7 @@ def _write_changes(
 ) -> dict[str, int]:
     link, values = Link("Recent changes", CHANGES), of_changes(estate, health, recent, now, output.live)
     if figure := figure_of_changes(estate, recent):
-        _write_pages(output, pictures, [Page("changes", link, figure, values)])
+        _write_pages(output, pictures, [Page("changes", link, figure, values.copy)])
     else:
         output.write("changes", CHANGES, link=link, picture="", **values)
     return dict(values["totals"])

@@ -22,6 +22,8 @@ from mssql_lineage.site.record import (
 )
 
 OWN_FOLDER = ".lineage"
+#: It tells browsers which publication's files to ask for, so it changes when those are in place.
+_STATUS = "data/status.js"
 _BUSY = b"This page is being published. Reload it in a moment.\n"
 #: For each kind of file that may link to others, one that links to nothing.
 _PLACEHOLDERS = {"html": b"<!DOCTYPE html><title>Data lineage</title>" + _BUSY, "md": _BUSY, "js": b""}
@@ -29,10 +31,6 @@ _PLACEHOLDERS = {"html": b"<!DOCTYPE html><title>Data lineage</title>" + _BUSY, 
 
 def _placeholder(path: str) -> bytes | None:
     return _PLACEHOLDERS.get(path.rpartition(".")[2])
-
-
-#: It tells browsers which publication's files to ask for, so it changes when those are in place.
-_STATUS = "data/status.js"
 
 
 class Published(NamedTuple):

@@ -1,7 +1,8 @@
 """What each page says, as plain data for the templates of either format."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
+from functools import partial
 from typing import Any, NamedTuple
 
 from mssql_lineage.config.settings import Config
@@ -22,7 +23,8 @@ class Page(NamedTuple):
     template: str
     link: Link
     figure: Figure | None
-    values: Values
+    #: Asked for once the picture is there, so that R draws the next ones meanwhile.
+    values: Callable[[], Values]
 
 
 class Row(NamedTuple):
@@ -60,19 +62,18 @@ def day_of(time: datetime) -> str:
 def _of_places(estate: Estate, health: Health, config: Config) -> Iterator[Page]:
     for system, databases in estate.contents.items():
         figure = figures.of_system(estate, system) if system in estate.systems else None
-        yield Page("listing", estate.link(system), figure, listings.of_system(estate, system))
+        yield Page("listing", estate.link(system), figure, partial(listings.of_system, estate, system))
         for database, schemas in databases.items():
             figure = figures.of_database(estate, database) if database in estate.databases else None
-            yield Page(
-                "listing", database_link(database), figure, listings.of_database(estate, health, database)
-            )
+            values = partial(listings.of_database, estate, health, database)
+            yield Page("listing", database_link(database), figure, values)
             for schema in (database._replace(schema=each) for each in schemas if each):
-                values = listings.of_schema(estate, health, schema, schemas[schema.schema])
+                values = partial(listings.of_schema, estate, health, schema, schemas[schema.schema])
                 # The only schema's picture would be its database's.
                 figure = figures.of_schema(estate, schema) if len(schemas) > 1 else None
                 yield Page("listing", estate.link(schema), figure, values)
     for group, names in estate.groups.items():
-        values = listings.of_group(estate, health, names, config.groups[group])
+        values = partial(listings.of_group, estate, health, names, config.groups[group])
         yield Page(
             "listing", group_link(group), figures.of_group(estate, group, names, config.groups), values
         )
@@ -85,22 +86,21 @@ def _of_processes(estate: Estate, health: Health, store: Store) -> Iterator[Page
         figure = figures.of_runner(stated, process) if stated else None
         if not figure and process in estate.processes:
             figure = figures.of_process(estate, process)
-        yield Page(
-            "process", process_link(process), figure, process_page.values(estate, health, process, dynamic)
-        )
+        values = partial(process_page.values, estate, health, process, dynamic)
+        yield Page("process", process_link(process), figure, values)
     for process in estate.processes:
         if (link := estate.link_of_process(process)).page != process_link(process).page:
-            yield Page("moved", process_link(process), None, {"to": link})
+            yield Page("moved", process_link(process), None, partial(dict, to=link))
 
 
 def of_estate(estate: Estate, health: Health, store: Store, config: Config) -> Iterator[Page]:
     yield from _of_places(estate, health, config)
     for table in filter(estate.has_table_page, estate.names):
         figure = figures.of_table(estate, table) if estate.has_flows(table) else None
-        yield Page("table", table_link(table), figure, table_page.values(estate, health, table))
+        yield Page("table", table_link(table), figure, partial(table_page.values, estate, health, table))
     yield from _of_processes(estate, health, store)
     for template, link, values in lists.of_store(store, estate, health, config):
-        yield Page(template, link, None, values | {"lists": lists.ALL})
+        yield Page(template, link, None, partial(dict, values, lists=lists.ALL))
 
 
 def of_front(estate: Estate) -> Values:

@@ -131,3 +131,13 @@ def test_a_run_that_cannot_draw_leaves_the_site(night, folder):
     night("refresh")
     assert night("publish", "--engine", "server").code == 1
     assert contents(folder / "output" / "site") == before
+
+
+@pytest.mark.parametrize("task", ["publish", "nightly"])
+def test_definitions_with_no_flow_get_their_pages(run, folder, task):
+    (folder / "tables.sql").write_text("CREATE TABLE crm.Person (Email nvarchar(80));")
+    assert run("load", "tables.sql", "--database", "Shop").code == 0
+    assert run(task).code == 0
+    [page] = (folder / "output" / "site" / "pages").glob("table-person-*.html")
+    assert "nvarchar(80)" in page.read_text("utf-8")
+    assert "1 table" in (folder / "output" / "site" / "index.html").read_text("utf-8")
