@@ -22,7 +22,7 @@ from mssql_lineage.tsql.syntax.scripts import Script
 from mssql_lineage.tsql.workspace import Workspace
 from tests.jobs.building import step
 from tests.jobs.test_commands import SECRETS
-from tests.tsql.cases import SCHEMA, all_cases, pairs
+from tests.tsql.cases import SCHEMA, all_cases, pairs, read
 
 needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
 
@@ -333,3 +333,17 @@ def test_a_classification_is_replayed(followed):
     first, _ = load(files | {"more.sql": "SELECT 1"})
     assert followed == ["more.sql"]
     assert [(each.name.column, each.tags) for each in first.objects if each.tags] == [("a", ("personal",))]
+
+
+def test_a_run_does_not_log_the_rows_that_it_put_into_a_global_temporary_table(monkeypatch):
+    logged, replay = [], Tracer.replay
+
+    def noting(tracer, trace):
+        logged.extend(entry[:2] for entry in tracer.entries(trace))
+        return replay(tracer, trace)
+
+    monkeypatch.setattr(Tracer, "replay", noting)
+    updates = "".join(f"UPDATE ##t SET a = b + {'k + ' * at}1 FROM src\n" for at in range(30))
+    reading = read(f"CREATE PROC p AS SELECT a INTO ##t FROM src\n{updates}INSERT dst (x) SELECT a FROM ##t")
+    assert {("src.a", "dst.x"), ("src.b", "dst.x")} <= pairs(reading)
+    assert 0 < logged.count(("get", ("global_temporaries",))) < 30

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from mssql_lineage.model.names import Name
 from mssql_lineage.tsql.state.fingerprints import Fingerprints
+from mssql_lineage.tsql.state.values import Relation
 
 #: A field of the catalog, and then the key of a mapping inside it. For a call, the method.
 Path = tuple[Any, ...]
@@ -26,6 +27,8 @@ class Log:
     complete: bool = True
     #: The last answer to each question, since the last write.
     answers: dict[tuple[Action, Path, Any], object] = field(default_factory=dict)
+    #: The last rows that it stored in each place. Reading those back asks nothing of other code.
+    own_rows: dict[tuple[Path, Any], Relation] = field(default_factory=dict)
     #: The lists, dicts and sets that it was given, by id.
     containers: dict[int, object] = field(default_factory=dict)
 
@@ -45,6 +48,8 @@ class Journal:
 
     def note_read(self, action: Action, path: Path, key: object, value: object) -> None:
         if log := self.log:
+            if type(value) is Relation and log.own_rows.get((path, key)) is value:
+                return
             question, answer = (action, path, key), self.answer(value)
             if log.answers.get(question, _ABSENT) != answer:
                 log.answers[question] = answer
@@ -55,6 +60,8 @@ class Journal:
     def note_write(self, action: Action, path: Path, key: object, value: object) -> None:
         if log := self.log:
             log.answers.clear()
+            if type(value) is Relation:
+                log.own_rows[path, key] = value
             log.entries.append((action, path, key, value))
 
     def call(self, name: str, function: Callable[..., Any], *arguments: object) -> Any:
