@@ -3,13 +3,18 @@
 import os
 import signal
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
-from typing import Any
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 #: Past this, the process that hands out the work cannot keep up, and each copy only takes memory.
 _MOST_CORES = 16
+#: How many items each copy may be ahead.
+_AHEAD = 32
 
 
 def usable_cores() -> int:
@@ -59,3 +64,26 @@ class Forks:
         for process in ending.values():
             with suppress(ChildProcessError):
                 os.waitpid(process, 0)
+
+
+def in_copies(
+    work: Callable[[Item], Result], items: Sequence[Item], cores: int
+) -> Generator[Result, None, None]:
+    """As `map`, for work that changes nothing. Whatever a copy fails at is done here."""
+    forks, copies = Forks(lambda at: work(items[at])), list[Connection]()
+    try:
+        with suppress(OSError):
+            while cores > 1 and len(copies) < cores:
+                copies.append(forks.start())
+        asked = 0
+        for at, item in enumerate(items):
+            try:
+                while copies and asked < min(at + _AHEAD * len(copies), len(items)):
+                    copies[asked % len(copies)].send(asked)
+                    asked += 1
+                result = copies[at % len(copies)].recv() if copies else work(item)
+            except (EOFError, OSError):
+                copies, result = [], work(item)
+            yield result
+    finally:
+        forks.end()

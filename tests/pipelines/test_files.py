@@ -75,6 +75,16 @@ def test_an_export_with_its_parameters(tmp_path, is_linked):
     assert [each.name for each in reading.objects] == [Name("Data Factory", "shop", "", "Load")]
 
 
+@pytest.mark.parametrize("saved", [{}, {"error": {"code": "NotFound"}}])
+def test_an_export_is_not_read_with_defaults_in_place_of_its_parameters(tmp_path, saved):
+    put(tmp_path / "ARMTemplateForFactory.json", template(COMMON | {"pipeline/Load": pipeline(MOVE)}))
+    put(tmp_path / "ARMTemplateParametersForFactory.json", saved)
+    put(tmp_path / "other/pipeline/Wait.json", {"properties": pipeline(activity("Wait", "W"))})
+    reading = read_path(tmp_path)
+    assert not reading.flows
+    assert any("it has no `parameters`" in each.cause for each in reading.problems)
+
+
 def test_a_gallery_template_with_comments_names_a_connection_by_its_parameter(tmp_path):
     own = COMMON["dataset/Table"] | {"linkedServiceName": {"referenceName": "[parameters('Shop')]"}}
     document = template({"dataset/Table": own, "pipeline/Load": pipeline(MOVE)}, Shop={"type": "string"})

@@ -158,7 +158,10 @@ class Library:
         if not (found := next(filter(None, map(self.folder.spelled, paths)), None)):
             return {}
         with errors_as_problems(self.folder, found):
-            return part(parse(without_comments(self.folder.read(found))), "parameters")
+            document = parse(without_comments(self.folder.read(found)))
+            if not isinstance(get(document, "parameters"), dict):
+                raise BadInput("it is no ARM parameters file: it has no `parameters`.")
+            return part(document, "parameters")
         raise BadInput(f"its parameters in {found} cannot be read.")
 
     def _read_template(self, file: str) -> None:

@@ -3,11 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from mssql_lineage.base.forks import in_copies, usable_cores
 from mssql_lineage.base.limits import MAX_LOOSE_SQL
 from mssql_lineage.model.catalog import process_names
 from mssql_lineage.model.names import Name
@@ -15,7 +17,7 @@ from mssql_lineage.tsql.declarations.control_tables import note_seeds
 from mssql_lineage.tsql.declarations.schema import Schema
 from mssql_lineage.tsql.state.outcome import Outcome, Place
 from mssql_lineage.tsql.statements.dynamic import GATHERED
-from mssql_lineage.tsql.syntax import batches
+from mssql_lineage.tsql.syntax.batches import Unclosed, expanded, tokenized
 from mssql_lineage.tsql.syntax.definitions import Context, Module, module_start, read_module
 from mssql_lineage.tsql.syntax.runs import without_long_runs
 from mssql_lineage.tsql.syntax.scripts import Script
@@ -32,6 +34,8 @@ _MAY_DEFINE = re.compile(
     r"(?:CREATE|ALTER)\s+(?:PROC|FUNCTION|TRIGGER|VIEW|SYNONYM|TYPE|TABLE\s+[^#\s])", re.I
 )
 _TABLES = re.compile(r"(?:INTO|INSERT|UPDATE|MERGE|USING|FROM|JOIN)\s+((?:\[[^\]\n]{1,128}\]|[\w.])+)", re.I)
+#: In characters. Less code than this is made into tokens sooner than other processes could start.
+LEAST_SHARED = 1_000_000
 _IDLE = frozenset("PRINT GRANT DENY REVOKE RAISERROR BEGIN COMMIT ROLLBACK DROP".split())
 
 
@@ -74,25 +78,21 @@ class _Gatherer:
         place = Place(process or self.context.process, self.context.file, line)
         self.codebase.unread.append(Outcome.unparsed(place, cause, mentions))
 
-    def text(self, text: str, line: int = 1, *, trust_quotes: bool = True) -> None:
-        for batch, first in batches.batches(text, line, trust_quotes=trust_quotes):
-            if batch.strip() in ("", "PRINT 0", "PRINT 0;"):
-                continue
-            try:
-                code = Code(batch, first)
-            except Unreadable as cause:
-                if trust_quotes:
-                    self.text(batch, first, trust_quotes=False)
-                    continue
-                found = _DEFINES.search(batch)
-                parts = tuple(part.strip("[]") for part in found[1].split(".")) if found else ()
-                process = process_of(self.catalog.full_name(parts, self.context)) if parts else ""
-                blank = len(batch) - len(batch.lstrip()) if found is None else found.start()
-                opened = unclosed_at(batch)
-                self.unread(cause, first + batch.count("\n", 0, opened or blank), process, mentions_in(batch))
-                continue
-            for piece in module_pieces(code):
-                self._piece(piece)
+    def read(self, found: Iterable[Code | Unclosed]) -> None:
+        for batch in found:
+            if isinstance(batch, Unclosed):
+                self._unclosed(*batch)
+            else:
+                for piece in module_pieces(batch):
+                    self._piece(piece)
+
+    def _unclosed(self, batch: str, first: int, cause: str) -> None:
+        found = _DEFINES.search(batch)
+        parts = tuple(part.strip("[]") for part in found[1].split(".")) if found else ()
+        process = process_of(self.catalog.full_name(parts, self.context)) if parts else ""
+        blank = len(batch) - len(batch.lstrip()) if found is None else found.start()
+        line = first + batch.count("\n", 0, unclosed_at(batch) or blank)
+        self.unread(cause, line, process, mentions_in(batch))
 
     def _piece(self, span: Span) -> None:
         whole = span.copy()
@@ -142,7 +142,7 @@ class _Gatherer:
             )
             if runs and _STARTS_DEFINITION.search(text):
                 span.code.memo[GATHERED, span.at] = True
-                self.text(text, span.code.line(at))
+                self.read(tokenized(text, span.code.line(at)))
 
     def _loose(self, body: list[Statement]) -> None:
         start, active = self.context, any(not isinstance(statement, Simple) for statement in body)
@@ -192,7 +192,7 @@ def gather(scripts: Iterable[Script], schema: Schema) -> Codebase:
     codebase, texts, gatherers, shortened = Codebase(), [], [], set()
     seed_rows = Counter[str]()
     for script in scripts:
-        whole = batches.expanded(script.text, script.variables)
+        whole = expanded(script.text, script.variables)
         texts.append(without_long_runs(without_seeds(whole, seed_rows)))
         if len(texts[-1]) != len(whole):
             shortened.add(script.file)
@@ -200,11 +200,14 @@ def gather(scripts: Iterable[Script], schema: Schema) -> Codebase:
             codebase.migrations.add(script.file)
         gatherers.append(_Gatherer(script._replace(text=""), schema, codebase))
     too_long = _over_the_limit(texts)
-    for at, (gatherer, text) in enumerate(zip(gatherers, texts, strict=True)):
-        if at in too_long:
-            gatherer.unread(_too_long(text), 1, "", mentions_in(" ".join(set(_TABLES.findall(text)))))
-        else:
-            gatherer.text(text)
+    wanted = [text for at, text in enumerate(texts) if at not in too_long]
+    cores = usable_cores() if sum(map(len, wanted)) >= LEAST_SHARED else 1
+    with closing(in_copies(tokenized, wanted, cores)) as tokens:
+        for at, (gatherer, text) in enumerate(zip(gatherers, texts, strict=True)):
+            if at in too_long:
+                gatherer.unread(_too_long(text), 1, "", mentions_in(" ".join(set(_TABLES.findall(text)))))
+            else:
+                gatherer.read(next(tokens))
             if gatherer.batches:
                 codebase.scripts.append(gatherer.batches)
     # Of one feed's definitions of an object, the last counts, unless a later script of it drops the object.

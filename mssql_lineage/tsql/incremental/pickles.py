@@ -7,7 +7,11 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NoReturn
 
+from mssql_lineage.model.catalog import Usage
+from mssql_lineage.model.flows import Evidence, Flow
+from mssql_lineage.model.names import Name
 from mssql_lineage.tsql.state.fingerprints import Fingerprints
+from mssql_lineage.tsql.state.outcome import Place
 from mssql_lineage.tsql.syntax.definitions import Module
 from mssql_lineage.tsql.syntax.tokens import Code
 
@@ -48,6 +52,8 @@ def dump(value: object, fingerprint: Fingerprints | None = None) -> bytes:
         Module: reference,
         Code: _refuse,
         MappingProxyType: lambda each: (dict, (dict(each),)),
+        # These are most of the values, and Python's own way with a named tuple takes three times as long.
+        **dict.fromkeys((Name, Usage, Flow, Evidence, Place), lambda each: (type(each), tuple(each))),
     }
     pickler.dump(value)
     return zlib.compress(out.getbuffer(), 1)

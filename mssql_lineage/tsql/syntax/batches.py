@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
-from mssql_lineage.tsql.syntax.tokens import HIDDEN_BRACKETS
+from mssql_lineage.tsql.syntax.tokens import HIDDEN_BRACKETS, Code, Unreadable
 
 _COMMAND = re.compile(
     r"""^[ \t]*:(?P<command>setvar|connect|r|on\ error|out|error|exit|quit|reset)\b(?P<rest>.{0,4000})$
@@ -63,3 +64,25 @@ def batches(text: str, line: int = 1, *, trust_quotes: bool = True) -> Iterator[
         line += text.count("\n", start, found.end())
         start = found.end()
     yield text[start:], line
+
+
+class Unclosed(NamedTuple):
+    """A batch that cannot be made into tokens."""
+
+    text: str
+    line: int
+    cause: str
+
+
+def tokenized(text: str, line: int = 1, *, trust_quotes: bool = True) -> list[Code | Unclosed]:
+    """Each batch that is not empty."""
+    found: list[Code | Unclosed] = []
+    for batch, first in batches(text, line, trust_quotes=trust_quotes):
+        if batch.strip() in ("", "PRINT 0", "PRINT 0;"):
+            continue
+        try:
+            found.append(Code(batch, first))
+        except Unreadable as cause:
+            unclosed = Unclosed(batch, first, str(cause))
+            found += tokenized(batch, first, trust_quotes=False) if trust_quotes else [unclosed]
+    return found
