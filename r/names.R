@@ -22,6 +22,10 @@ same_name <- function(x, wanted) {
   x %in% values[fold_ascii(values) == fold_ascii(wanted)]
 }
 
+is_default_schema <- function(schema) {
+  fold_ascii(schema) %in% c("dbo", "public")
+}
+
 quote_part <- function(part) {
   odd <- grepl(".", part, fixed = TRUE) | startsWith(part, "[")
   if (any(odd)) part[odd] <- paste0("[", gsub("]", "]]", part[odd], fixed = TRUE), "]")

@@ -73,7 +73,9 @@ wrap_codes <- function(codes, widths_of, max_width, max_lines) {
       fit <- sum(reach <= max_width - widths_of(ellipsis))
       return(c(lines, list(c(codes[seq_len(fit)], ellipsis))))
     }
-    soft <- max(0, which(codes[seq_len(fit)] %in% breaks))
+    # A file's extension does not get a line to itself.
+    open <- seq_len(fit)[codes[seq_len(fit)] != 46 | length(codes) - seq_len(fit) > 4]
+    soft <- max(0, open[codes[open] %in% breaks])
     if (soft <= fit / 3) {
       soft <- max(0, which(word_ends(codes)[seq_len(fit)]))
     }

@@ -47,5 +47,18 @@ name_families <- function(name) {
   least <- max(family_rules$least, family_rules$rarest * length(name))
   size <- shared(family)
   largest <- utils::head(unique(family[order_by(-size)]), family_rules$most)
-  replace(family, size < least | !family %in% largest, "")
+  widened_families(name, replace(family, size < least | !family %in% largest, ""))
+}
+
+# A title reads as a pattern, so Fact* also takes FACTART, and the family Fact_*.
+widened_families <- function(name, family) {
+  for (title in unique(family[endsWith(family, "*")])) {
+    fits <- startsWith(fold_ascii(ifelse(nzchar(family), family, name)), family_start(title))
+    if (title %in% family) family[fits] <- title
+  }
+  family
+}
+
+family_start <- function(title) {
+  fold_ascii(sub("[*]$", "", title, perl = TRUE))
 }

@@ -2,7 +2,7 @@
 
 # With far too many groups, a box is a database, or a family of them. Then the smallest containers
 # close, and last the smallest boxes are lumped.
-fold_groups <- function(groups, most) {
+fold_groups <- function(groups, pairs, most) {
   if (max(groups$id) > 2 * most && max(holders_of(groups)) > 2) {
     groups <- retitled(groups, !groups$own, database_titles(groups), groups$system)
   }
@@ -14,7 +14,7 @@ fold_groups <- function(groups, most) {
     name <- ifelse(nzchar(groups$database), groups$database, groups$system)
     groups <- retitled(groups, !holder %in% open & !groups$own, name, character(length(name)))
   }
-  lump_groups(groups, holders_of(groups), most)
+  lump_groups(groups, pairs, most)
 }
 
 holders_of <- function(groups) {
@@ -35,17 +35,29 @@ database_titles <- function(groups) {
   ifelse(nzchar(family), family, ifelse(nzchar(groups$database), groups$database, groups$system))
 }
 
-lump_groups <- function(groups, holder, most) {
+# Sources are lumped with sources, and ends with ends, as a lump of both would close a cycle that
+# is not there. Only a map too small for that mixes them.
+lump_groups <- function(groups, pairs, most) {
   id <- groups$id
   first <- first_of(id)
-  sorted <- order_by(!groups$own[first], -tabulate(id))
-  for (kept in rev(seq_len(min(max(id), most) + 1) - 1)) {
-    lumped <- !seq_along(first) %in% sorted[seq_len(kept)]
-    if (kept + length(unique(holder[first][lumped])) <= most) break
+  between <- joined_pairs(id[pairs$from], id[pairs$to], 1)
+  role <- ifelse(!id %in% between$to, "sources", ifelse(id %in% between$from, "groups", "targets"))
+  rank <- order_by(order_by(!groups$own[first], -tabulate(id)))
+  lump <- pair_rank(holders_of(groups), dense_rank(role))
+  if (most_kept(rank, lump[first], most) < min(max(id), most / 2)) {
+    role[] <- "groups"
+    lump <- holders_of(groups)
   }
-  size <- tabulate(holder[first][lumped], max(holder))[holder]
-  lump <- lumped[id] & size > 1
-  groups$title[lump] <- paste(size[lump], "smaller groups")
-  groups$id <- dense_rank(ifelse(lump, max(id) + holder, id))
+  lumped <- rank > most_kept(rank, lump[first], most)
+  size <- tabulate(lump[first][lumped], max(lump))[lump]
+  joins <- lumped[id] & size > 1
+  groups$title[joins] <- paste(size[joins], "smaller", role[joins])
+  groups$id <- dense_rank(ifelse(joins, max(id) + lump, id))
   groups
+}
+
+# How many groups can stay, in order of `rank`, beside the lumps of the rest.
+most_kept <- function(rank, lump, most) {
+  kept <- 0:min(length(rank), most)
+  max(0, kept[vapply(kept, function(n) n + length(unique(lump[rank > n])) <= most, NA)])
 }

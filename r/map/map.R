@@ -1,6 +1,6 @@
 # The front page of a large picture: its groups as boxes inside their databases, left to right.
 
-map_rules <- list(width = 1920, height = 1080, text = 190, heavy = 0.55, families = 0.6)
+map_rules <- list(width = 1920, height = 1080, text = 190, heavy = 0.55, families = 0.6, made = 0.1)
 
 # The fullest map that can be read on one screen.
 map_scene <- function(estate, ruler, options) {
@@ -13,7 +13,7 @@ map_scene <- function(estate, ruler, options) {
   tried <- NULL
   for (i in seq_along(views$boxes)) {
     view <- take(views, i)
-    map <- map_graph(estate, fold_groups(groups, view$boxes), view, options)
+    map <- map_graph(estate, fold_groups(groups, estate$pairs, view$boxes), view, options)
     if (identical(map, tried)) next
     tried <- map
     map <- with_contents(map, estate$contents)
@@ -89,7 +89,8 @@ map_boxes <- function(estate, group, first, main) {
   degree <- tabulate(c(pairs$from, pairs$to), length(group))
   members <- members_of(group, n)
   fed <- seq_along(group) %in% pairs$to
-  made <- lapply(members, function(i) if (any(fed[i])) i[fed[i]] else i)
+  # A group of sources is on the pages that read it, even if a stray table of it is made.
+  made <- lapply(members, function(i) if (mean(fed[i]) > map_rules$made) i[fed[i]] else i)
   commonest <- function(values) vapply(made, function(i) i[mode_of(values[i])], 0)
   holds <- vapply(members, function(i) {
     # A box of a model is one of its tables, and a box of a report one of its pages.

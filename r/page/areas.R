@@ -1,7 +1,9 @@
 # Finds and names subject areas. Every choice rests on a box's surroundings alone, so a change in
 # one corner of the lineage leaves the other areas as they are.
 
-area_rules <- list(hub = 12, seed = 60, most = 120, least = 6, share = 0.2, groups = 32)
+area_rules <- list(
+  hub = 12, seed = 60, most = 120, least = 6, share = 0.2, groups = 32, databases = 8
+)
 
 # A hub feeds, or is fed by, so many boxes that its links say nothing of where they belong.
 find_hubs <- function(links, n) {
@@ -36,20 +38,20 @@ page_areas <- function(graph) {
   area <- subject_areas(boxes, links, graph$hubs)
   groups <- table_groups(boxes)
   cut <- mean(area[links$from] != area[links$to])
-  databases <- length(unique(boxes$database))
-  found <- databases > 8 || (databases > 3 && length(unique(area)) > 2 && cut < area_rules$share)
-  if (graph$level %in% c("table", "column") && !found && max(groups$id) %in% 2:area_rules$groups) {
-    small <- tabulate(groups$id[!graph$follows], max(groups$id))[groups$id] < area_rules$least
-    titles <- groups$title[first_of(groups$id)]
-    twice <- groups$title %in% titles[duplicated(titles)]
-    area <- ifelse(twice, sub(" dbo$", "", paste(boxes$database, groups$title)), groups$title)
-    for (rest in split(which(small), dense_rank(boxes$database[small]))) {
-      made <- area[rest[!graph$follows[rest]]]
-      if (length(unique(made)) > 1) area[rest] <- paste(made[mode_of(made)], "and more")
-    }
+  database <- dense_rank(boxes$database)
+  made <- !graph$follows
+  # Sources need no pages of their own, and stray databases, whose home is 0, share theirs.
+  home <- database * (tabulate(database[made], max(database)) >= area_rules$least)[database]
+  counted <- if (mean(home[made] == 0) > area_rules$share) database else home[home > 0]
+  many <- length(unique(counted)) > area_rules$databases
+  found <- many || (max(database) > 3 && length(unique(area)) > 2 && cut < area_rules$share)
+  few_groups <- max(groups$id) > 1 && length(unique(groups$id[made])) <= area_rules$groups
+  if (graph$level %in% c("table", "column") && !found && few_groups) {
+    area <- shared_by_small(group_areas(boxes, groups), groups$id, home, made)
   }
-  if (graph$level == "process" && databases %in% 2:8) {
+  if (graph$level == "process" && !many && max(database) > 1) {
     area <- ifelse(nzchar(boxes$database), boxes$database, area)
+    area <- shared_by_small(area, database, home, made)
   }
   area[groups$own] <- groups$title[groups$own]
   folded <- fold_ascii(area)
@@ -57,6 +59,30 @@ page_areas <- function(graph) {
   for (box in which(graph$follows)) {
     readers <- area[links$to[graph$leaving[[box]]]]
     if (!area[box] %in% readers) area[box] <- readers[mode_of(readers)]
+  }
+  area
+}
+
+# A group's title, with its database where that alone would not tell it from others.
+group_areas <- function(boxes, groups) {
+  title <- groups$title
+  titles <- fold_ascii(title[first_of(groups$id)])
+  vague <- fold_ascii(title) %in% titles[duplicated(titles)] |
+    (is_default_schema(boxes$schema) & length(unique(boxes$database)) > 1)
+  whole <- ifelse(is_default_schema(boxes$schema), "", boxes$schema)
+  whole <- join_present(list(boxes$database, whole), ".")
+  full <- join_present(list(boxes$database, title), ".")
+  full <- ifelse(title == paste("Rest of", boxes$schema), paste("Rest of", whole), full)
+  full <- ifelse(title == boxes$schema, whole, full)
+  ifelse(vague & nzchar(boxes$database) & title != boxes$database, full, title)
+}
+
+# The small groups of each `home` share an area.
+shared_by_small <- function(area, group, home, made) {
+  small <- tabulate(group[made], max(group))[group] < area_rules$least
+  for (rest in split(which(small), home[small])) {
+    own <- area[rest[made[rest]]]
+    if (length(unique(own)) > 1) area[rest] <- paste(own[mode_of(own)], "and more")
   }
   area
 }
@@ -116,7 +142,7 @@ join_wishes <- function(wishes, size, most) {
 group_names <- function(boxes, group, degree) {
   word <- c(boxes$schema, boxes$database, sub("[ _].*", "", boxes$database, perl = TRUE))
   words <- table_of(word = word, id = match(word, word), box = seq_along(group))
-  telling <- nzchar(word) & !word %in% c("dbo", "public")
+  telling <- nzchar(word) & !is_default_schema(word)
   words <- take(words, telling & !duplicated(pair_rank(words$box, words$id)))
   words$group <- group[words$box]
   use <- pair_rank(words$group, words$id)

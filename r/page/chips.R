@@ -1,7 +1,6 @@
 # A chip stands for a source that is made on another page, or of nothing. It has one line: its
 # title, and `aside` that the page that it is from, unless its title tells.
 
-# On the page of a schema, a box of its own need not name that.
 with_chips <- function(graph, area, ruler, options) {
   boxes <- graph$boxes
   placed <- graph$level %in% c("table", "column") & nzchar(boxes$place)
@@ -12,23 +11,19 @@ with_chips <- function(graph, area, ruler, options) {
   # The smallest page must hold a chip beside the widest label and box.
   room <- min(spacing$chip_text, options$max_side - spacing$beside_chip - max(extra))
   graph$chips <- c(text_blocks(title, style, ruler, room), list(extra_width = extra))
-  told <- graph$level %in% c("table", "column") & is_of_schema(area, as_utf8(boxes$schema))
-  if (any(told)) {
-    title <- ifelse(told, boxes$table, boxes$title)
-    graph$boxes <- with_title(boxes, text_blocks(title, "title", ruler))
-  }
   graph
 }
 
-is_of_schema <- function(area, schema) {
-  area == schema | area == paste("Rest of", schema) | startsWith(area, paste0(schema, "."))
-}
-
+# Whether a chip's title tells its area, which has the name of its schema, family or database.
 says_area <- function(boxes, area) {
-  schema <- as_utf8(boxes$schema)[seq_along(area)]
-  start <- sub("[*]$", "", area, perl = TRUE)
-  in_family <- start != area & startsWith(boxes$title, start)
-  (area == schema | area == paste(schema, "and more") | in_family) %in% TRUE
+  part <- function(name) as_utf8(boxes[[name]])[seq_along(area)]
+  placed <- nzchar(boxes$place)
+  database <- ifelse(placed, part("database"), "")
+  start <- family_start(area)
+  starts <- function(title) endsWith(area, "*") & startsWith(fold_ascii(title), start)
+  in_family <- starts(boxes$title) | starts(paste0(database, ".", boxes$title))
+  named <- area == database | area == paste0(database, ".", part("schema"))
+  (area == part("schema") | area == paste(part("schema"), "and more") | named | in_family) %in% TRUE
 }
 
 as_chips <- function(boxes, chips) {

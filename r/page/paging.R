@@ -1,6 +1,8 @@
 # Cuts a measured graph that does not fit into pages. A page is a graph that fits, with a `file`
 # (no extension), a `heading` and a `kind`. A box's `page` is the file that it refers to.
 
+page_rules <- list(fan = 10, process_width = 0.65, screen = 1920)
+
 # The front page comes first, and has the picture's own name.
 graph_pages <- function(graph, stem, ruler, options, tier = 1) {
   whole <- fit_graph(graph, ruler, options)
@@ -19,7 +21,7 @@ unshared_options <- c("level", "levels", "format", "indirect", "output_dir")
 cut_pages <- function(graph, prefix, ruler, options) {
   graph <- index_graph(split_cards(graph, ruler, options))
   area <- page_areas(graph)
-  graph <- with_chips(graph, area, ruler, options)
+  graph <- with_page_titles(with_chips(graph, area, ruler, options), area, ruler)
   paged <- which(!graph$follows)
   areas <- members_of(dense_rank(area[paged]), length(unique(area[paged])))
   areas <- lapply(areas, function(i) paged[i])
@@ -106,12 +108,24 @@ links_into <- function(graph, home) {
   sort(c(integer(), unlist(graph$arriving[home])))
 }
 
-# A page with many more lines than boxes is a tangle, whatever its size.
 fit_page <- function(page, ruler, options, force = FALSE) {
-  extra <- length(page$links$from) - length(page$boxes$name)
-  if (page$level != "table" || has_cards(page) || extra <= options$max_side / 500) {
+  # Processes form long chains, and at the full width their page would be a ribbon.
+  if (page$level == "process" && !has_cards(page)) {
+    narrow <- max(round(page_rules$process_width * options$max_side), page_rules$screen)
+    options$max_side <- min(options$max_side, narrow)
+  }
+  if (page$level != "table" || has_cards(page) || !is_tangle(page, options)) {
     fit_graph(page, ruler, options, force)
   }
+}
+
+# Whatever its size, a page is a tangle if it has many more lines than boxes, or if one source's
+# lines must cross the other inputs of many boxes.
+is_tangle <- function(page, options) {
+  links <- page$links
+  n <- length(page$boxes$name)
+  crossing <- tabulate(links$from[tabulate(links$to, n)[links$to] > 1], n)
+  length(links$from) - n > options$max_side / 500 || max(crossing) > page_rules$fan
 }
 
 # Halves the boxes until they fit. A single box that does not has its links spread over pages.

@@ -44,10 +44,7 @@ graph_boxes <- function(nodes, box, level, colours, options) {
   words <- switch(level,
     system = list(first$system, paste0(holds("database"), ", ", holds("table"))),
     database = list(first$database, first$system),
-    schema = list(
-      ifelse(nzchar(first$schema), first$schema, first$database),
-      paste(holds("table"), "in", if (colours$by == "system") place else first$database)
-    ),
+    schema = schema_words(first, holds("table"), place, colours),
     list(join_present(first[c("schema", "table")], "."), place)
   )
   key <- if (level == "system") first$system else first[[colours$by]]
@@ -64,6 +61,16 @@ graph_boxes <- function(nodes, box, level, colours, options) {
     system = first$system, database = if (parts > 1) first$database else character(max(box)),
     schema = if (parts > 2) first$schema else character(max(box)), page = character(max(box))
   )
+}
+
+# The title and place of each schema. Among databases, "dbo" alone would not say which is meant.
+schema_words <- function(schemas, tables, place, colours) {
+  name <- fold_ascii(schemas$schema)
+  vague <- name %in% name[duplicated(name)] | (is_default_schema(name) & any(place != place[1]))
+  full <- vague | !nzchar(name)
+  title <- join_present(list(ifelse(full, schemas$database, ""), schemas$schema), ".")
+  holder <- if (colours$by == "system") place else schemas$database
+  list(title, paste(tables, "in", ifelse(full, schemas$system, holder)))
 }
 
 graph_rows <- function(nodes, box, options) {

@@ -1,0 +1,94 @@
+"""A warehouse whose stages are databases, each with all its tables in dbo."""
+
+import re
+from itertools import pairwise
+
+import pytest
+
+from mssql_lineage.model.flows import Flow
+from mssql_lineage.model.names import Name
+from tests.render.drawn import assert_legible, draw, geometry, pairs_on
+
+
+def copy(source, target):
+    ends = (Name("S", name.split(".")[0], "dbo", name.split(".")[1], "x") for name in (source, target))
+    return Flow(*ends, f"Load {target}")
+
+
+ODS = [f"ODS.{family}{n}" for family in ("crm_", "erp_", "t") for n in range(20)]
+WAREHOUSE = [copy(f"Source{n % 20}.t{n}", table) for n, table in enumerate(ODS)]
+WAREHOUSE += [copy(table, f"DW.t{n}") for n, table in enumerate(ODS)]
+WAREHOUSE += [copy(f"DW.t{n}", f"Mart.t{n}") for n in range(60)]
+WAREHOUSE += [copy(f"Mart.t{n}", f"Export{n}.t") for n in range(4)]
+
+
+def pages_at(level, flows, folder, **options):
+    pages = geometry(flows, folder, [level], **options)[level]
+    assert_legible(pages)
+    return pages
+
+
+def areas(pages):
+    return {page["title"].split(": ")[1].split(" (")[0] for page in pages if page["kind"] == "page"}
+
+
+def texts(file):
+    return re.findall(r">([^<]+)</text>", file.read_text(encoding="utf-8"))
+
+
+def test_pages_follow_the_stages_however_many_databases_are_only_read(tmp_path):
+    found = areas(pages_at("table", WAREHOUSE, tmp_path))
+    assert found == {"ODS.dbo.crm_*", "ODS.dbo.erp_*", "Rest of ODS", "DW", "Mart", "Export0 and more"}
+
+
+def test_pages_of_processes_follow_the_stages_too(tmp_path):
+    found = areas(pages_at("process", WAREHOUSE, tmp_path, max_side=2000))
+    assert found == {"DW", "Mart", "Export0 and more"}
+
+
+def test_the_map_lumps_sources_apart_from_targets(tmp_path):
+    front = pages_at("table", WAREHOUSE, tmp_path)[0]
+    lumps = sorted((box["x"], box["name"].split()[-1]) for box in front["boxes"] if "smaller" in box["name"])
+    assert [role for _, role in lumps] == ["sources", "targets"]
+    assert [edge for edge in front["edges"] if edge["back"]] == []
+
+
+def test_a_page_says_its_database_once(tmp_path):
+    files = {file.name: file for file in draw(WAREHOUSE, tmp_path, ["table"], format="svg")}
+    said = texts(files["TableDataFlow.Mart.svg"])
+    assert {"t7", "DW.dbo.t7"} <= set(said)
+    assert [text for text in said if "›" in text] == []  # noqa: RUF001
+
+
+def test_the_schema_level_tells_one_dbo_from_another(tmp_path):
+    (file,) = draw([copy("ODS.t", "DW.t")], tmp_path, ["schema"], format="svg")
+    assert [text for text in texts(file) if "dbo" in text] == ["DW.dbo", "ODS.dbo"]
+
+
+@pytest.mark.parametrize("odd", [["FACTART"], [f"fact_{n}" for n in range(9)]])
+def test_a_family_has_all_names_that_fit_its_title(tmp_path, odd):
+    facts = [f"FactSale{n}" for n in range(70)] + odd
+    flows = [copy(f"DW.{side}_{name}", f"DW.{name}") for name in facts for side in ("old", "new")]
+    front = pages_at("table", flows, tmp_path)[0]
+    assert {box["name"] for box in front["boxes"]} - {"Contents"} == {"dbo.Fact*", "dbo.new_*", "dbo.old_*"}
+
+
+def test_a_chain_of_processes_is_not_drawn_as_a_ribbon(tmp_path):
+    flows = [copy(a, b) for a, b in pairwise(f"DW.a_table_of_stage_{n}" for n in range(24))]
+    pages = [page for page in pages_at("process", flows, tmp_path) if page["kind"] == "page"]
+    assert len(pairs_on(pages)) == 22
+    assert max(page["width"] for page in pages) <= 2600
+
+
+def test_a_wired_hub_crosses_few_inputs_on_each_page(tmp_path):
+    flows = [copy(source, f"DW.t{n}") for n in range(80) for source in ("ODS.calendar", f"ODS.t{n}")]
+    pages = pages_at("table", flows, tmp_path, all_lines=True)
+    fans = [sum(edge["source"].endswith("calendar") for edge in page["edges"]) for page in pages]
+    assert sum(fans) == 80 and max(fans) <= 10
+
+
+def test_a_file_s_extension_is_not_wrapped_alone(tmp_path):
+    names = [f"load_{'n' * length}.sql" for length in range(10, 25)]
+    flows = [copy(f"ODS.t{n}", f"DW.t{n}")._replace(process=name) for n, name in enumerate(names)]
+    (file,) = draw(flows, tmp_path, ["table"], format="svg")
+    assert "load_" in texts(file) and "sql" not in texts(file)
