@@ -88,7 +88,7 @@ def test_a_wired_hub_crosses_few_inputs_on_each_page(tmp_path):
 
 
 def test_a_file_s_extension_is_not_wrapped_alone(tmp_path):
-    names = [f"load_{'n' * length}.sql" for length in range(10, 25)]
+    names = [f"load_all_of_{'n' * length}.sql" for length in range(8, 20)]
     flows = [copy(f"ODS.t{n}", f"DW.t{n}")._replace(process=name) for n, name in enumerate(names)]
     (file,) = draw(flows, tmp_path, ["table"], format="svg")
-    assert "load_" in texts(file) and "sql" not in texts(file)
+    assert "load_all_of_" in texts(file) and "sql" not in texts(file)
