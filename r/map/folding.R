@@ -35,8 +35,8 @@ database_titles <- function(groups) {
   ifelse(nzchar(family), family, ifelse(nzchar(groups$database), groups$database, groups$system))
 }
 
-# Sources are lumped with sources, and ends with ends, as a lump of both would close a cycle that
-# is not there. Only a map too small for that mixes them.
+# Sources are lumped with sources, and targets with targets, as a lump of both would close a cycle
+# that is not there. They mix only if the extra boxes would cost the map much of its detail.
 lump_groups <- function(groups, pairs, most) {
   id <- groups$id
   first <- first_of(id)
@@ -44,7 +44,8 @@ lump_groups <- function(groups, pairs, most) {
   role <- ifelse(!id %in% between$to, "sources", ifelse(id %in% between$from, "groups", "targets"))
   rank <- order_by(order_by(!groups$own[first], -tabulate(id)))
   lump <- pair_rank(holders_of(groups), dense_rank(role))
-  if (most_kept(rank, lump[first], most) < min(max(id), most / 2)) {
+  shown <- function(lump) mean(rank[id] <= most_kept(rank, lump[first], most))
+  if (max(lump) > most || shown(holders_of(groups)) - shown(lump) > map_rules$detail) {
     role[] <- "groups"
     lump <- holders_of(groups)
   }

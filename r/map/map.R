@@ -1,14 +1,16 @@
 # The front page of a large picture: its groups as boxes inside their databases, left to right.
 
-map_rules <- list(width = 1920, height = 1080, text = 190, heavy = 0.55, families = 0.6, made = 0.1)
+map_rules <- list(
+  width = 1920, height = 1080, text = 190, heavy = 0.55, families = 0.6, made = 0.1, detail = 0.05
+)
 
 # The fullest map that can be read on one screen.
 map_scene <- function(estate, ruler, options) {
   groups <- table_groups(estate$boxes, map_rules$families)
   room <- pmin(c(map_rules$width, map_rules$height), options$max_side)
   views <- list(
-    boxes = c(16, 16, 16, 16, 12, 12, 9, 9, 6, 3), lines = c(4, 3, 2, 1, 2, 1, 2, 1, 1, 1),
-    main = c(3, 3, 2, 2, 2, 2, 2, 1, 1, 0)
+    boxes = c(16, 16, 16, 16, 12, 12, 9, 9, 6, 3, 2), lines = c(4, 3, 2, 1, 2, 1, 2, 1, 1, 1, 1),
+    main = c(3, 3, 2, 2, 2, 2, 2, 1, 1, 0, 0)
   )
   tried <- NULL
   for (i in seq_along(views$boxes)) {

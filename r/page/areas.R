@@ -47,7 +47,7 @@ page_areas <- function(graph) {
   found <- many || (max(database) > 3 && length(unique(area)) > 2 && cut < area_rules$share)
   few_groups <- max(groups$id) > 1 && length(unique(groups$id[made])) <= area_rules$groups
   if (graph$level %in% c("table", "column") && !found && few_groups) {
-    area <- shared_by_small(group_areas(boxes, groups), groups$id, home, made)
+    area <- shared_by_small(group_areas(boxes, groups, made), groups$id, home, made)
   }
   if (graph$level == "process" && !many && max(database) > 1) {
     area <- ifelse(nzchar(boxes$database), boxes$database, area)
@@ -64,9 +64,9 @@ page_areas <- function(graph) {
 }
 
 # A group's title, with its database where that alone would not tell it from others.
-group_areas <- function(boxes, groups) {
+group_areas <- function(boxes, groups, made) {
   title <- groups$title
-  titles <- fold_ascii(title[first_of(groups$id)])
+  titles <- fold_ascii(title[made][!duplicated(groups$id[made])])
   vague <- fold_ascii(title) %in% titles[duplicated(titles)] |
     (is_default_schema(boxes$schema) & length(unique(boxes$database)) > 1)
   whole <- ifelse(is_default_schema(boxes$schema), "", boxes$schema)
@@ -79,7 +79,7 @@ group_areas <- function(boxes, groups) {
 
 # The small groups of each `home` share an area.
 shared_by_small <- function(area, group, home, made) {
-  small <- tabulate(group[made], max(group))[group] < area_rules$least
+  small <- tabulate(group[made], max(group))[group] < area_rules$least & (made | home > 0)
   for (rest in split(which(small), home[small])) {
     own <- area[rest[made[rest]]]
     if (length(unique(own)) > 1) area[rest] <- paste(own[mode_of(own)], "and more")

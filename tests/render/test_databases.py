@@ -53,11 +53,28 @@ def test_the_map_lumps_sources_apart_from_targets(tmp_path):
     assert [edge for edge in front["edges"] if edge["back"]] == []
 
 
+def test_the_map_mixes_small_groups_sooner_than_lump_a_large_one(tmp_path):
+    def load(source, target, n=0):
+        return Flow(*(Name("S", "D", schema, f"t{n}", "x") for schema in (source, target)), "P")
+
+    flows = [load(f"{a}{k}", f"{b}{k}", n) for a, b in ("ab", "bc") for k in range(5) for n in range(15)]
+    flows += [load("in1", "a0"), load("in2", "a0"), load("c0", "out1"), load("c0", "out2")]
+    front = pages_at("table", flows, tmp_path)[0]
+    assert [box["name"] for box in front["boxes"] if "smaller" in box["name"]] == ["4 smaller groups"]
+
+
+def test_a_source_is_not_at_home_with_the_stray_databases_that_also_read_it(tmp_path):
+    flows = [*WAREHOUSE, copy("Source0.t0", "Export0.u"), copy("Source0.t0", "ODS.crm_1")]
+    pages = pages_at("table", flows, tmp_path)
+    shown = [(page, box) for page in pages for box in page["boxes"] if box["name"] == "S.Source0.dbo.t0"]
+    assert areas(page for page, box in shown if not box["stub"]) == {"ODS.dbo.crm_*"}
+
+
 def test_a_page_says_its_database_once(tmp_path):
     files = {file.name: file for file in draw(WAREHOUSE, tmp_path, ["table"], format="svg")}
     said = texts(files["TableDataFlow.Mart.svg"])
     assert {"t7", "DW.dbo.t7"} <= set(said)
-    assert [text for text in said if "›" in text] == []  # noqa: RUF001
+    assert [text for text in said if "›" in text] == []
 
 
 def test_the_schema_level_tells_one_dbo_from_another(tmp_path):
