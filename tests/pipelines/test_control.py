@@ -191,6 +191,33 @@ def test_calls_that_multiply_are_cut_off_with_a_problem(tmp_path, monkeypatch):
     assert any(Name("here", "db", "dbo", "*") in each.tables for each in reading.problems)
 
 
+def each_of(child, *given, **more):
+    """Options for `read`: Load runs the child with each of these as its `origin`."""
+    loop = for_each("@pipeline().parameters.all", execute("Child", origin=expression("@item()")))
+    load = pipeline(loop, all=list(given))
+    return {"more": {"pipeline/Load": load, "pipeline/Child": pipeline(*child, origin=None)}, **more}
+
+
+def test_calls_that_differ_only_in_a_message_do_not_use_up_the_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(control, "MAX_ACTIVITY_RUNS", 200)
+    logs = [script(f"INSERT b (x, y) SELECT x, '@{{{FROM[1:]}}}' FROM a", f"Log {at}") for at in range(10)]
+    reading = read(tmp_path, **each_of(logs, *(f"Step {at} ended" for at in range(100))))
+    assert (flows(reading), causes(reading)) == ({"a.x > b.x"}, [])
+
+
+def test_a_value_that_picks_an_arm_counts_after_many_that_did_not(tmp_path):
+    child = [choice(f"@startswith({FROM[1:]}, 'c')", [move(FROM, "b")])]
+    reading = read(tmp_path, **each_of(child, *(f"skip {at}" for at in range(30)), "c"))
+    assert (flows(reading), causes(reading)) == ({"c.x > b.x"}, [])
+
+
+def test_a_name_for_dynamic_sql_counts_after_many_idle_calls(tmp_path):
+    code = "CREATE PROC Pull @t sysname AS EXEC ('INSERT b (x) SELECT x FROM ' + @t)"
+    child = [choice(f"@equals(length({FROM[1:]}), 1)", [script(f"EXEC Pull '@{{{FROM[1:]}}}'")])]
+    reading = read(tmp_path, **each_of(child, "a", *(f"skip {at}" for at in range(30)), "c", code=code))
+    assert {each.source.table for each in reading.flows} == {"a", "c"}
+
+
 def test_a_value_that_doubles_becomes_unknown(tmp_path):
     loop = for_each("@range(0, 60)", setting("v", "@createArray(variables('v'), variables('v'))"))
     assert flows(read(tmp_path, loop, move("a", "b"), variables=declared(v="a"))) == {"a.x > b.x"}

@@ -1,7 +1,9 @@
 """Follows pipelines: their containers, their variables, and the pipelines that they call."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from mssql_lineage.base.limits import MAX_ACTIVITY_RUNS, MAX_PIPELINE_NESTING
@@ -10,6 +12,7 @@ from mssql_lineage.readers.pipelines import activities, parameters, steps
 from mssql_lineage.readers.pipelines.activity_step import ActivityStep, Findings
 from mssql_lineage.readers.pipelines.calls import Pipeline, Pipelines
 from mssql_lineage.readers.pipelines.documents import Json, get, part, parts, word
+from mssql_lineage.readers.pipelines.repeats import Repeats
 from mssql_lineage.readers.pipelines.resources import activities_in
 from mssql_lineage.readers.pipelines.values import OneOf, SomeOf, as_text, bounded, identity, is_known
 from mssql_lineage.tsql.state.step import MOST_FOLLOWED, Run
@@ -43,6 +46,8 @@ class Control:
         self._done: set[int] = set()
         #: What each pipeline returned for each set of parameters.
         self._returned: dict[tuple[Pipeline, str], Any] = {}
+        self._repeats = defaultdict[Pipeline, Repeats](Repeats)
+        self._is_trial = False
         self._open: list[Pipeline] = []
         self._budget = MAX_ACTIVITY_RUNS
         #: The processes whose flows may depend on what a caller passes, folded.
@@ -64,8 +69,25 @@ class Control:
     def _call(self, pipeline: Pipeline, passed: Json) -> Any:
         key = pipeline, identity(passed)
         if key not in self._returned:
-            self._returned[key] = self._follow(pipeline, passed)
+            if self._adds_nothing(pipeline, passed):
+                return HOLE
+            with self._repeats[pipeline].watching(self._run, passed):
+                self._returned[key] = self._follow(pipeline, passed)
         return self._returned[key]
+
+    def _adds_nothing(self, pipeline: Pipeline, passed: Json) -> bool:
+        trial = partial(self._trial, pipeline)
+        return not self._is_trial and self._repeats[pipeline].cover(passed, self._holes, self._run, trial)
+
+    def _trial(self, pipeline: Pipeline, passed: Json) -> Run | None:
+        """A run that is kept apart. None if the pipeline returns values, as they may depend on any other."""
+        findings = replace(self._findings, objects={}, unplaced={})
+        trial = Control(new_run(self._run.catalog), findings, self._pipelines)
+        trial._is_trial, trial._open = True, list(self._open)
+        trial._budget, trial._reached = self._budget, set(self._reached)
+        returned = trial._follow(pipeline, passed)
+        self._budget = trial._budget
+        return trial._run if returned == HOLE else None
 
     def _follow(self, pipeline: Pipeline, passed: Json, *, fills_gaps: bool = False) -> Any:
         own, factory = pipeline.resource.properties, pipeline.factory
