@@ -3,10 +3,18 @@
 import re
 from collections.abc import Mapping, Sequence
 
+#: The names of options and of a URL's parameters. A key of any other kind is likely to be a column.
+_SECRET_NAME = (
+    r"(?i:[a-z_-]{0,30}(?:pass(?:word|phrase|wd)|pwd|secret|token|credentials?)|pass|sas"
+    r"|(?:[a-z_-]{0,30}(?:api|access|account|app|encryption|license|private|sas|secret)[_-]?)?key)"
+)
+_OPTION_VALUE = r"""(?:"[^\s"]*"\S*|"[^"\n]*"|''[^'\n]*''|\S+)"""
 # A look ahead lists the first letters of its pattern, which halves the time of a search.
 _SETTING = re.compile(
-    r"(?=(?i:[psa/-]))(?:\b(?i:pwd|password|secret|sig|accountkey)\s*=(?: +\S+|[^;&\n]*)"
-    r"""|(?<=\s)[-/](?:(?i:de(?:crypt)?|(?:source|dest)?password) +|P ?)(?:"[^\s"]*"\S*|"[^"\n]*"|\S+))"""
+    r"(?=(?i:[psab/?&:-]))(?:\b(?i:pwd|password|secret|sig|accountkey)\s*=(?: +\S+|[^;&\n]*)"
+    rf"""|(?<![^\s'"])(?:--?|/){_SECRET_NAME}(?: +(?![-/])|[:=]){_OPTION_VALUE}"""
+    rf"|(?<=\s)[-/](?:(?i:de(?:crypt)?) +|P ?){_OPTION_VALUE}"
+    rf"""|[?&]{_SECRET_NAME}=[^\s&'"]+|\bBearer +[\w.~+/=-]{{6,}}|://[^\s/:@']+:[^\s/@']+@)"""
 )
 _TAKES_SECRET = re.compile(r"OPENROWSET|OPENDATASOURCE|CREDENTIAL|(?:EN|DE)CRYPTBY\w+|SIGNBY\w+")
 SECRET_WORD = re.compile(
