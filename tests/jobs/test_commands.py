@@ -43,6 +43,10 @@ def test_a_step_calls_its_package(subsystem, command):
         ("CmdExec", f'sqlcmd -E -S $(ESCAPE_SQUOTE(SRVR)) -d db -Q "{COPY}" -b'),
         ("CmdExec", f'cmd /c sqlcmd.exe -S. -ddb -Q"{COPY}"'),
         ("PowerShell", f"# copy\nInvoke-Sqlcmd -Database db `\n -Query '{COPY}'"),
+        ("PowerShell", f'Invoke-Sqlcmd "{COPY}" -Database "db" -ErrorAction Stop'),
+        ("PowerShell", f"Invoke-Sqlcmd -Password 'p' -Database 'db' -Verbose '{COPY}'"),
+        ("PowerShell", f"$rows = Invoke-Sqlcmd -Database db -Query '{COPY}'"),
+        ("PowerShell", f"try {{ Invoke-Sqlcmd -Database db -Query '{COPY}' }}"),
     ],
 )
 def test_the_query_of_sqlcmd_is_followed(subsystem, command):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ _POWERSHELL_VARIABLE = re.compile(r"\$(?:\{[^}\n]{0,200}\}|\([^)\n]{0,200}\)|[\w
 _CONTINUED = re.compile(r"[`^][ \t]*\n")
 _PACKAGE_OPTION = re.compile(r"[-/](?:is(?:server)?|f(?:ile)?|sql?|d(?:ts)?)", re.I)
 _SQLCMD_OPTIONS = {"Q": "query", "q": "query", "d": "database", "S": "serverinstance", "i": "inputfile"}
+_SWITCH = re.compile(r"-(?:\w+:.*|AbortOnError|DisableVariables|TrustServerCertificate|Verbose)", re.I)
 _PROGRAM = re.compile(r"[\w .-]{1,64}\.(?:exe|bat|cmd|ps1|py|vbs)|bcp|powershell|pwsh|sqlcmd|dtexec", re.I)
 
 
@@ -57,6 +59,15 @@ def ssis(command: str) -> Package | Opaque:
     return _package([word for word in _CMD_WORD.findall(command) if word != "\n"])
 
 
+def _positional(words: list[re.Match[str]]) -> re.Match[str] | None:
+    """The first argument of Invoke-Sqlcmd that is no option's value. Only a string is taken."""
+    for before, word in pairwise([None, *words]):
+        is_value = before and before[0][0] == "-" and not _SWITCH.fullmatch(before[0])
+        if word and word[0][0] in "\"'" and not is_value:
+            return word
+    return None
+
+
 def _query(program: str, words: list[re.Match[str]], *, powershell: bool) -> Query | Opaque:
     found: dict[str, re.Match[str]] = {}
     values: dict[str, str] = {}
@@ -69,6 +80,8 @@ def _query(program: str, words: list[re.Match[str]], *, powershell: bool) -> Que
         if attached or words[at + 1 : at + 2]:
             found[name] = word if attached else words[at + 1]
             values[name] = _value(attached or found[name][0], powershell=powershell)
+    if program == "invoke-sqlcmd" and "query" not in values and (query := _positional(words)):
+        found["query"], values["query"] = query, _value(query[0], powershell=powershell)
     if "query" not in values:
         return Opaque(f"the script that it gives to {program} is not followed")
     offset = found["query"].string.count("\n", 0, found["query"].start())
@@ -78,6 +91,11 @@ def _query(program: str, words: list[re.Match[str]], *, powershell: bool) -> Que
 def _one(words: list[re.Match[str]], *, powershell: bool) -> Package | Query | Opaque:
     while words[1:] and words[0][0].lower() in ("&", "call", "cmd", "cmd.exe", "/c"):
         words = words[1:]
+    # Its result may go to a variable, and it may be first in a block.
+    names = [word[0].lower() for word in words]
+    for at in range(1, len(words)) if powershell else ():
+        if names[at] == "invoke-sqlcmd" and names[at - 1][-1] in "={":
+            return _query(names[at], words[at + 1 :], powershell=True)
     file = PureWindowsPath(_value(words[0][0], powershell=powershell)).name
     program = file.lower().removesuffix(".exe")
     if program == "dtexec":
