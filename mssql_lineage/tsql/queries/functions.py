@@ -9,7 +9,7 @@ from mssql_lineage.base.console import count
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.queries import expressions, queries
 from mssql_lineage.tsql.state import strings, usages
-from mssql_lineage.tsql.state.scope import Scope
+from mssql_lineage.tsql.state.scope import Scope, Source
 from mssql_lineage.tsql.state.values import NOTHING, Sources, Value, mixed
 from mssql_lineage.tsql.syntax.definitions import Module
 from mssql_lineage.tsql.syntax.parsing import position
@@ -116,6 +116,9 @@ def called(node: exp.Expr, scope: Scope) -> Value:
         return Value(steering={t: "" for source in scope.sources for t in sorted(source.relation.tables)})
     if word == "SCOPE_IDENTITY":
         return scope.variable("@@identity")
+    if word == "UPDATE" and (rows := scope.step.frame.pseudo_tables.get("inserted")):
+        # Its column is that of the trigger's table, whatever the query reads.
+        scope = scope.inner(Source((), rows, table=rows.base))
     arguments = [
         mixed(queries.starred(scope, (), at).values)
         if type(each) is exp.Star

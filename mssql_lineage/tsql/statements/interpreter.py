@@ -9,7 +9,7 @@ from mssql_lineage.tsql.state import unread
 from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE, Catalog
 from mssql_lineage.tsql.state.frame import Frame
 from mssql_lineage.tsql.state.outcome import Outcome
-from mssql_lineage.tsql.state.scope import Scope, Source
+from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.step import Run, Step
 from mssql_lineage.tsql.state.texts import new_choice
 from mssql_lineage.tsql.state.values import Relation, either
@@ -60,8 +60,7 @@ def _expression(span: Span, scope: Scope) -> None:
     """Only a query, a trigger's UPDATE() or a user's function can name an object in one."""
     words = span.words
     if "SELECT" in words or "UPDATE" in words or (NAME, "(") in pairwise(words):
-        trigger = scope.step.frame.pseudo_tables.get("inserted") if "UPDATE" in words else None
-        expressions.of_span(span, scope.inner(Source((), trigger, table=trigger.base)) if trigger else scope)
+        expressions.of_span(span, scope)
 
 
 def _after_first_word(span: Span, scope: Scope) -> None:

@@ -131,7 +131,7 @@ class Code:
                 self.closers[opened.pop()] = at
             elif word == ";" and opened and words[opened[-1] - 1] == "OPENROWSET":
                 continue
-            elif opened and word in _NOT_IN_CASE:
+            elif opened and word in _NOT_IN_CASE and words[at : at + 2] != ["UPDATE", "("]:
                 while opened and (word == ";" or words[opened[-1]] == "CASE"):
                     opened.pop()
                 if opened and word == ")":

@@ -147,6 +147,11 @@ CREATE TRIGGER audit ON dst AFTER INSERT, UPDATE AS
 IF UPDATE(x) INSERT log SELECT i.x - d.y FROM inserted i CROSS JOIN deleted d
 -- dst.x, dst.y -> log.v
 
+-- case: UPDATE() inside a CASE does not end the statement
+CREATE TRIGGER audit ON dst AFTER UPDATE AS
+INSERT log SELECT CASE WHEN UPDATE(x) THEN i.x ELSE d.y END FROM inserted i CROSS JOIN deleted d
+-- dst.x, dst.y -> log.v
+
 -- case: INSTEAD OF takes over a view's writes
 CREATE VIEW v AS SELECT x FROM dst
 GO
