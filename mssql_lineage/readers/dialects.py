@@ -41,6 +41,8 @@ _DB2_REGISTER = re.compile(r"\bCURRENT\s+(?=DATE\b|TIME(?:STAMP)?\b)", re.I)
 _DB2_LOCKING = re.compile(
     r"\b(?:WITH\s+(?:UR|CS|RS|RR)|FOR\s+(?:READ|FETCH)\s+ONLY)\b(?!\s*(?:\(|AS\b))", re.I
 )
+#: Snowflake and MySQL allow a JOIN with no ON. Each one doubles the time of the parser.
+_MOST_OPEN_JOINS = 3
 _T = TokenType
 
 
@@ -66,7 +68,7 @@ def _check_size(tokens: list[Token]) -> None:
         open_joins += (kind == _T.JOIN) - (kind in (_T.ON, _T.USING, _T.CROSS, _T.NATURAL))
         if depth + signs > MAX_SUBQUERY_NESTING:
             raise Unreadable(f"it is nested more than {MAX_SUBQUERY_NESTING} deep")
-    if open_joins > 0:
+    if open_joins > _MOST_OPEN_JOINS:
         raise Unreadable("a JOIN has no ON")
 
 
@@ -86,6 +88,9 @@ def _plainer(node: exp.Expr, make: Make) -> None:
             node.replace(exp.Anonymous(this=node.name))
     elif isinstance(node, exp.Interval) and not isinstance(node.parent, exp.Func):
         node.replace(exp.Anonymous(this="INTERVAL", expressions=[node.this]))
+    elif isinstance(node, exp.Join) and (node.kind or node.side) and node.kind != "CROSS":
+        if not any(map(node.args.get, ("on", "using", "method"))):
+            node.set("on", exp.Literal.number(1).eq(1))
     elif isinstance(node, exp.ILike):
         node.replace(exp.Like(**node.args))
     elif isinstance(node, exp.Ordered):

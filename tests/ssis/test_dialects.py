@@ -43,6 +43,9 @@ def query(read):
         (MYSQL, "SELECT YEAR(k) y, SUM(a) n FROM t GROUP BY y", "t.a", "t.k"),
         (DB2, "SELECT a || b AS n FROM lib.t WHERE d < CURRENT DATE WITH UR", "lib.t.a lib.t.b", "lib.t.d"),
         ("Provider=TDOLEDB", "SEL a n FROM s.t QUALIFY RANK() OVER (ORDER BY k) = 1", "s.t.a", "s.t.k"),
+        (MYSQL, "SELECT u.a n FROM t JOIN u WHERE t.k = u.k", "u.a", "t.k u.k"),
+        (MYSQL, "SELECT u.a n FROM t INNER JOIN u WHERE t.k = u.k", "u.a", "t.k u.k"),
+        ("Driver=SnowflakeDSIIDriver", "SELECT u.a n FROM s.t LEFT JOIN s.u WHERE t.k = 1", "s.u.a", "s.t.k"),
         ("Driver=SnowflakeDSIIDriver", "SELECT a:b::string n FROM s.t", "s.t.a", ""),
     ],
 )
