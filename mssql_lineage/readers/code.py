@@ -9,6 +9,7 @@ from mssql_lineage.model.reading import Problem, Reading
 from mssql_lineage.readers import folder_readers
 from mssql_lineage.readers.code_folder import CodeFolder, ending, system_of
 from mssql_lineage.readers.file_matches import add_file_matches
+from mssql_lineage.readers.namesakes import unjoined
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.readers.sql import dacpac, plain_scripts, projects
 from mssql_lineage.readers.sql.codebase import prepared
@@ -96,6 +97,7 @@ def prepare(path: Path, options: ReadOptions) -> Callable[[], Reading]:
         for read in others:
             reading.include(read())
         add_file_matches(reading, has_damage=bool(folder.problems))
+        reading.problems += unjoined(reading, options.shared.workspace.catalog)
         named = {each.file for each in reading.problems}
         reading.problems += [
             Problem(file, "", f"it ends inside {inside}, so it seems cut short.")
