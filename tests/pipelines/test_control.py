@@ -218,6 +218,11 @@ def test_a_name_for_dynamic_sql_counts_after_many_idle_calls(tmp_path):
     assert {each.source.table for each in reading.flows} == {"a", "c"}
 
 
+def test_a_script_that_refreshes_a_view_is_no_problem(tmp_path):
+    reading = read(tmp_path, script("EXEC sys.sp_refreshsqlmodule 'dbo.v'; INSERT b (x) SELECT x FROM a"))
+    assert (flows(reading), causes(reading)) == ({"a.x > b.x"}, [])
+
+
 def test_a_value_that_doubles_becomes_unknown(tmp_path):
     loop = for_each("@range(0, 60)", setting("v", "@createArray(variables('v'), variables('v'))"))
     assert flows(read(tmp_path, loop, move("a", "b"), variables=declared(v="a"))) == {"a.x > b.x"}

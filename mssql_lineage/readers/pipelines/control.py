@@ -81,7 +81,8 @@ class Control:
 
     def _trial(self, pipeline: Pipeline, passed: Json) -> Run | None:
         """A run that is kept apart. None if the pipeline returns values, as they may depend on any other."""
-        findings = replace(self._findings, objects={}, unplaced={})
+        written = {file: dict(columns) for file, columns in self._findings.written.items()}
+        findings = replace(self._findings, objects={}, unplaced={}, written=written, data_flows=set())
         trial = Control(new_run(self._run.catalog), findings, self._pipelines)
         trial._is_trial, trial._open = True, list(self._open)
         trial._budget, trial._reached = self._budget, set(self._reached)

@@ -91,7 +91,7 @@ def _by_name(step: ActivityStep, rows: Relation, target: Relation) -> Pairs:
     if others:
         return pairs
     if target.base:
-        source = rows.unknown_column_tables[0].table
+        source = rows.unknown_column_tables[0].table or "its source"
         step.fault(f"it copies by name, and the columns of {source} are not known; define them to tell")
     for each in rows.unknown_column_tables:
         step.note(each, "read", certain=False)

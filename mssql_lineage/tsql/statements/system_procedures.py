@@ -76,7 +76,12 @@ def _shell(name: Parts, given: list[Argument], scope: Scope, found: list[Relatio
         call_unknown(name, given, scope, found)
 
 
+def _upkeep(*_: object) -> None:
+    """It moves no data and gives no rows, even to a client that would take them."""
+
+
 HANDLERS: dict[str, Handler] = {
+    **dict.fromkeys(("sp_refreshview", "sp_refreshsqlmodule", "sp_recompile", "sp_updatestats"), _upkeep),
     "sp_executesql": _execute_sql,
     "sp_sqlexec": _execute_sql,
     "sp_msforeachdb": _for_each,
