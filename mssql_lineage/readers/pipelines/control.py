@@ -47,7 +47,6 @@ class Control:
         #: What each pipeline returned for each set of parameters.
         self._returned: dict[tuple[Pipeline, str], Any] = {}
         self._repeats = defaultdict[Pipeline, Repeats](Repeats)
-        self._is_trial = False
         self._open: list[Pipeline] = []
         self._budget = MAX_ACTIVITY_RUNS
         #: The processes whose flows may depend on what a caller passes, folded.
@@ -69,23 +68,19 @@ class Control:
     def _call(self, pipeline: Pipeline, passed: Json) -> Any:
         key = pipeline, identity(passed)
         if key not in self._returned:
-            if self._adds_nothing(pipeline, passed):
+            repeats = self._repeats[pipeline]
+            if repeats.cover(passed, self._holes, self._run, partial(self._trial, pipeline)):
                 return HOLE
-            with self._repeats[pipeline].watching(self._run, passed):
+            with repeats.watching(self._run, passed):
                 self._returned[key] = self._follow(pipeline, passed)
         return self._returned[key]
-
-    def _adds_nothing(self, pipeline: Pipeline, passed: Json) -> bool:
-        trial = partial(self._trial, pipeline)
-        return not self._is_trial and self._repeats[pipeline].cover(passed, self._holes, self._run, trial)
 
     def _trial(self, pipeline: Pipeline, passed: Json) -> Run | None:
         """A run that is kept apart. None if the pipeline returns values, as they may depend on any other."""
         written = {file: dict(columns) for file, columns in self._findings.written.items()}
         findings = replace(self._findings, objects={}, unplaced={}, written=written, data_flows=set())
         trial = Control(new_run(self._run.catalog), findings, self._pipelines)
-        trial._is_trial, trial._open = True, list(self._open)
-        trial._budget, trial._reached = self._budget, set(self._reached)
+        trial._open, trial._budget, trial._reached = list(self._open), self._budget, set(self._reached)
         returned = trial._follow(pipeline, passed)
         self._budget = trial._budget
         return trial._run if returned == HOLE else None
