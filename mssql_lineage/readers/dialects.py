@@ -72,6 +72,32 @@ def _check_size(tokens: list[Token]) -> None:
         raise Unreadable("a JOIN has no ON")
 
 
+def _without_using(select: exp.Select) -> None:
+    """A key stays bare where it may be in any of several earlier tables."""
+    joins, first = select.args.get("joins") or [], select.args.get("from_")
+    #: The tables that a key with no table stands for.
+    owners: dict[str, list[str]] = {}
+    for at, join in enumerate(joins):
+        tests, right = [], join.alias_or_name
+        for key in join.args.get("using") or ():
+            earlier = owners.get(key.name.lower(), [first.alias_or_name if first and not at else ""])
+            left, own = (exp.column(key.name, each or None, quoted=True) for each in (earlier[0], right))
+            tests.append(left.eq(own))
+            if not earlier[0] and at and joins[at - 1].args.get("on"):
+                # Only in the join before is the key sure not to be taken for this table's.
+                joins[at - 1].on(exp.Anonymous(this="USING_KEY", expressions=[left]).eq(1), copy=False)
+            owners[key.name.lower()] = {"RIGHT": [right], "FULL": [*earlier, right]}.get(join.side, earlier)
+        if tests:
+            join.set("using", None)
+            join.set("on", exp.and_(*tests))
+    for column in list(select.find_all(exp.Column)) if owners else ():
+        tables = owners.get(column.name.lower(), [""])
+        if all(tables) and not column.table and column.parent_select is select:
+            own, *others = (exp.column(column.name, each, quoted=True) for each in tables)
+            value = exp.Coalesce(this=own, expressions=others) if others else own
+            column.replace(value.as_(column.this) if others and column.parent is select else value)
+
+
 def _plainer(node: exp.Expr, make: Make) -> None:
     """Rewrite what sqlglot would leave as it is, and T-SQL would refuse or take for something else."""
     if isinstance(node, exp.Connect | exp.Command):
@@ -91,6 +117,8 @@ def _plainer(node: exp.Expr, make: Make) -> None:
     elif isinstance(node, exp.Join) and (node.kind or node.side) and node.kind != "CROSS":
         if not any(map(node.args.get, ("on", "using", "method"))):
             node.set("on", exp.Literal.number(1).eq(1))
+    elif isinstance(node, exp.Select):
+        _without_using(node)
     elif isinstance(node, exp.ILike):
         node.replace(exp.Like(**node.args))
     elif isinstance(node, exp.Ordered):

@@ -43,6 +43,9 @@ def query(read):
         (MYSQL, "SELECT YEAR(k) y, SUM(a) n FROM t GROUP BY y", "t.a", "t.k"),
         (DB2, "SELECT a || b AS n FROM lib.t WHERE d < CURRENT DATE WITH UR", "lib.t.a lib.t.b", "lib.t.d"),
         ("Provider=TDOLEDB", "SEL a n FROM s.t QUALIFY RANK() OVER (ORDER BY k) = 1", "s.t.a", "s.t.k"),
+        (MYSQL, "SELECT u.a n FROM t JOIN u USING (k, j)", "u.a", "t.j t.k u.j u.k"),
+        (MYSQL, "SELECT k n FROM t x LEFT JOIN u USING (k) JOIN v USING (k)", "t.k", "t.k u.k v.k"),
+        (ORACLE, "SELECT k n FROM t FULL JOIN u USING (k)", "t.k u.k", "t.k u.k"),
         (MYSQL, "SELECT u.a n FROM t JOIN u WHERE t.k = u.k", "u.a", "t.k u.k"),
         (MYSQL, "SELECT u.a n FROM t INNER JOIN u WHERE t.k = u.k", "u.a", "t.k u.k"),
         ("Driver=SnowflakeDSIIDriver", "SELECT u.a n FROM s.t LEFT JOIN s.u WHERE t.k = 1", "s.u.a", "s.t.k"),
@@ -51,6 +54,11 @@ def query(read):
 )
 def test_a_query_is_read_in_its_own_dialect(query, driver, text, direct, indirect):
     assert query(driver, text) == (direct, indirect, [])
+
+
+def test_a_key_of_using_that_may_be_in_either_earlier_table_is_not_guessed(query):
+    direct, indirect, _ = query(MYSQL, "SELECT v.a n FROM t JOIN u USING (j) JOIN v USING (k)")
+    assert direct == "v.a" and {"t.k", "u.k", "v.k"} <= set(indirect.split())
 
 
 def test_an_ado_net_provider_names_the_make(query):
