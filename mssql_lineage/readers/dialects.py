@@ -41,6 +41,8 @@ _DB2_REGISTER = re.compile(r"\bCURRENT\s+(?=DATE\b|TIME(?:STAMP)?\b)", re.I)
 _DB2_LOCKING = re.compile(
     r"\b(?:WITH\s+(?:UR|CS|RS|RR)|FOR\s+(?:READ|FETCH)\s+ONLY)\b(?!\s*(?:\(|AS\b))", re.I
 )
+#: Snowflake and MySQL allow a JOIN with no ON. Each one doubles the time of the parser.
+_MOST_OPEN_JOINS = 3
 _T = TokenType
 
 
@@ -66,8 +68,34 @@ def _check_size(tokens: list[Token]) -> None:
         open_joins += (kind == _T.JOIN) - (kind in (_T.ON, _T.USING, _T.CROSS, _T.NATURAL))
         if depth + signs > MAX_SUBQUERY_NESTING:
             raise Unreadable(f"it is nested more than {MAX_SUBQUERY_NESTING} deep")
-    if open_joins > 0:
+    if open_joins > _MOST_OPEN_JOINS:
         raise Unreadable("a JOIN has no ON")
+
+
+def _without_using(select: exp.Select) -> None:
+    """A key stays bare where it may be in any of several earlier tables."""
+    joins, first = select.args.get("joins") or [], select.args.get("from_")
+    #: The tables that a key with no table stands for.
+    owners: dict[str, list[str]] = {}
+    for at, join in enumerate(joins):
+        tests, right = [], join.alias_or_name
+        for key in join.args.get("using") or ():
+            earlier = owners.get(key.name.lower(), [first.alias_or_name if first and not at else ""])
+            left, own = (exp.column(key.name, each or None, quoted=True) for each in (earlier[0], right))
+            tests.append(left.eq(own))
+            if not earlier[0] and at and joins[at - 1].args.get("on"):
+                # Only in the join before is the key sure not to be taken for this table's.
+                joins[at - 1].on(exp.Anonymous(this="USING_KEY", expressions=[left]).eq(1), copy=False)
+            owners[key.name.lower()] = {"RIGHT": [right], "FULL": [*earlier, right]}.get(join.side, earlier)
+        if tests:
+            join.set("using", None)
+            join.set("on", exp.and_(*tests))
+    for column in list(select.find_all(exp.Column)) if owners else ():
+        tables = owners.get(column.name.lower(), [""])
+        if all(tables) and not column.table and column.parent_select is select:
+            own, *others = (exp.column(column.name, each, quoted=True) for each in tables)
+            value = exp.Coalesce(this=own, expressions=others) if others else own
+            column.replace(value.as_(column.this) if others and column.parent is select else value)
 
 
 def _plainer(node: exp.Expr, make: Make) -> None:
@@ -86,6 +114,11 @@ def _plainer(node: exp.Expr, make: Make) -> None:
             node.replace(exp.Anonymous(this=node.name))
     elif isinstance(node, exp.Interval) and not isinstance(node.parent, exp.Func):
         node.replace(exp.Anonymous(this="INTERVAL", expressions=[node.this]))
+    elif isinstance(node, exp.Join) and (node.kind or node.side) and node.kind != "CROSS":
+        if not any(map(node.args.get, ("on", "using", "method"))):
+            node.set("on", exp.Literal.number(1).eq(1))
+    elif isinstance(node, exp.Select):
+        _without_using(node)
     elif isinstance(node, exp.ILike):
         node.replace(exp.Like(**node.args))
     elif isinstance(node, exp.Ordered):

@@ -1,7 +1,9 @@
 """Follows pipelines: their containers, their variables, and the pipelines that they call."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from mssql_lineage.base.limits import MAX_ACTIVITY_RUNS, MAX_PIPELINE_NESTING
@@ -10,6 +12,7 @@ from mssql_lineage.readers.pipelines import activities, parameters, steps
 from mssql_lineage.readers.pipelines.activity_step import ActivityStep, Findings
 from mssql_lineage.readers.pipelines.calls import Pipeline, Pipelines
 from mssql_lineage.readers.pipelines.documents import Json, get, part, parts, word
+from mssql_lineage.readers.pipelines.repeats import Repeats
 from mssql_lineage.readers.pipelines.resources import activities_in
 from mssql_lineage.readers.pipelines.values import OneOf, SomeOf, as_text, bounded, identity, is_known
 from mssql_lineage.tsql.state.step import MOST_FOLLOWED, Run
@@ -43,6 +46,7 @@ class Control:
         self._done: set[int] = set()
         #: What each pipeline returned for each set of parameters.
         self._returned: dict[tuple[Pipeline, str], Any] = {}
+        self._repeats = defaultdict[Pipeline, Repeats](Repeats)
         self._open: list[Pipeline] = []
         self._budget = MAX_ACTIVITY_RUNS
         #: The processes whose flows may depend on what a caller passes, folded.
@@ -64,8 +68,22 @@ class Control:
     def _call(self, pipeline: Pipeline, passed: Json) -> Any:
         key = pipeline, identity(passed)
         if key not in self._returned:
-            self._returned[key] = self._follow(pipeline, passed)
+            repeats = self._repeats[pipeline]
+            if repeats.cover(passed, self._holes, self._run, partial(self._trial, pipeline)):
+                return HOLE
+            with repeats.watching(self._run, passed):
+                self._returned[key] = self._follow(pipeline, passed)
         return self._returned[key]
+
+    def _trial(self, pipeline: Pipeline, passed: Json) -> Run | None:
+        """A run that is kept apart. None if the pipeline returns values, as they may depend on any other."""
+        written = {file: dict(columns) for file, columns in self._findings.written.items()}
+        findings = replace(self._findings, objects={}, unplaced={}, written=written, data_flows=set())
+        trial = Control(new_run(self._run.catalog), findings, self._pipelines)
+        trial._open, trial._budget, trial._reached = list(self._open), self._budget, set(self._reached)
+        returned = trial._follow(pipeline, passed)
+        self._budget = trial._budget
+        return trial._run if returned == HOLE else None
 
     def _follow(self, pipeline: Pipeline, passed: Json, *, fills_gaps: bool = False) -> Any:
         own, factory = pipeline.resource.properties, pipeline.factory
