@@ -275,3 +275,14 @@ def test_a_statement_of_another_make_is_not_logged_with_its_password(tmp_path, c
     on_oracle = script(text) | {"linkedServiceName": {"referenceName": "Ora"}}
     reading = read(tmp_path, on_oracle, more={"linkedService/Ora": service("Oracle", server="ora")})
     assert "sesame" not in caplog.text + str(reading.problems) + str(reading.usages)
+
+
+@pytest.mark.parametrize("name", ["{0}.{0}", "dbo.{0}", "[{0}].[{0}]"])
+def test_an_empty_default_names_no_table(tmp_path, name):
+    name = name.format("@{pipeline().parameters.part}")
+    query = copy(table("a"), table("b"), source={"sqlReaderQuery": expression(f"SELECT * FROM {name}")})
+    reading = read(tmp_path, query, script(f"SELECT x INTO #t FROM a; TRUNCATE TABLE {name}"), part="")
+    assert not reading.flows
+    assert all(each.name.table for each in reading.usages)
+    assert all("a name is empty" in each.cause and each.tables[0].table == "*" for each in reading.problems)
+    assert len(reading.problems) == 2

@@ -3,12 +3,13 @@
 from mssql_lineage.model.catalog import Usage, Use
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.reading import UNDEFINED, Defect
+from mssql_lineage.tsql.state import unread
 from mssql_lineage.tsql.state.outcome import Place
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import Mention, Value
 from mssql_lineage.tsql.syntax import lines
 from mssql_lineage.tsql.syntax.columns import BUILT_IN_TYPES
-from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Parts
+from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Parts, Unreadable
 
 
 def _place(step: Step, code: Code, at: int) -> Place:
@@ -61,6 +62,10 @@ def note_copy(step: Step, named: str, value: Value, code: Code, at: int) -> Valu
 
 def note_object(step: Step, parts: Parts, code: Code, at: int, use: Use | None = None) -> Name:
     """Gives what the name means. Through a synonym, it uses both that and what it stands for."""
+    if not parts[-1].strip():
+        # An empty parameter was pasted there, and a run will have any name in its place.
+        step.outcome.tables.add(unread.anything(step))
+        raise Unreadable("a name is empty, so it is known only at run time")
     name, written = step.resolve(parts), step.catalog.written_name(parts, step.frame.context)
     if written.key != name.key:
         note(step, written, code, at, use)
