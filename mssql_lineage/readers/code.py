@@ -97,7 +97,7 @@ def prepare(path: Path, options: ReadOptions) -> Callable[[], Reading]:
         for read in others:
             reading.include(read())
         add_file_matches(reading, has_damage=bool(folder.problems))
-        reading.problems += unjoined(reading, options.shared.workspace.catalog)
+        reading.problems += unjoined(reading, options.shared.workspace)
         named = {each.file for each in reading.problems}
         reading.problems += [
             Problem(file, "", f"it ends inside {inside}, so it seems cut short.")

@@ -6,14 +6,13 @@ joins them, nothing would seem to use the code.
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
 
 from mssql_lineage.model.catalog import Usage
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.patterns import exactly
 from mssql_lineage.model.reading import Problem, Reading
-from mssql_lineage.tsql.state.catalog import Catalog
 from mssql_lineage.tsql.syntax.scripts import DEFAULT_SYSTEM
+from mssql_lineage.tsql.workspace import Workspace
 
 
 def _problem(usages: list[Usage]) -> Problem:
@@ -33,14 +32,17 @@ def _problem(usages: list[Usage]) -> Problem:
     )
 
 
-def unjoined(reading: Reading, catalog: Catalog) -> Iterator[Problem]:
+def unjoined(reading: Reading, workspace: Workspace) -> list[Problem]:
     """Each holds the definitions whose namesakes are used on the other server."""
     files = {each.file for each in reading.objects if each.kind in ("package", "pipeline")}
-    defined = {*catalog.declared, *catalog.modules} if files else set()
+    if not files:
+        # To ask for the catalog would have all code parsed, though its reading is in the cache.
+        return []
+    defined = {*workspace.catalog.declared, *workspace.catalog.modules}
     places, by_place = {key[:2] for key in defined}, defaultdict[tuple[str, ...], list[Usage]](list)
-    for usage in reading.usages if defined else ():
+    for usage in reading.usages:
         key = usage.name.whole_table.key
         is_apart = usage.file in files and key[:2] not in places
         if is_apart and key._replace(system=fold(DEFAULT_SYSTEM)) in defined:
             by_place[key[:2]].append(usage)
-    return map(_problem, by_place.values())
+    return list(map(_problem, by_place.values()))

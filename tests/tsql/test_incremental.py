@@ -323,6 +323,14 @@ def test_the_api_loads_an_edit_and_leaves_the_folder_alone(folder, cache_file):
     assert [each.name for each in code.iterdir()] == ["a.sql"]
 
 
+def test_a_load_of_an_unchanged_folder_parses_nothing(folder, monkeypatch):
+    (code := folder / "code").mkdir()
+    (code / "a.sql").write_text("CREATE PROC p AS INSERT t (x) SELECT a FROM s")
+    assert Lineage().load(code).added == 1
+    monkeypatch.setattr(analysis, "gather", None)
+    assert Lineage().load(code)[1:4] == (1, 0, 0)
+
+
 def test_a_script_that_is_cut_short_is_noticed_with_a_warm_cache(folder):
     whole = "CREATE PROC p AS BEGIN INSERT t (x) SELECT a FROM s\nEND"
     for text, problems in [(whole, 0), (whole[:-3], 1), (whole[:-3], 1), (whole, 0)]:
