@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from mssql_lineage.base.limits import MAX_NAME
 from mssql_lineage.model.flows import Evidence, Flow, Kind
 from mssql_lineage.model.names import Name
 
@@ -130,3 +131,8 @@ def process_names(modules: Iterable[Name]) -> dict[Name, str]:
             start = 2 if len(names) == 1 else 1 if in_same_database == 1 else 0
             processes[key] = ".".join(filter(None, name[start:4]))
     return processes
+
+
+def process_at(path: str) -> str:
+    """The process of a step in a package or pipeline. A long path loses its start."""
+    return path if len(path) <= MAX_NAME else "…" + path[1 - MAX_NAME :]

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from mssql_lineage.model.catalog import ORCHESTRATOR_KINDS
 from mssql_lineage.model.names import Name
+from mssql_lineage.questions.graphs import reached
 from mssql_lineage.stores.base import Selection, Store
 
 Row = tuple[str, ...]
@@ -52,17 +53,16 @@ class Stated:
         self._rows: dict[str, list[Row]] = {}
         for row in stated_rows(store):
             self._rows.setdefault(row[_PROCESS], []).append(row)
+        self._runs = {
+            process: [row[_OTHER] for row in rows if row[_KIND] in ("step", "call")]
+            for process, rows in self._rows.items()
+        }
 
     def has_steps(self, process: str) -> bool:
         return any(row[_KIND] == "step" for row in self._rows.get(process, ()))
 
     def below(self, process: str) -> tuple[Row, ...]:
         """Those of a process, and of all that it leads to."""
-        rows, waiting, seen = [], [process], {process}
-        while waiting:
-            found = self._rows.get(waiting.pop(), [])
-            rows += found
-            onward = {row[_OTHER] for row in found if row[_KIND] in ("step", "call")} - seen
-            seen |= onward
-            waiting += onward
-        return tuple(sorted(rows))
+        return tuple(
+            sorted(row for each in reached(self._runs, [process]) for row in self._rows.get(each, ()))
+        )

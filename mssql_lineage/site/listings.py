@@ -106,10 +106,11 @@ def of_database(estate: Estate, health: Health, database: Name) -> dict[str, Any
     in_schemas = [name for schema, names in schemas.items() if schema for name in names]
     is_brief = len(schemas.keys() - {""}) > 1 or len(in_schemas) > MOST_NAMES
     # A report's schema only sorts its parts, and the page lists those.
-    is_report = estate.kind(database) in ("report", "report and model")
+    kind = estate.kind(database)
+    is_report = kind in ("report", "report and model")
     listed = [each for each in schemas if each and (is_brief or not is_report)]
     return _listing(
-        estate.kind(database),
+        kind,
         facts.trail(estate, database),
         f"{database.system} › {database.database}",
         holders_title="Schemas",

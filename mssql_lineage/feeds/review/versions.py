@@ -17,6 +17,7 @@ from mssql_lineage.feeds.review.version import Change, Version, located
 from mssql_lineage.readers import folder_readers, registry
 from mssql_lineage.readers.code_folder import ending, holders
 from mssql_lineage.readers.dbt.projects import lacks_manifest
+from mssql_lineage.readers.pipelines.recognition import BESIDE_A_PIPELINE, FABRIC_FILE
 
 _CODE = (".sql", ".dtsx", *folder_readers.ENDINGS)
 #: A project, package or script may refer to these, wherever in the repository they are.
@@ -24,7 +25,6 @@ _REFERRED_TO = (".sql", ".sqlproj", ".dacpac", ".dtsx", ".dtproj", ".conmgr", ".
 #: The same, for the projects of models, cubes and reports.
 _BI_PARTS = (".tmdl", ".bim", ".rdl", ".rsd", ".rds", ".cube", ".dim", ".dsv", ".ds", ".partitions")
 _POWER_BI_FOLDERS = (".report", ".semanticmodel", ".dataset")
-_FACTORY_FOLDERS = ("dataset", "linkedService", "dataflow", "factory")
 _NO_MANIFEST = (
     "Not reviewed: a dbt project whose manifest.json git lacks. What the change breaks there is not seen. "
     "Commit a copy of it and of catalog.json, in any folder of the project."
@@ -38,14 +38,14 @@ def _path(feed: FeedSettings) -> Path:
 def _may_be_referred_to(file: str) -> bool:
     in_project = any(folder.lower().endswith(_POWER_BI_FOLDERS) for folder in holders(file))
     # A feed may be one pipeline, which needs the datasets in the folder beside its own.
-    in_project |= ending(file) == ".json" and Path(file).parent.name in _FACTORY_FOLDERS
+    in_project |= ending(file) == ".json" and Path(file).parent.name in BESIDE_A_PIPELINE
     # A feed may be dbt's manifest alone.
     return in_project or file.endswith("catalog.json") or ending(file) in (*_REFERRED_TO, *_BI_PARTS)
 
 
 def _is_pipeline(file: str) -> bool:
     path = Path(file)
-    return path.name == "pipeline-content.json" or (path.parent.name, path.suffix) == ("pipeline", ".json")
+    return path.name == FABRIC_FILE or (path.parent.name, path.suffix) == ("pipeline", ".json")
 
 
 def _is_code(feed: FeedSettings) -> bool:

@@ -6,22 +6,19 @@ A view too is written as CREATE TABLE AS, since scripts are followed in their or
 import re
 from collections.abc import Callable, Iterable
 
+from mssql_lineage.base.templating import identifier
 from mssql_lineage.model.names import Name
 from mssql_lineage.readers.dbt.manifest import Node, texts
 
 _LAST_SEMICOLON = re.compile(r";(?=(?:\s|--[^\n']*+)*+\Z)")
 
 
-def _bracketed(part: str) -> str:
-    return "[" + part.replace("]", "]]") + "]"
-
-
 def _name(table: Name) -> str:
-    return ".".join(map(_bracketed, table[1:4]))
+    return ".".join(map(identifier, table[1:4]))
 
 
 def declaration(table: Name, columns: Iterable[str]) -> str:
-    return f"CREATE TABLE {_name(table)} ({', '.join(f'{_bracketed(each)} sql_variant' for each in columns)})"
+    return f"CREATE TABLE {_name(table)} ({', '.join(f'{identifier(each)} sql_variant' for each in columns)})"
 
 
 def creation(table: Name, query: str) -> str:
@@ -51,6 +48,6 @@ def snapshot_query(node: Node, in_tsql: Callable[[str], str]) -> str:
     if config["hard_deletes"].text() == "new_record":
         added["dbt_is_deleted"] = "'False'"
     names = config["snapshot_meta_column_names"]
-    columns = ", ".join(f"{how} AS {_bracketed(names[each].name() or each)}" for each, how in added.items())
+    columns = ", ".join(f"{how} AS {identifier(names[each].name() or each)}" for each, how in added.items())
     own = _LAST_SEMICOLON.sub("", in_tsql(node.code))
     return f"WITH snapshot_rows AS ({own}\n) SELECT *, {columns} FROM snapshot_rows"

@@ -11,7 +11,7 @@ from mssql_lineage.readers.bi.reports.documents import errors_as_problems
 from mssql_lineage.readers.code_folder import CodeFolder, holders
 from mssql_lineage.readers.pipelines import recognition, templates
 from mssql_lineage.readers.pipelines.documents import Json, get, parse, part, without_comments, word
-from mssql_lineage.readers.pipelines.recognition import EXPORTED, FABRIC_FILE, FOLDERS
+from mssql_lineage.readers.pipelines.recognition import BESIDE_A_PIPELINE, EXPORTED, FABRIC_FILE, FOLDERS
 from mssql_lineage.readers.pipelines.resources import (
     FACTORY,
     LINKED_SERVICE,
@@ -28,8 +28,6 @@ _PARAMETER_FILES = (
     "arm_template_parameters.json",
     "ArmTemplateParameters_master.json",
 )
-#: What a pipeline needs, when its file is named alone.
-_BESIDE = ("dataset", "linkedService", "dataflow", "factory")
 
 
 def _stem(file: str) -> str:
@@ -66,7 +64,7 @@ class Library:
 
     def _beside(self) -> list[str]:
         root = self.folder.root.resolve()
-        found = (path for name in _BESIDE for path in sorted((root.parent / name).glob("*.json")))
+        found = (path for name in BESIDE_A_PIPELINE for path in sorted((root.parent / name).glob("*.json")))
         return [f"../{each.parent.name}/{each.name}" for each in found] if root.name == "pipeline" else []
 
     def _sort_of(self, file: str) -> str:

@@ -16,6 +16,8 @@ FOLDERS = {
     "trigger": resources.TRIGGER,
     "factory": resources.FACTORY,
 }
+#: The folders that a pipeline needs, when its file is named alone.
+BESIDE_A_PIPELINE = ("dataset", "linkedService", "dataflow", "factory")
 #: The files that an export makes, which are known by their names even when nothing is left of them.
 EXPORTED = re.compile(
     r"(?:ARMTemplateForFactory|TemplateForWorkspace|arm_template|ArmTemplate_\d+)\.json", re.I

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 
+from mssql_lineage.base.templating import identifier
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.readers.dialects import as_tsql
 from mssql_lineage.readers.pipelines import parameters
@@ -45,7 +46,7 @@ def parts_of(written: str) -> Parts:
 
 def quoted(parts: Parts) -> str:
     """A part that is all a hole stays bare, as it may hold several."""
-    return ".".join(part if part in ("", HOLE) else f"[{part.replace(']', ']]')}]" for part in parts)
+    return ".".join(part if part in ("", HOLE) else identifier(part) for part in parts)
 
 
 def inner_step(step: ActivityStep, context: Context) -> Step:

@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
-from mssql_lineage.base.limits import MAX_NAME
-from mssql_lineage.model.catalog import StatedStep
+from mssql_lineage.model.catalog import StatedStep, process_at
 from mssql_lineage.model.names import fold
 from mssql_lineage.readers.pipelines.documents import Json, line_of, parts, word
 from mssql_lineage.readers.pipelines.resources import arms_of
 
 
 def process_of(container: str, activity: Json) -> str:
-    path = f"{container} / {word(activity, 'name')}"
-    return path if len(path) <= MAX_NAME else "…" + path[1 - MAX_NAME :]
+    return process_at(f"{container} / {word(activity, 'name')}")
 
 
 def is_active(activity: Json) -> bool:

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import PureWindowsPath
 from xml.etree.ElementTree import Element
 
+from mssql_lineage.model.catalog import process_at
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.patterns import exactly
 from mssql_lineage.readers.ssis import formulas, pipeline, sql_tasks, steps
@@ -132,7 +133,7 @@ def tasks(shared: Shared, *, gathering: bool = False) -> Iterator[Task]:
         element, outer, path = waiting.pop()
         if steps.is_disabled(element):
             continue
-        process = shared.options.process or steps.process_at(path)
+        process = shared.options.process or process_at(path)
         task = Task(shared, outer.inner(element), process, element, "Task")
         yield task
         task.attempt(partial(_work, task, gathering=gathering))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from mssql_lineage.model.catalog import CatalogObject, Usage
+from mssql_lineage.model.catalog import CatalogObject, Usage, process_at
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.reading import Reading
 from mssql_lineage.readers.code_folder import CodeFolder
@@ -26,7 +26,7 @@ def _package(shared: Shared) -> CatalogObject:
         description=root.get("Description", ""),
         file=file,
         line=line_of(root),
-        process=shared.options.process or steps.process_at(name),
+        process=shared.options.process or process_at(name),
         # Under one given process, its tasks cannot be told apart.
         steps=() if shared.options.process else steps.steps_of(shared.package),
     )

@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from mssql_lineage.base.limits import MAX_NAME
-from mssql_lineage.model.catalog import StatedStep
+from mssql_lineage.model.catalog import StatedStep, process_at
 from mssql_lineage.readers.ssis.documents import is_true, property_expressions
 from mssql_lineage.readers.ssis.packages import Package
 from mssql_lineage.readers.xml_documents import line_of
@@ -20,10 +19,6 @@ def is_disabled(element: Element) -> bool:
 
 def path_of(child: Element, outer: str) -> str:
     return f"{outer} / {child.get('EventName') or child.get('ObjectName')}"
-
-
-def process_at(path: str) -> str:
-    return path if len(path) <= MAX_NAME else "…" + path[1 - MAX_NAME :]
 
 
 def constraints(container: Element) -> Iterator[tuple[Element, Element]]:

@@ -34,7 +34,7 @@ _MAY_DEFINE = re.compile(
     r"(?:CREATE|ALTER)\s+(?:PROC|FUNCTION|TRIGGER|VIEW|SYNONYM|TYPE|TABLE\s+[^#\s])", re.I
 )
 _TABLES = re.compile(r"(?:INTO|INSERT|UPDATE|MERGE|USING|FROM|JOIN)\s+((?:\[[^\]\n]{1,128}\]|[\w.])+)", re.I)
-#: In characters. Less code than this is made into tokens sooner than other processes could start.
+#: In characters. Less code than this is not shared among cores.
 LEAST_SHARED = 1_000_000
 _IDLE = frozenset("PRINT GRANT DENY REVOKE RAISERROR BEGIN COMMIT ROLLBACK DROP".split())
 
@@ -61,6 +61,10 @@ class Codebase:
     def processes(self) -> set[str]:
         """Those of its modules."""
         return {module.context.process for module in self.modules}
+
+
+def cores_for(texts: Iterable[str]) -> int:
+    return usable_cores() if sum(map(len, texts)) >= LEAST_SHARED else 1
 
 
 def process_of(name: Name) -> str:
@@ -201,8 +205,7 @@ def gather(scripts: Iterable[Script], schema: Schema) -> Codebase:
         gatherers.append(_Gatherer(script._replace(text=""), schema, codebase))
     too_long = _over_the_limit(texts)
     wanted = [text for at, text in enumerate(texts) if at not in too_long]
-    cores = usable_cores() if sum(map(len, wanted)) >= LEAST_SHARED else 1
-    with closing(in_copies(tokenized, wanted, cores)) as tokens:
+    with closing(in_copies(tokenized, wanted, cores_for(wanted))) as tokens:
         for at, (gatherer, text) in enumerate(zip(gatherers, texts, strict=True)):
             if at in too_long:
                 gatherer.unread(_too_long(text), 1, "", mentions_in(" ".join(set(_TABLES.findall(text)))))

@@ -52,7 +52,7 @@ def dump(value: object, fingerprint: Fingerprints | None = None) -> bytes:
         Module: reference,
         Code: _refuse,
         MappingProxyType: lambda each: (dict, (dict(each),)),
-        # These are most of the values, and Python's own way with a named tuple takes three times as long.
+        # These are most of the values, and Python's own way with a named tuple is slower.
         **dict.fromkeys((Name, Usage, Flow, Evidence, Place), lambda each: (type(each), tuple(each))),
     }
     pickler.dump(value)

@@ -25,6 +25,7 @@ from mssql_lineage.tsql.syntax.tokens import Unreadable
 
 #: A loop runs one data flow many times.
 _parsed = lru_cache(maxsize=16)(parse_script)
+_parsed_library = lru_cache(maxsize=16)(parse_library)
 
 
 def _listed(flow: Resource) -> list[Json]:
@@ -79,7 +80,7 @@ def _functions(step: ActivityStep) -> dict[str, Node]:
     for each in step.factory.all(DATA_FLOW):
         if each.type == "udflibrary":
             with suppress(Unreadable):
-                found |= parse_library(script_of(part(each.properties, "typeProperties")))
+                found |= _parsed_library(script_of(part(each.properties, "typeProperties")))
     return found
 
 
