@@ -86,13 +86,15 @@ read_definitions <- function(folder) {
   definitions
 }
 
-# Pages are many, and the caller packs their pixels several times faster than R does.
+# The caller packs pixels several times faster than R does. A small picture that stands alone is
+# left to R, so that it has the very bytes that a server writes.
 draw_saved <- function(paths, ruler) {
   tasks <- lapply(paths, readRDS)
   last <- tasks[[length(tasks)]]
   page <- last$pages[[1]]
-  many <- !is.null(page$heading) || length(tasks) > 1
-  if (last$format != "png" || !many || !capabilities("tiff")) {
+  graph <- if (is.null(page[["scene"]])) page else page$scene$graph
+  small <- is.null(graph$heading) && is.null(page[["estate"]]) && length(graph$boxes$name) <= 40
+  if (last$format != "png" || (small && length(tasks) == 1) || !capabilities("tiff")) {
     lapply(tasks, renderer$draw_task, ruler)
     return(character())
   }

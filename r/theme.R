@@ -25,7 +25,7 @@ text_styles <- list(
 )
 
 spacing <- list(
-  margin = 32, pad = 12, box_pad = 9, row_pad = 2, box_gap = 18, lane_gap = 12, part_gap = 28,
+  margin = 32, pad = 12, box_pad = 9, row_pad = 1, box_gap = 18, lane_gap = 12, part_gap = 28,
   box_text = 280, label_text = 170, note_text = 230, arrow = 9, lead = 14, loop = 44,
   page_text = 150, chip = 24, chip_text = 400, beside_chip = 700
 )

@@ -3,7 +3,7 @@
 place_items <- function(net, rank, ports, room = Inf) {
   stacks <- lapply(net$tiers, tier_stack, net, rank, ports)
   tallest <- max(vapply(stacks, `[[`, 0, "height"))
-  limit <- max(tallest, min(tallest * 1.08 + 80, room))
+  limit <- max(tallest, min(tallest * 1.08 + 80, tallest + 160, room))
   top <- numeric(length(net$layer))
   for (stack in stacks) {
     top[stack$items] <- stack$packed + (limit - stack$height) / 2

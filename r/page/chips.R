@@ -1,16 +1,25 @@
 # A chip stands for a source that is made on another page, or of nothing. It has one line: its
-# title, and `aside` that the page that it is from, unless its title tells.
+# title, and `aside` that the page that it is from, unless its title tells. Among cards that name
+# their databases it does so too, on a second line, or it would widen all the cards of its layer.
 
 with_chips <- function(graph, area, ruler, options) {
   boxes <- graph$boxes
   placed <- graph$level %in% c("table", "column") & nzchar(boxes$place)
-  title <- join_present(list(ifelse(placed, as_utf8(boxes$database), ""), boxes$title), ".")
+  database <- ifelse(placed, as_utf8(boxes$database), "")
+  below <- if (has_cards(graph)) database else character(length(database))
+  title <- join_present(list(ifelse(nzchar(below), "", database), boxes$title), ".")
   style <- if (has_cards(graph)) "title" else "row"
   said <- ifelse(says_area(boxes, area), "", short_names(area, ruler))
   extra <- text_blocks(pointer(said, 88), "small", ruler)$width + spacing$pad
   # The smallest page must hold a chip beside the widest label and box.
   room <- min(spacing$chip_text, options$max_side - spacing$beside_chip - max(extra))
-  graph$chips <- c(text_blocks(title, style, ruler, room), list(extra_width = extra))
+  title <- text_blocks(title, style, ruler, room)
+  below <- text_blocks(below, "small", ruler, room, 1)
+  graph$chips <- list(
+    title_lines = title$lines, title_height = title$height, detail_lines = below$lines,
+    text_height = title$height + below$height, pointer_top = title$height * (below$height > 0),
+    width = pmax(title$width, ifelse(below$height > 0, below$width, title$width) + extra)
+  )
   graph
 }
 
@@ -28,12 +37,12 @@ says_area <- function(boxes, area) {
 
 as_chips <- function(boxes, chips) {
   chip <- boxes$stub
-  inner <- pmax(chips$width + chips$extra_width, boxes$rows_width)
-  boxes$title_lines[chip] <- chips$lines[chip]
-  boxes$detail_lines[chip] <- list(character())
-  boxes$text_height[chip] <- chips$height[chip]
-  boxes$head[chip] <- even(chips$height[chip] + spacing$chip - text_styles$row$leading)
-  boxes$width[chip] <- inner[chip] + 2 * spacing$pad + 2
+  for (name in c("title_lines", "title_height", "detail_lines", "text_height")) {
+    boxes[[name]][chip] <- chips[[name]][chip]
+  }
+  boxes$pointer_top <- chips$pointer_top * chip
+  boxes$head[chip] <- even(chips$text_height[chip] + spacing$chip - text_styles$row$leading)
+  boxes$width[chip] <- pmax(chips$width, boxes$rows_width)[chip] + 2 * spacing$pad + 2
   boxes
 }
 

@@ -135,7 +135,7 @@ box_marks <- function(graph) {
       text_marks(boxes$title_lines[!chip], x[!chip], top[!chip], "title", box = box[!chip]),
       text_marks(boxes$title_lines[chip], x[chip], top[chip], "row", box = box[chip]),
       text_marks(boxes$detail_lines, x, top + boxes$title_height, "small", box = box),
-      aside_marks(boxes, top + 2 * !chip), rows$texts
+      aside_marks(boxes, top + pmax(boxes$pointer_top, 2 * !chip)), rows$texts
     ))
   )
 }
