@@ -2,6 +2,8 @@
 
 import re
 
+from mssql_lineage.tsql.syntax.comments import comment_end
+
 _NOT_CODE = {
     r"\Z": "is empty",
     r"version https://git-lfs\.": "is a Git LFS pointer, and not the file. Run `git lfs pull`",
@@ -20,7 +22,6 @@ _TOKEN = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _GO = re.compile(r"[\r\n][ \t]*GO[ \t]*[\r\n]", re.IGNORECASE)
-_COMMENT_MARK = re.compile(r"/\*|\*/")
 
 
 def not_a_script(text: str) -> str:
@@ -40,11 +41,8 @@ def _left_open(text: str, at: int) -> str:
             return "a string or a quoted name"
         brackets += (kind == "open") - (kind == "close")
         blocks += (kind == "begin") - (kind == "end")
-        depth = int(found[0] == "/*")
-        while depth:
-            if not (mark := _COMMENT_MARK.search(text, at)):
-                return "a comment"
-            at, depth = mark.end(), depth + (1 if mark[0] == "/*" else -1)
+        if found[0] == "/*" and not (at := comment_end(text, at) or 0):
+            return "a comment"
     return "brackets" if brackets > 0 else "a BEGIN or CASE with no END" if blocks > 0 else ""
 
 

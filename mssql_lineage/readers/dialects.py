@@ -11,7 +11,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 
 from mssql_lineage.base.limits import MAX_SUBQUERY_NESTING
 from mssql_lineage.model.names import Name
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 # It logs the start of each statement that it does not know, such as one that sets a password.
 logging.getLogger("sqlglot").setLevel(logging.ERROR)

@@ -10,7 +10,8 @@ from mssql_lineage.tsql.statements import interpreter
 from mssql_lineage.tsql.syntax import batches
 from mssql_lineage.tsql.syntax.definitions import Context
 from mssql_lineage.tsql.syntax.splitter import split
-from mssql_lineage.tsql.syntax.tokens import Code, Unreadable, mentions_in
+from mssql_lineage.tsql.syntax.tokens import Code, mentions_in
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 
 class Session:

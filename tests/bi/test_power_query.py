@@ -11,7 +11,7 @@ from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.readers.outer_step import OuterStep
 from mssql_lineage.tsql.state.values import Value
 from mssql_lineage.tsql.syntax.scripts import Script
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 CODE = """CREATE TABLE dbo.Shop (ShopId int PRIMARY KEY, City varchar(9));
 CREATE TABLE dbo.Sale (Id int, ShopId int REFERENCES dbo.Shop (ShopId), Amount money, Day date);

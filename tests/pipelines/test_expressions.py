@@ -1,7 +1,7 @@
 import pytest
 
 from mssql_lineage.readers.pipelines.expressions import Evaluator
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 GIVEN = {"pipeline": {"parameters": {"Table": "Sale", "n": 42, "list": ["a", "b"], "o": {"k": "v"}}}}
 

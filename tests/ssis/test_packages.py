@@ -4,7 +4,7 @@ from zipfile import ZipFile
 import pytest
 
 from mssql_lineage.readers.ssis.formulas import text_of
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 from tests.ssis.building import (
     DTS,
     data_flow,

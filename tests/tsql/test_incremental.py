@@ -16,8 +16,7 @@ from mssql_lineage import Lineage
 from mssql_lineage.base import cache
 from mssql_lineage.config.aliases import Aliases
 from mssql_lineage.tsql import analysis
-from mssql_lineage.tsql.declarations import gather
-from mssql_lineage.tsql.incremental import fixed_point, pickles, storage, workers
+from mssql_lineage.tsql.incremental import fixed_point, pickles, secrets, storage, workers
 from mssql_lineage.tsql.incremental.traces import Tracer
 from mssql_lineage.tsql.syntax.scripts import Script
 from mssql_lineage.tsql.workspace import Workspace
@@ -86,8 +85,8 @@ def followed(monkeypatch):
 def with_cores(monkeypatch, cores):
     monkeypatch.setattr(fixed_point, "usable_cores", lambda: cores)
     monkeypatch.setattr(fixed_point, "LEAST_TOKENS", 0)
-    monkeypatch.setattr(gather, "usable_cores", lambda: cores)
-    monkeypatch.setattr(gather, "LEAST_SHARED", 0)
+    monkeypatch.setattr(secrets, "usable_cores", lambda: cores)
+    monkeypatch.setattr(secrets, "LEAST_SHARED", 0)
 
 
 def files_of(texts):

@@ -10,7 +10,7 @@ from sqlglot.optimizer.qualify import qualify
 from mssql_lineage.model.names import fold
 from mssql_lineage.readers.dbt.other_functions import as_plain_calls
 from mssql_lineage.readers.dialects import Make, as_tsql
-from mssql_lineage.tsql.syntax.tokens import RESERVED, Unreadable
+from mssql_lineage.tsql.syntax.words import RESERVED, Unreadable
 
 #: The columns of the tables that have all of theirs known, by folded schema and table.
 Columns = Mapping[tuple[str, str], list[str]]

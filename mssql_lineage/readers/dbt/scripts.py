@@ -11,7 +11,8 @@ from mssql_lineage.readers.dbt.manifest import Column, Manifest, Node
 from mssql_lineage.readers.dbt.other_engines import in_tsql
 from mssql_lineage.readers.dbt.projects import HOW_TO_COMPILE
 from mssql_lineage.tsql.syntax.scripts import Script
-from mssql_lineage.tsql.syntax.tokens import Unreadable, mentions_in
+from mssql_lineage.tsql.syntax.tokens import mentions_in
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 #: Tests that use only the column that they are on, so that their code need not be read.
 _PLAIN_TESTS = ("not_null", "unique", "accepted_values")

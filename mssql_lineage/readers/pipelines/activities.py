@@ -7,7 +7,7 @@ from typing import Any
 from mssql_lineage.readers.pipelines import copies, data_flow_activity, datasets, opaque, queries, sources
 from mssql_lineage.readers.pipelines.activity_step import ActivityStep
 from mssql_lineage.readers.pipelines.documents import part
-from mssql_lineage.tsql.syntax.tokens import HOLE, Unreadable
+from mssql_lineage.tsql.syntax.words import HOLE, Unreadable
 
 
 def _touches(step: ActivityStep) -> None:

@@ -16,7 +16,7 @@ from mssql_lineage.readers.pipelines.resources import Factory, Resource
 from mssql_lineage.readers.pipelines.values import Holes, as_text, plain
 from mssql_lineage.tsql.state.catalog import Catalog
 from mssql_lineage.tsql.state.step import Run
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 ANYTHING = Name("*", "*", "*", "*")
 

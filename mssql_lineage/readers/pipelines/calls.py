@@ -13,7 +13,7 @@ from mssql_lineage.readers.pipelines.activity_step import ActivityStep
 from mssql_lineage.readers.pipelines.documents import Json, get, parts, word
 from mssql_lineage.readers.pipelines.library import Library
 from mssql_lineage.readers.pipelines.resources import PIPELINE, Factory, Resource, arms_of
-from mssql_lineage.tsql.syntax.tokens import HOLE, Unreadable
+from mssql_lineage.tsql.syntax.words import HOLE, Unreadable
 
 
 @dataclass(eq=False)

@@ -17,7 +17,7 @@ from mssql_lineage.readers.pipelines.resources import activities_in
 from mssql_lineage.readers.pipelines.values import OneOf, SomeOf, as_text, bounded, identity, is_known
 from mssql_lineage.tsql.state.step import MOST_FOLLOWED, Run
 from mssql_lineage.tsql.statements.interpreter import new_run
-from mssql_lineage.tsql.syntax.tokens import HOLE, Unreadable
+from mssql_lineage.tsql.syntax.words import HOLE, Unreadable
 
 _RETURNED = "pipelineReturnValue"
 

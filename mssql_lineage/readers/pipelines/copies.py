@@ -12,7 +12,7 @@ from mssql_lineage.readers.pipelines.values import as_text
 from mssql_lineage.tsql.state import temporaries
 from mssql_lineage.tsql.state.values import NOTHING, Relation, mixed
 from mssql_lineage.tsql.statements import insert_checks
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 
 def _before(step: ActivityStep, settings: Json, sink: Dataset) -> None:

@@ -20,7 +20,7 @@ from mssql_lineage.readers.pipelines.values import as_text, plain
 from mssql_lineage.tsql.state.values import OPAQUE, Relation, Value, column_value, unknown_table
 from mssql_lineage.tsql.statements import targets
 from mssql_lineage.tsql.syntax.definitions import Context
-from mssql_lineage.tsql.syntax.tokens import HOLE, Parts, Unreadable
+from mssql_lineage.tsql.syntax.words import HOLE, Parts, Unreadable
 
 _FILE_KINDS = re.compile(
     r"DelimitedText|Parquet|Json|Avro|Orc|Xml|Excel|Binary|Iceberg|AzureBlob(FSFile)?|AzureDataLakeStoreFile"

@@ -11,7 +11,7 @@ from mssql_lineage.readers.pipelines.documents import get, word
 from mssql_lineage.readers.pipelines.syntax import BadExpression, Call, Expression, Literal, Member
 from mssql_lineage.readers.pipelines.values import Cell, Holes, OneOf, Row, SomeOf, bounded, is_known
 from mssql_lineage.tsql.state.values import NOTHING, Relation, Value
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 #: The ways in which one activity's undecided choices are combined.
 _MOST_COMBINATIONS = 64

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote, urljoin
 
 from mssql_lineage.base.limits import MAX_EXPRESSION_VALUE
 from mssql_lineage.readers.pipelines.values import Cell, as_text, identity, is_known
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 #: What a function raises for arguments that it does not take.
 FAILURES = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)

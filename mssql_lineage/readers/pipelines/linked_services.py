@@ -14,7 +14,7 @@ from mssql_lineage.readers.ssis.connections import address_of
 from mssql_lineage.server.connection_string import values_of
 from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE
 from mssql_lineage.tsql.syntax.definitions import Context
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 #: These match the types of linked services, datasets and sources alike.
 SPEAKS_TSQL = re.compile(

@@ -11,7 +11,7 @@ from mssql_lineage.readers.pipelines import sql
 from mssql_lineage.readers.pipelines.activity_step import ActivityStep
 from mssql_lineage.readers.pipelines.documents import get, part
 from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE
-from mssql_lineage.tsql.syntax.tokens import HOLE, Unreadable
+from mssql_lineage.tsql.syntax.words import HOLE, Unreadable
 
 _MOST_SHOWN = 5
 

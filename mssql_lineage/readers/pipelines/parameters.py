@@ -7,7 +7,7 @@ from typing import Any
 
 from mssql_lineage.readers.pipelines.documents import Json, get, word
 from mssql_lineage.tsql.syntax.passwords import SECRET_WORD
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 #: The name of a secret in Key Vault is no secret.
 _VAULT_NAME = re.compile("secret_?name", re.I)

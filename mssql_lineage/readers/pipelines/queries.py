@@ -9,7 +9,7 @@ from mssql_lineage.readers.pipelines.values import Row, SomeOf, as_text
 from mssql_lineage.tsql.state.rows import Rows
 from mssql_lineage.tsql.state.values import Relation
 from mssql_lineage.tsql.syntax.definitions import Context
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 
 def _listed(relation: Relation, known: Rows | None) -> list[Row] | SomeOf:

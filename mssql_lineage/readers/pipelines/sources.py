@@ -11,7 +11,7 @@ from mssql_lineage.readers.pipelines.datasets import Dataset
 from mssql_lineage.readers.pipelines.documents import Json, get, part, parts
 from mssql_lineage.readers.pipelines.values import as_text
 from mssql_lineage.tsql.state.values import OPAQUE, Relation
-from mssql_lineage.tsql.syntax.tokens import HOLE, Unreadable
+from mssql_lineage.tsql.syntax.words import HOLE, Unreadable
 
 _QUERIES = ("sqlReaderQuery", "oracleReaderQuery", "query", "sqlQuery")
 _IS_SQL = re.compile(rf"\s*(?:\(|--|/\*|{HOLE}|(?:SELECT|WITH)\b)", re.I)

@@ -25,7 +25,8 @@ from mssql_lineage.tsql.state.values import Relation, Value, mixed
 from mssql_lineage.tsql.statements import dynamic
 from mssql_lineage.tsql.syntax.batches import batches
 from mssql_lineage.tsql.syntax.definitions import Context, module_start
-from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Parts, Unreadable
+from mssql_lineage.tsql.syntax.tokens import Code
+from mssql_lineage.tsql.syntax.words import HOLE, Parts, Unreadable
 
 _PASTED = f"{HOLE}{TAG.pattern}?"
 #: A hole that is all of a string, or is compared with something, is a value. It cannot hide a name.

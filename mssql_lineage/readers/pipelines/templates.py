@@ -10,7 +10,7 @@ from mssql_lineage.readers.pipelines.documents import Json, Placed, get, line_of
 from mssql_lineage.readers.pipelines.expressions import Evaluator
 from mssql_lineage.readers.pipelines.resources import Resource
 from mssql_lineage.readers.pipelines.values import as_text
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 _KINDS = {
     "pipelines": resources.PIPELINE,

@@ -10,7 +10,7 @@ from mssql_lineage.readers.pipelines.activity_step import ActivityStep
 from mssql_lineage.readers.pipelines.documents import get, part
 from mssql_lineage.readers.pipelines.values import as_text, is_known
 from mssql_lineage.tsql.state.values import Relation, Value, mixed, table_level
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 #: Each column of the sink with its value. An empty name stands for columns that are not known.
 Pairs = list[tuple[str, Value]]

@@ -8,7 +8,7 @@ from mssql_lineage.readers.pipelines.expressions import Evaluator
 from mssql_lineage.readers.pipelines.resources import TRIGGER, Factory
 from mssql_lineage.readers.pipelines.values import as_text
 from mssql_lineage.tsql.jobs.schedules import every
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 _MOST_TIMES = 12
 _OCCURRENCES = {"1": "first", "2": "second", "3": "third", "4": "fourth", "5": "fifth", "-1": "last"}

@@ -9,7 +9,7 @@ from typing import Any
 
 from mssql_lineage.base.limits import MAX_EXPRESSION_VALUE, MAX_SQL_TEXTS
 from mssql_lineage.tsql.state.values import NOTHING, Relation, Value, mixed
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 #: A private character after a hole says which columns fill it.
 _FIRST_TAG, _TAGS = 0x100000, 0xFFFE

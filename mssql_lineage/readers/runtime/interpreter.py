@@ -15,7 +15,8 @@ from mssql_lineage.tsql.state.values import Relation
 from mssql_lineage.tsql.syntax.definitions import Context, Module
 from mssql_lineage.tsql.syntax.literals import with_blank_literals
 from mssql_lineage.tsql.syntax.splitter import simple_statements
-from mssql_lineage.tsql.syntax.tokens import Code, Unreadable
+from mssql_lineage.tsql.syntax.tokens import Code
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 # Control flow is reported without its body, a definition runs nothing, and INSERT BULK has the client's rows.
 _IDLE = re.compile(
@@ -31,7 +32,7 @@ def _declarations(module: Module) -> list[str]:
     """Its table variables and #tables. No capture shows the first, and Query Store shows neither."""
     spans = (statement.span for statement in simple_statements(module.body))
     return [
-        with_blank_literals(span.code.text[span.code.starts[span.at] : span.code.ends[span.end - 1] + 1])
+        with_blank_literals(span.source())
         for span in spans
         if (span.peek() == "DECLARE" and "TABLE" in span.words[:4])
         or (span.words[:2] == ["CREATE", "TABLE"] and span.peek(2).startswith("#"))

@@ -9,7 +9,8 @@ from mssql_lineage.model.names import Name, fold
 from mssql_lineage.readers.runtime.calls import Call
 from mssql_lineage.tsql.state.catalog import Catalog
 from mssql_lineage.tsql.syntax.literals import with_blank_literals
-from mssql_lineage.tsql.syntax.tokens import NUMBER, STRING, Code, Unreadable
+from mssql_lineage.tsql.syntax.tokens import Code
+from mssql_lineage.tsql.syntax.words import NUMBER, STRING, Unreadable
 
 #: The database, schema and name of each module, by its ids, as the server gives them.
 Known = Mapping[tuple[int, int], tuple[str, str, str]]

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from mssql_lineage.tsql.syntax.definitions import module_start
-from mssql_lineage.tsql.syntax.tokens import Code, Unreadable
+from mssql_lineage.tsql.syntax.tokens import Code
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 
 class Column(NamedTuple):

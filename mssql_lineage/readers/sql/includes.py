@@ -11,6 +11,7 @@ from mssql_lineage.model.names import fold
 from mssql_lineage.model.reading import Problem
 from mssql_lineage.readers.code_folder import CodeFolder, joined
 from mssql_lineage.readers.sql.ddl import bracketed
+from mssql_lineage.tsql.syntax.comments import comment_end
 from mssql_lineage.tsql.syntax.scripts import Script
 
 _DIRECTIVE = re.compile(
@@ -21,7 +22,6 @@ _DIRECTIVE = re.compile(
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 _VARIABLE = re.compile(r"\$\(([\w-]+)\)")
-_COMMENT_MARK = re.compile(r"/\*|\*/")
 _WORD = re.compile(r'(?:"[^"]*"|[^\s"])+')
 
 
@@ -56,11 +56,8 @@ def directives(text: str) -> Iterator[Directive]:
         elif found["command"]:
             words = _WORD.findall(re.split(r"\s--", found["rest"])[0])
             yield Directive(found["command"].lower(), [word.replace('"', "") for word in words], line)
-        depth = int(found[0] == "/*")
-        while depth and (mark := _COMMENT_MARK.search(text, at)):
-            at, depth = mark.end(), depth + (1 if mark[0] == "/*" else -1)
-        if depth:
-            return
+        elif found[0] == "/*":
+            at = comment_end(text, at) or len(text)
 
 
 def folded(variables: Mapping[str, str]) -> dict[str, str]:

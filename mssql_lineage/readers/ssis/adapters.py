@@ -14,7 +14,7 @@ from mssql_lineage.readers.ssis.variables import CONSTANT
 from mssql_lineage.tsql.state.scope import column_of
 from mssql_lineage.tsql.state.values import NOTHING, OPAQUE, Relation, Sources, Value, mixed
 from mssql_lineage.tsql.statements import insert_checks, targets
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 #: The property that names the rows, for each AccessMode. The others keep stale values.
 _OLE_DB = {"0": "openrowset", "1": "openrowsetvariable", "2": "sqlcommand", "3": "sqlcommandvariable"}

@@ -9,7 +9,7 @@ from mssql_lineage.readers.dialects import Make, make_of
 from mssql_lineage.readers.ssis.documents import property_expressions
 from mssql_lineage.readers.ssis.variables import Variables
 from mssql_lineage.server.connection_string import values_of
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 _SERVER = ("data source", "server", "address", "addr", "network address", "host", "dsn", "dbq")
 _DATABASE = ("initial catalog", "database")

@@ -17,7 +17,7 @@ from mssql_lineage.readers.ssis.tasks import Shared, Task
 from mssql_lineage.readers.ssis.variables import Variables
 from mssql_lineage.tsql.state.values import NOTHING, mixed
 from mssql_lineage.tsql.statements import targets
-from mssql_lineage.tsql.syntax.tokens import HOLE, Unreadable
+from mssql_lineage.tsql.syntax.words import HOLE, Unreadable
 
 _USES_DATABASE = re.compile(r"(Sql|OleDb|Odbc)(Command|BulkCopy|DataAdapter)")
 _MOVES_DATA = re.compile(r"Transfer(SqlServerObjects|Database)|DataFactory|AzureSqlDW|AzureSynapse", re.I)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 #: A column's lineage id, as a property holds it.
 COLUMN = re.compile(r"#\{([^\n]{1,2000}?(?:\]|:invalid))\}")

@@ -11,7 +11,7 @@ from mssql_lineage.readers.ssis.documents import properties, property_expression
 from mssql_lineage.readers.ssis.streams import Component, Stream
 from mssql_lineage.readers.ssis.tasks import Task
 from mssql_lineage.readers.ssis.transforms import Outputs
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 #: Each one's name, that name in `contactInfo`, and the start of its GUID in SQL Server 2012.
 _KINDS: dict[Callable[[Component], Outputs], str] = {

@@ -13,7 +13,7 @@ from mssql_lineage.tsql.state.scope import column_of
 from mssql_lineage.tsql.state.texts import Text
 from mssql_lineage.tsql.state.values import NOTHING, OPAQUE, Value
 from mssql_lineage.tsql.syntax.scripts import Script
-from mssql_lineage.tsql.syntax.tokens import HOLE, Unreadable
+from mssql_lineage.tsql.syntax.words import HOLE, Unreadable
 
 _DEFINES = re.compile(r"\b(?:CREATE|ALTER)\s+(?:PROC|FUNCTION|TRIGGER|VIEW|SYNONYM|TABLE\s+(?!\[?#))", re.I)
 

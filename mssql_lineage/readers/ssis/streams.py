@@ -14,7 +14,7 @@ from mssql_lineage.readers.ssis.tasks import Task
 from mssql_lineage.readers.ssis.variables import CONSTANT
 from mssql_lineage.tsql.state.values import NOTHING, Relation, Sources, Value, joined, mixed
 from mssql_lineage.tsql.syntax.passwords import without_settings
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,8 @@ from mssql_lineage.tsql.statements import interpreter
 from mssql_lineage.tsql.syntax.batches import batches, expanded
 from mssql_lineage.tsql.syntax.definitions import Context
 from mssql_lineage.tsql.syntax.splitter import split
-from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Unreadable
+from mssql_lineage.tsql.syntax.tokens import Code
+from mssql_lineage.tsql.syntax.words import HOLE, Unreadable
 
 _ODBC_CALL = re.compile(r"\A\s*\{\s*(\?\s*=)?\s*call\s+([^(}]+)(?:\((.*)\))?\s*\}\s*\Z", re.I | re.S)
 #: Joins a workbook's database and schema, while its sheets pass for tables of a database.

@@ -8,7 +8,7 @@ from mssql_lineage.model.names import Name, fold
 from mssql_lineage.readers.ssis import formulas
 from mssql_lineage.readers.ssis.documents import is_true, properties
 from mssql_lineage.tsql.state.values import NOTHING, Relation, Value, mixed
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 #: Stands for a value that no column gives. It has no system, so it makes no flow by itself.
 CONSTANT = Name("", table="constant")

@@ -11,7 +11,8 @@ from mssql_lineage.tsql.constants.grammar import Unknown
 from mssql_lineage.tsql.state.rows import Cell, Row, Rows
 from mssql_lineage.tsql.syntax.columns import Column, is_column
 from mssql_lineage.tsql.syntax.noise import skip_hints
-from mssql_lineage.tsql.syntax.tokens import HOLE, NUMBER, STRING, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import HOLE, NUMBER, STRING
 
 
 def empty(columns: Sequence[Column]) -> Rows:

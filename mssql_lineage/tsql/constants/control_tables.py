@@ -13,7 +13,8 @@ from mssql_lineage.tsql.state.rows import Row, Rows, Write
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.syntax.columns import Column, columns_of
 from mssql_lineage.tsql.syntax.splitter import Simple, simple_statements, split
-from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Parts, Span
+from mssql_lineage.tsql.syntax.tokens import Code, Span
+from mssql_lineage.tsql.syntax.words import HOLE, Parts
 
 _DEEPEST = 4
 #: Rows times the UPDATEs that may change them.

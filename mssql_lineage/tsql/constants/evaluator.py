@@ -11,7 +11,7 @@ from mssql_lineage.tsql.state import run_time_names
 from mssql_lineage.tsql.state.rows import Cell, Rows
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.strings import LONGEST
-from mssql_lineage.tsql.syntax.tokens import HOLE, Parts
+from mssql_lineage.tsql.syntax.words import HOLE, Parts
 
 #: Rows that one statement may look at.
 _MOST_ROWS = 50_000

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.syntax.noise import skip_hints
-from mssql_lineage.tsql.syntax.tokens import NUMBER, STAR, STRING, Span, Unreadable
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import NUMBER, STAR, STRING, Unreadable
 
 #: Its kind, then its operands.
 Node = tuple[Any, ...]

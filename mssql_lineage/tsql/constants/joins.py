@@ -7,7 +7,7 @@ from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.constants import system_views
 from mssql_lineage.tsql.constants.evaluator import Evaluator, Place
 from mssql_lineage.tsql.constants.grammar import Joined, Node, Unknown, walk
-from mssql_lineage.tsql.constants.scalars import is_hole
+from mssql_lineage.tsql.constants.scalars import compare, is_hole
 from mssql_lineage.tsql.state.rows import Cell, Row, Rows
 
 
@@ -71,6 +71,17 @@ def _kept(known: Evaluator, places: Sequence[Place], tests: Sequence[Node]) -> I
             yield place._replace(is_certain=False)
 
 
+def _looked_up(rows: Rows, alias: str, tests: Sequence[Node]) -> Rows:
+    """Without those that fail a `column = constant`. A seed may look up a key so for each of its rows."""
+    for test in tests:
+        match test:
+            case ("compare", "=", ("column", qualifier, name), ("constant", cell)):
+                if qualifier in ((), (alias,)) and rows.names.count(name) == 1:
+                    at = rows.names.index(name)
+                    rows = rows._replace(rows=tuple(r for r in rows.rows if compare("=", r.cells[at], cell)))
+    return rows
+
+
 def places_in(known: Evaluator, waiting: list[Joined], tests: list[Node], at: Place) -> Iterator[Place]:
     """A nested loop join. Inner joins start from the view that a condition pins to one table."""
     if not waiting:
@@ -90,6 +101,8 @@ def places_in(known: Evaluator, waiting: list[Joined], tests: list[Node], at: Pl
     _, n, wanted = min(choices, key=lambda each: each[:2])
     joined, rest = waiting[n], waiting[:n] + waiting[n + 1 :]
     rows = _source(known, joined, wanted, at)
+    if len(waiting) == 1 and not (at.tables or joined.is_optional):
+        rows = _looked_up(rows, joined.alias, tests)
     places = [
         at._replace(
             tables={**at.tables, joined.alias: dict(zip(rows.names, row.cells, strict=True))},

@@ -10,7 +10,7 @@ from mssql_lineage.tsql.state import strings
 from mssql_lineage.tsql.state.rows import Cell
 from mssql_lineage.tsql.state.run_time_names import is_suffixed
 from mssql_lineage.tsql.state.texts import Text
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 INTEGERS = frozenset("INT INTEGER BIGINT SMALLINT TINYINT BIT".split())
 _STRINGS = frozenset("VARCHAR NVARCHAR CHAR NCHAR SYSNAME TEXT NTEXT".split())

@@ -9,7 +9,7 @@ from mssql_lineage.tsql.constants.evaluator import Evaluator, Place
 from mssql_lineage.tsql.constants.grammar import Node, Select, Unknown, walk
 from mssql_lineage.tsql.constants.scalars import is_hole, sort_key
 from mssql_lineage.tsql.state.rows import Row, Rows
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 
 def _order(select: Select) -> list[tuple[Node, bool]]:

@@ -10,7 +10,8 @@ from mssql_lineage.tsql.state import run_time_names, temporaries
 from mssql_lineage.tsql.state.rows import Cell, Row, Rows
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.syntax.columns import BUILT_IN_TYPES, Column
-from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Parts
+from mssql_lineage.tsql.syntax.tokens import Code
+from mssql_lineage.tsql.syntax.words import HOLE, Parts
 
 _OF_COLUMNS = (
     "object_id name column_id is_identity is_computed is_nullable is_hidden user_type_id system_type_id"

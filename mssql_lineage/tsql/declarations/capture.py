@@ -5,7 +5,8 @@ from mssql_lineage.tsql.queries.changes import capture_instance
 from mssql_lineage.tsql.state.catalog import Catalog
 from mssql_lineage.tsql.syntax.columns import Column
 from mssql_lineage.tsql.syntax.definitions import Context
-from mssql_lineage.tsql.syntax.tokens import STRING, Code, Span
+from mssql_lineage.tsql.syntax.tokens import Code, Span
+from mssql_lineage.tsql.syntax.words import STRING
 
 _PARAMETERS = """@source_schema @source_name @capture_instance @supports_net_changes @role_name @index_name
 @captured_column_list""".split()

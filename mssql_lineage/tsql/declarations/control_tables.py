@@ -12,7 +12,7 @@ from mssql_lineage.tsql.state.rows import Write
 from mssql_lineage.tsql.state.temporaries import is_temporary
 from mssql_lineage.tsql.syntax.definitions import Context
 from mssql_lineage.tsql.syntax.splitter import WRITES, Simple, Statement, simple_statements
-from mssql_lineage.tsql.syntax.tokens import STRING, Parts, Span, Unreadable
+from mssql_lineage.tsql.syntax.words import STRING, Parts, Unreadable
 
 #: In tokens. A table with more code than this is reference data.
 _LARGEST = 50_000
@@ -25,10 +25,6 @@ class _Found(NamedTuple):
     statements: list[Simple]
     context: Context
     in_module: bool
-
-
-def _text(span: Span) -> str:
-    return span.code.text[span.code.starts[span.at] : span.code.ends[span.end - 1] + 1]
 
 
 def _target(statement: Simple) -> Parts:
@@ -84,7 +80,7 @@ def note_seeds(bodies: Iterable[Body], shortened: Container[str], catalog: Catal
         kept = []
         if sum(each.span.end - each.span.at for each in statements) <= _LARGEST:
             kept = [
-                Write("\n;".join(_text(each.span) for each in own), context, in_module)
+                Write("\n;".join(each.span.source() for each in own), context, in_module)
                 for _, own, context, in_module in writes
             ]
         if not kept or any(each.context.file in shortened for each in writes):

@@ -3,13 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from mssql_lineage.base.forks import in_copies, usable_cores
 from mssql_lineage.base.limits import MAX_LOOSE_SQL
 from mssql_lineage.model.catalog import process_names
 from mssql_lineage.model.names import Name
@@ -23,8 +21,9 @@ from mssql_lineage.tsql.syntax.runs import without_long_runs
 from mssql_lineage.tsql.syntax.scripts import Script
 from mssql_lineage.tsql.syntax.seeds import without_seeds
 from mssql_lineage.tsql.syntax.splitter import Simple, Statement, module_pieces, simple_statements, split
-from mssql_lineage.tsql.syntax.tokens import STRING, Code, Span, Unreadable, mentions_in
+from mssql_lineage.tsql.syntax.tokens import Code, Span, mentions_in
 from mssql_lineage.tsql.syntax.unclosed import unclosed_at
+from mssql_lineage.tsql.syntax.words import STRING, Unreadable
 
 _DEFINES = re.compile(
     r"\b(?:CREATE|ALTER)\s+(?:PROC(?:EDURE)?|FUNCTION|TRIGGER|VIEW)\s+((?:\[[^\]\n]+\]|[\w$#]+|\.)+)", re.I
@@ -34,8 +33,6 @@ _MAY_DEFINE = re.compile(
     r"(?:CREATE|ALTER)\s+(?:PROC|FUNCTION|TRIGGER|VIEW|SYNONYM|TYPE|TABLE\s+[^#\s])", re.I
 )
 _TABLES = re.compile(r"(?:INTO|INSERT|UPDATE|MERGE|USING|FROM|JOIN)\s+((?:\[[^\]\n]{1,128}\]|[\w.])+)", re.I)
-#: In characters. Less code than this is not shared among cores.
-LEAST_SHARED = 1_000_000
 _IDLE = frozenset("PRINT GRANT DENY REVOKE RAISERROR BEGIN COMMIT ROLLBACK DROP".split())
 
 
@@ -61,10 +58,6 @@ class Codebase:
     def processes(self) -> set[str]:
         """Those of its modules."""
         return {module.context.process for module in self.modules}
-
-
-def cores_for(texts: Iterable[str]) -> int:
-    return usable_cores() if sum(map(len, texts)) >= LEAST_SHARED else 1
 
 
 def process_of(name: Name) -> str:
@@ -204,15 +197,13 @@ def gather(scripts: Iterable[Script], schema: Schema) -> Codebase:
             codebase.migrations.add(script.file)
         gatherers.append(_Gatherer(script._replace(text=""), schema, codebase))
     too_long = _over_the_limit(texts)
-    wanted = [text for at, text in enumerate(texts) if at not in too_long]
-    with closing(in_copies(tokenized, wanted, cores_for(wanted))) as tokens:
-        for at, (gatherer, text) in enumerate(zip(gatherers, texts, strict=True)):
-            if at in too_long:
-                gatherer.unread(_too_long(text), 1, "", mentions_in(" ".join(set(_TABLES.findall(text)))))
-            else:
-                gatherer.read(next(tokens))
-            if gatherer.batches:
-                codebase.scripts.append(gatherer.batches)
+    for at, (gatherer, text) in enumerate(zip(gatherers, texts, strict=True)):
+        if at in too_long:
+            gatherer.unread(_too_long(text), 1, "", mentions_in(" ".join(set(_TABLES.findall(text)))))
+        else:
+            gatherer.read(tokenized(text))
+        if gatherer.batches:
+            codebase.scripts.append(gatherer.batches)
     # Of one feed's definitions of an object, the last counts, unless a later script of it drops the object.
     last = [module for module in codebase.modules if schema.catalog.modules.get(module.name.key) is module]
     _qualify_namesakes(list(schema.catalog.modules.values()))

@@ -13,7 +13,7 @@ from mssql_lineage.tsql.state.step import Run
 from mssql_lineage.tsql.state.values import Mention, Relation, Sources, Value, mixed
 from mssql_lineage.tsql.syntax.columns import Column
 from mssql_lineage.tsql.syntax.definitions import Module
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 _DEEPEST_VIEW = 32
 

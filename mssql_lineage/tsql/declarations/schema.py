@@ -16,7 +16,8 @@ from mssql_lineage.tsql.syntax.definitions import Context, Module, Table
 from mssql_lineage.tsql.syntax.drops import column_drops, without_helpers
 from mssql_lineage.tsql.syntax.scripts import Script
 from mssql_lineage.tsql.syntax.splitter import MODULES, Simple
-from mssql_lineage.tsql.syntax.tokens import STRING, Code, Span
+from mssql_lineage.tsql.syntax.tokens import Code, Span
+from mssql_lineage.tsql.syntax.words import STRING
 
 #: A default may be added and dropped apart from its column, as a key is.
 _KINDS = KEYS | {"DEFAULT": "default"}

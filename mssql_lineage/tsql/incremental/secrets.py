@@ -7,8 +7,7 @@ the rows of a ##table, holds texts as they are, from its own code or from any ot
 import re
 from functools import cached_property
 
-from mssql_lineage.base.forks import in_copies
-from mssql_lineage.tsql.declarations.gather import cores_for
+from mssql_lineage.base.forks import in_copies, usable_cores
 from mssql_lineage.tsql.incremental.traces import Unit
 from mssql_lineage.tsql.state.fingerprints import Fingerprints
 from mssql_lineage.tsql.state.journal import Entry
@@ -20,6 +19,8 @@ from mssql_lineage.tsql.syntax.tokens import Code
 _WORD = re.compile(r"""[^\s'"=;\\]+""")
 #: A word no longer than this, such as an alias beside a masked string, is part of many others.
 _LONGEST_BY_CHANCE = 4
+#: In characters. Less code than this is not shared among cores.
+LEAST_SHARED = 1_000_000
 
 
 def _hidden_words(code: Code) -> set[str]:
@@ -43,7 +44,7 @@ class Secrets:
     @cached_property
     def _words(self) -> set[str]:
         codes = list({span.code for unit in self._units for span in unit.spans})
-        cores = cores_for(code.text for code in codes)
+        cores = usable_cores() if sum(len(code.text) for code in codes) >= LEAST_SHARED else 1
         return set().union(*in_copies(_hidden_words, codes, cores))
 
     def are_in(self, unit: Unit, entries: list[Entry]) -> bool:

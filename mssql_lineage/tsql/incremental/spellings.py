@@ -8,7 +8,8 @@ from collections.abc import Iterable
 
 from mssql_lineage.tsql.state.catalog import Catalog
 from mssql_lineage.tsql.syntax.definitions import Context
-from mssql_lineage.tsql.syntax.tokens import NAME, Parts, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import NAME, Parts
 
 _BEFORE_A_TABLE = frozenset(("FROM", "JOIN", "INTO", "UPDATE"))
 

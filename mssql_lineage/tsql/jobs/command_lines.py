@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 _DOUBLE, _SINGLE = r'"(?:\\"(?!\s|$)|""|[^"])*+"', r"'(?:''|[^'])*+'"
 #: SSMS writes an option of dtexec as "\"text\"".

@@ -14,7 +14,8 @@ from mssql_lineage.tsql.state.catalog import Catalog
 from mssql_lineage.tsql.state.job_calls import JobCall
 from mssql_lineage.tsql.state.outcome import Place
 from mssql_lineage.tsql.state.step import Run
-from mssql_lineage.tsql.syntax.tokens import HOLE, shown
+from mssql_lineage.tsql.syntax.tokens import shown
+from mssql_lineage.tsql.syntax.words import HOLE
 
 #: What SSMS writes for none.
 _NO_DESCRIPTION = "No description available."

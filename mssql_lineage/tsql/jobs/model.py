@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from mssql_lineage.tsql.state.job_calls import Command
 from mssql_lineage.tsql.state.outcome import Place
-from mssql_lineage.tsql.syntax.tokens import HOLE, shown
+from mssql_lineage.tsql.syntax.tokens import shown
+from mssql_lineage.tsql.syntax.words import HOLE
 
 #: What follows a step: the values of `on_success_action` and `on_fail_action`.
 QUIT, NEXT, GO_TO = 1, 3, 4

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.jobs.model import Job, JobStep, number
 from mssql_lineage.tsql.state.job_calls import JobCall
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 
 class Author(NamedTuple):

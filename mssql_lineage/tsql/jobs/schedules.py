@@ -1,7 +1,8 @@
 """Puts a schedule into words, from the columns of msdb's sysschedules."""
 
 from mssql_lineage.tsql.jobs.model import number
-from mssql_lineage.tsql.syntax.tokens import HOLE, shown
+from mssql_lineage.tsql.syntax.tokens import shown
+from mssql_lineage.tsql.syntax.words import HOLE
 
 Values = dict[str, str]
 

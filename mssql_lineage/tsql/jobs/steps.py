@@ -19,7 +19,8 @@ from mssql_lineage.tsql.syntax import batches
 from mssql_lineage.tsql.syntax.definitions import Context, module_start
 from mssql_lineage.tsql.syntax.passwords import without_settings
 from mssql_lineage.tsql.syntax.splitter import split
-from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Unreadable, mentions_in
+from mssql_lineage.tsql.syntax.tokens import Code, mentions_in
+from mssql_lineage.tsql.syntax.words import HOLE, Unreadable
 
 VERB = "JOB STEP"
 _NUMBERS = "JOBID|STEPID|STEPCT|DATE|TIME|STRTDT|STRTTM|A-ERR|A-SEV"

@@ -8,7 +8,8 @@ from mssql_lineage.tsql.queries import expressions
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.values import Mention, Relation, Sources, Value, joined, mixed
 from mssql_lineage.tsql.syntax.parsing import position
-from mssql_lineage.tsql.syntax.tokens import NUMBER, STARTERS, Code, Span
+from mssql_lineage.tsql.syntax.tokens import Code, Span
+from mssql_lineage.tsql.syntax.words import NUMBER, STARTERS
 
 _AFTER = STARTERS | frozenset(
     """WHERE GROUP HAVING ORDER UNION EXCEPT INTERSECT FOR OPTION JOIN INNER FULL CROSS OUTER ON WHEN PIVOT

@@ -12,7 +12,8 @@ from mssql_lineage.tsql.state.texts import Text, new_choice
 from mssql_lineage.tsql.state.values import NOTHING, Value, either, mixed
 from mssql_lineage.tsql.syntax import parsing
 from mssql_lineage.tsql.syntax.parsing import position
-from mssql_lineage.tsql.syntax.tokens import HOLE, NAME, NUMBER, STAR, STRING, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import HOLE, NAME, NUMBER, STAR, STRING
 
 NULL = Value(texts=())
 

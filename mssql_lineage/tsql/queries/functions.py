@@ -13,7 +13,7 @@ from mssql_lineage.tsql.state.scope import Scope, Source
 from mssql_lineage.tsql.state.values import NOTHING, Sources, Value, mixed
 from mssql_lineage.tsql.syntax.definitions import Module
 from mssql_lineage.tsql.syntax.parsing import position
-from mssql_lineage.tsql.syntax.tokens import HOLE, NUMBER, STRING, Parts
+from mssql_lineage.tsql.syntax.words import HOLE, NUMBER, STRING, Parts
 
 _XML_METHODS = frozenset(("value", "query", "exist", "nodes", "modify"))
 #: Those of hierarchyid and of the spatial types.

@@ -25,7 +25,8 @@ from mssql_lineage.tsql.state.values import (
 from mssql_lineage.tsql.syntax import parsing
 from mssql_lineage.tsql.syntax.parsing import position, select_text
 from mssql_lineage.tsql.syntax.splitter import NOT_CTES
-from mssql_lineage.tsql.syntax.tokens import HOLE, NUMBER, STAR, STRING, Code, Parts, Span
+from mssql_lineage.tsql.syntax.tokens import Code, Span
+from mssql_lineage.tsql.syntax.words import HOLE, NUMBER, STAR, STRING, Parts
 
 _MOST_ROUNDS = 50
 

@@ -16,7 +16,8 @@ from mssql_lineage.tsql.state.values import OPAQUE, Relation, Value, joined, mix
 from mssql_lineage.tsql.syntax.constraints import take_list
 from mssql_lineage.tsql.syntax.definitions import Context
 from mssql_lineage.tsql.syntax.parsing import position
-from mssql_lineage.tsql.syntax.tokens import HOLE, STRING, Code, Parts, Span, Unreadable
+from mssql_lineage.tsql.syntax.tokens import Code, Span
+from mssql_lineage.tsql.syntax.words import HOLE, STRING, Parts, Unreadable
 
 _DB2_DURATION = re.compile(
     r"([-+]\s*\d+|\))\s+(?:year|month|day|hour|minute|second)s?\b(?!\s*(?:[(,]|FROM\b))", re.I

@@ -13,7 +13,8 @@ from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import NOTHING, OPAQUE, Relation, Sources, joined, mixed, side_by_side
 from mssql_lineage.tsql.syntax.drops import column_drops
 from mssql_lineage.tsql.syntax.parsing import position
-from mssql_lineage.tsql.syntax.tokens import HOLE, Parts, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import HOLE, Parts
 
 
 def report_unknown_columns(step: Step, relation: Relation) -> None:

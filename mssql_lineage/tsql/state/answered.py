@@ -10,7 +10,8 @@ from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.state.outcome import Outcome
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.values import Relation
-from mssql_lineage.tsql.syntax.tokens import HOLE, STRING, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import HOLE, STRING
 
 #: For one text of a query.
 _MOST_KEPT = 4
@@ -23,10 +24,6 @@ class Answers(NamedTuple):
     recent: list[tuple[list[object], Relation, Outcome]]
 
 
-def _text(span: Span) -> str:
-    return span.code.text[span.code.starts[span.at] : span.code.ends[span.end - 1] + 1]
-
-
 def _local_names(span: Span) -> set[str]:
     tokens = zip(span.words, span.code.parts[span.at : span.end], strict=True)
     return {
@@ -37,7 +34,7 @@ def _local_names(span: Span) -> set[str]:
 def _inputs(names: set[str], span: Span, scope: Scope) -> list[object]:
     frame = scope.step.frame
     inputs: list[object] = [(frame.get(name), frame.deferred_faults.get(name)) for name in names]
-    if HOLE in _text(span):
+    if HOLE in span.source():
         inputs += [frame.sql_text_value[:3], span.code.text.count(HOLE) == 1]
     return inputs
 
@@ -50,7 +47,7 @@ def once(query: Span, scope: Scope, follow: Callable[[], Relation]) -> Relation:
         return follow()
     span = step.span if scope.ctes else query
     key = (
-        _text(span),
+        span.source(),
         frame.context,
         step.outcome.place,
         step.callee,

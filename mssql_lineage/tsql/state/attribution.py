@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import NOTHING, Relation, Value, column_value, mixed
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 NO_COLUMNS = frozenset(("identitycol", "rowguidcol"))
 

@@ -11,7 +11,7 @@ from mssql_lineage.tsql.state.rows import Write
 from mssql_lineage.tsql.state.values import Relation, column_value, unknown_table
 from mssql_lineage.tsql.syntax.columns import Column
 from mssql_lineage.tsql.syntax.definitions import Context, Module, Table
-from mssql_lineage.tsql.syntax.tokens import Parts
+from mssql_lineage.tsql.syntax.words import Parts
 
 #: Stands for the database that a login on another server starts in.
 DEFAULT_DATABASE = "(default)"

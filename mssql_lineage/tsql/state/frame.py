@@ -12,7 +12,8 @@ from mssql_lineage.tsql.state.rows import Rows
 from mssql_lineage.tsql.state.texts import new_choice
 from mssql_lineage.tsql.state.values import NOTHING, Relation, Value, either, either_relation
 from mssql_lineage.tsql.syntax.definitions import Context, Module, Table
-from mssql_lineage.tsql.syntax.tokens import NAME, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import NAME
 
 #: A test with one of these may change while its variables do not.
 _UNSTEADY = frozenset((NAME, "SELECT", "OBJECT_ID", "COL_LENGTH", "GETDATE", "RAND"))

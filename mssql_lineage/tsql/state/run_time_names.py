@@ -1,6 +1,7 @@
 """Stands in for what only a server knows of a name: its id, and a suffix such as a batch's number."""
 
 import re
+from itertools import pairwise
 from zlib import crc32
 
 from mssql_lineage.model.names import Name, fold
@@ -8,14 +9,14 @@ from mssql_lineage.tsql.state import temporaries, unread
 from mssql_lineage.tsql.state.frame import Temporary
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.texts import Text
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 #: A private character after a hole says which expression gave it.
 _FIRST_TAG, _TAGS = 0xF0000, 0xFFFE
 _TAG = re.compile("[\U000f0000-\U000ffffd]")
 _LETTER = f"(?:[\\w#$]|{HOLE}{_TAG.pattern})"
 _NAME_END = re.compile(f"(?:#{_LETTER}*|_)\\Z")
-_UNTAGGED = re.compile(f"(?:#\\w*|_){HOLE}(?!{_TAG.pattern})")
+_BEFORE_SUFFIX = re.compile(r"(?:#\w*|_)\Z")
 _TABLE = re.compile(
     rf"(?<![\w#$@.\]{HOLE}])(?P<makes>(?:CREATE\s+TABLE|INTO)\s++(?:/\*.{{0,200}}?\*/\s++)?)?"
     rf"(?P<owner>(?:(?:\w*+|\[\w++\])\.){{0,2}})(?P<bracket>\[)?(?P<name>{_LETTER}++)(?(bracket)\])(?![.{HOLE}])",
@@ -45,7 +46,8 @@ def ends_in_name(text: str) -> bool:
 
 
 def lacks_suffix(text: str) -> bool:
-    return HOLE in text and bool(_UNTAGGED.search(text, 0, text.rfind(HOLE) + 2))
+    pieces = text.split(HOLE)
+    return any(_BEFORE_SUFFIX.search(a[-128:]) and not _TAG.match(b) for a, b in pairwise(pieces))
 
 
 def is_suffixed(text: str) -> bool:

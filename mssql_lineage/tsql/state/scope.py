@@ -13,7 +13,8 @@ from mssql_lineage.tsql.state.attribution import column_of as column_of
 from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import NOTHING, Relation, Value, mixed, side_by_side
-from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Parts
+from mssql_lineage.tsql.syntax.tokens import Code
+from mssql_lineage.tsql.syntax.words import HOLE, Parts
 
 #: In a query for another server, these are no columns.
 _OF_ORACLE = frozenset(("sysdate", "systimestamp", "rownum"))

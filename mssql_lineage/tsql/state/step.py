@@ -17,7 +17,8 @@ from mssql_lineage.tsql.state.outcome import Outcome, Place
 from mssql_lineage.tsql.state.values import Mention, Relation, Sources, Value
 from mssql_lineage.tsql.syntax.definitions import Module
 from mssql_lineage.tsql.syntax.splitter import Statement
-from mssql_lineage.tsql.syntax.tokens import HOLE, Parts, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import HOLE, Parts
 
 #: Statements that one procedure or script may have followed for it in others, and in dynamic SQL.
 MOST_FOLLOWED = 10_000

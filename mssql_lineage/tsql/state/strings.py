@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 
-from mssql_lineage.tsql.state.texts import UNKNOWN_TEXT, Text, widened
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.state.texts import UNKNOWN_TEXT, Text, in_lower_case, widened
+from mssql_lineage.tsql.syntax.words import HOLE
 
 Texts = tuple[Text, ...]
 
@@ -50,13 +50,26 @@ def glued(first: str, second: str) -> str:
 
 def _plus(first: str, second: str) -> str:
     """Two numbers may be a sum, which is not worked out."""
-    return HOLE if all(text.isdigit() or text == HOLE for text in (first, second)) else glued(first, second)
+    is_sum = (first.isdigit() or first == HOLE) and (second.isdigit() or second == HOLE)
+    return HOLE if is_sum else glued(first, second)
+
+
+def _is_one(texts: Texts) -> bool:
+    return len(texts) == 1 and not texts[0].arms
 
 
 def added(operands: Sequence[Texts]) -> Texts:
     if all(texts == UNKNOWN_TEXT for texts in operands):
         return UNKNOWN_TEXT
-    return reduce(lambda first, second: _paired(first, second, _plus), operands)
+    # Plain pieces are joined first, and not to each of many texts in turn. After a word, no `+` is a sum.
+    runs = [operands[0]]
+    for texts in operands[1:]:
+        last = runs[-1]
+        if _is_one(last) and _is_one(texts) and last[0].text.strip(f"0123456789{HOLE}"):
+            runs[-1] = _paired(last, texts, _plus)
+        else:
+            runs.append(texts)
+    return reduce(lambda first, second: _paired(first, second, _plus), runs)
 
 
 def _concat(arguments: Sequence[Texts]) -> Texts:
@@ -78,14 +91,11 @@ def _replace(texts: Texts, old: Texts, new: Texts) -> Texts:
 
     def work(text: str, filler: str) -> str:
         # The usual collations ignore case.
-        pieces, at = [], 0
-        lower = text.lower() if len(text.lower()) == len(text) else text
-        if lower.count(pattern.lower()) * len(filler) > LONGEST:
-            return HOLE
+        pieces, at, lower = [], 0, in_lower_case(text)
         while (found := lower.find(pattern.lower(), at)) >= 0:
             pieces.append(text[at:found])
             at = found + len(pattern)
-        return filler.join([*pieces, text[at:]])
+        return HOLE if len(pieces) * len(filler) > LONGEST else filler.join([*pieces, text[at:]])
 
     return _paired(texts, new, work)
 

@@ -9,7 +9,7 @@ from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import Relation, Value, either_relation
 from mssql_lineage.tsql.syntax.columns import Column
 from mssql_lineage.tsql.syntax.definitions import Table
-from mssql_lineage.tsql.syntax.tokens import Parts
+from mssql_lineage.tsql.syntax.words import Parts
 
 NOT_MADE = "is not made by this code or by any that calls it"
 

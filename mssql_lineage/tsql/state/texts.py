@@ -8,22 +8,16 @@ from itertools import count
 from typing import NamedTuple
 
 from mssql_lineage.base.limits import MAX_SQL_TEXTS
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 #: Branches that a text remembers. Forgetting one may join texts that never meet, and loses none.
 _MOST_ARMS = 48
-_CONDITIONS = re.compile(r"\b(?:where|and|or)\b")
-_BEFORE_CONDITIONS = (
-    "insert ",
-    "update ",
-    "delete ",
-    "merge ",
-    "into ",
-    "union ",
-    "exec ",
-    "execute ",
-    "then ",
-)
+# Each word starts with a plain letter, which lets a search skip ahead.
+_CONDITIONS = re.compile(r"(?:w(?<!\w.)here|a(?<!\w.)nd|o(?<!\w.)r)\b")
+#: The likeliest to come late are first, as each search starts from the latest so far.
+_BEFORE_CONDITIONS = [
+    f"{word} " for word in "then union into insert update delete merge exec execute".split()
+]
 _choices = count()
 _own_choices: ContextVar[Iterator[int]] = ContextVar("choices")
 
@@ -39,20 +33,30 @@ class Text(NamedTuple):
 UNKNOWN_TEXT = (Text(HOLE),)
 
 
+def in_lower_case(text: str) -> str:
+    """To search in: each character keeps its place. Holes become NUL, as ASCII is ten times as quick."""
+    text = text.replace(HOLE, "\0")
+    return lower if len(lower := text.lower()) == len(text) else text
+
+
+def _before_conditions(text: str) -> tuple[str, str]:
+    """It in two: up to the conditions that it ends with, and those."""
+    lower, start = in_lower_case(text), 0
+    for word in _BEFORE_CONDITIONS:
+        start = max(start, lower.rfind(word, start))
+    found = _CONDITIONS.search(lower, start)
+    return (lower[: found.start()], lower[found.start() :]) if found else (lower, "")
+
+
 def _each_filter_once(texts: list[Text]) -> list[Text]:
     """Conditions that end a statement give their flows one by one, so their combinations add none."""
     seen: dict[str, set[object]] = {}
     kept = []
     for each in sorted(texts, key=lambda each: -len(each.text)):
-        lower = each.text.lower()
-        start = 0
-        for word in _BEFORE_CONDITIONS:
-            start = max(start, lower.rfind(word, start))
-        found = _CONDITIONS.search(lower, start)
-        cut = found.start() if found else len(lower)
-        own = {*each.arms, *lower[cut:].split()}
-        if (known := seen.get(lower[:cut])) is None or not own <= known:
-            seen[lower[:cut]] = own | (known or set())
+        head, conditions = _before_conditions(each.text)
+        own = {*each.arms, *conditions.split()}
+        if (known := seen.get(head)) is None or not own <= known:
+            seen[head] = own | (known or set())
             kept.append(each)
             if len(kept) > MAX_SQL_TEXTS:
                 return texts

@@ -25,6 +25,8 @@ def is_marked(name: Name) -> bool:
 
 
 def plain(name: Name) -> Name:
+    if type(name) is Name and not is_marked(name):
+        return name
     return name.with_column(name.column.removeprefix(_MARK))
 
 

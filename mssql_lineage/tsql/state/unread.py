@@ -9,8 +9,9 @@ from mssql_lineage.tsql.state import uncertainty
 from mssql_lineage.tsql.state.frame import Temporary
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.texts import Text
-from mssql_lineage.tsql.state.values import mixed
-from mssql_lineage.tsql.syntax.tokens import HOLE, STRING, Parts, Span
+from mssql_lineage.tsql.state.values import Value
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import HOLE, STRING, Parts
 
 _BEFORE_A_TABLE = frozenset("FROM JOIN APPLY INTO INSERT UPDATE DELETE MERGE USING".split())
 _CLAUSES = frozenset("SELECT FROM WHERE GROUP ORDER HAVING SET VALUES ;".split())
@@ -50,14 +51,16 @@ def table_patterns(span: Span, step: Step) -> set[Name]:
 
 def behind(words: Iterable[str], step: Step) -> set[Name]:
     """The columns that filled any #table or variable among these words."""
-    found: set[Name] = set()
-    for key in (fold(word) for word in words if word[:1] in ("#", "@")):
+    values: list[Value] = []
+    for key in sorted({fold(word) for word in words if word[:1] in ("#", "@")}):
         slot = step.frame.get(key)
         rows = slot.relation if isinstance(slot, Temporary) else step.catalog.global_temporaries.get(key)
-        value = mixed([*rows.values, rows.unlisted]).with_rows(rows.rows) if rows else slot
-        if value and not isinstance(value, Temporary):
-            found.update(uncertainty.plain(name) for name in value.labelled("") if name.system)
-    return found
+        if rows:
+            values += [*rows.values, rows.unlisted, Value(rows=rows.rows)]
+        elif isinstance(slot, Value):
+            values.append(slot)
+    found = set[Name]().union(*(each for value in values for each in value[:3] if each))
+    return {uncertainty.plain(name) for name in found if name.system}
 
 
 def note_possible_uses(step: Step) -> None:

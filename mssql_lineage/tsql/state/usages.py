@@ -9,7 +9,8 @@ from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import Mention, Value
 from mssql_lineage.tsql.syntax import lines
 from mssql_lineage.tsql.syntax.columns import BUILT_IN_TYPES
-from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Parts, Unreadable
+from mssql_lineage.tsql.syntax.tokens import Code
+from mssql_lineage.tsql.syntax.words import HOLE, Parts, Unreadable
 
 
 def _place(step: Step, code: Code, at: int) -> Place:

@@ -13,7 +13,7 @@ from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.state import uncertainty
 from mssql_lineage.tsql.state.outcome import Place
 from mssql_lineage.tsql.state.texts import UNKNOWN_TEXT, Text, either_text, widened
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 #: Permanent columns, each with the expressions that it went through, or with the clause that it is in.
 Sources = Mapping[Name, str]
@@ -133,9 +133,9 @@ def table_level(value: Value) -> Value:
     return Value(dict.fromkeys(map(uncertainty.whole_table, value.direct), ""), value.steering, value.rows)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Relation:
-    """A table, or the result of a query."""
+    """A table, or the result of a query. It is never changed, but to freeze it would treble its cost."""
 
     columns: Sequence[tuple[str, Value]] = ()
     rows: Sources = field(default_factory=dict)
@@ -236,7 +236,7 @@ def either_relation(first: Relation, second: Relation) -> Relation:
     for name, value in second.columns:
         if (at := first.positions.get(fold(name))) is None:
             columns.append((name, value))
-        elif value is not columns[at][1]:
+        elif value is not columns[at][1] and value != columns[at][1]:
             columns[at] = (columns[at][0], appended(columns[at][1], value))
     return replace(
         first,

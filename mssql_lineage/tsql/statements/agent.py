@@ -15,7 +15,8 @@ from mssql_lineage.tsql.state.values import Value
 from mssql_lineage.tsql.statements.arguments import Argument, note_unknown_text
 from mssql_lineage.tsql.syntax import commands
 from mssql_lineage.tsql.syntax.passwords import masked_settings
-from mssql_lineage.tsql.syntax.tokens import HOLE, STRING, Code, Parts
+from mssql_lineage.tsql.syntax.tokens import Code
+from mssql_lineage.tsql.syntax.words import HOLE, STRING, Parts
 
 Texts = tuple[Text, ...]
 Values = dict[str, str]

@@ -4,7 +4,8 @@ from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.values import Relation, Value
 from mssql_lineage.tsql.statements.arguments import Argument
-from mssql_lineage.tsql.syntax.tokens import HOLE, STRING, Parts, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import HOLE, STRING, Parts
 
 #: The extended properties that are read.
 PROPERTIES = ("ms_description", "description", "sys_sensitivity_label_name", "sys_information_type_name")

@@ -12,7 +12,8 @@ from mssql_lineage.tsql.state.texts import UNKNOWN_TEXT, Text
 from mssql_lineage.tsql.state.values import NOTHING, OPAQUE, Relation, Value
 from mssql_lineage.tsql.statements import variables
 from mssql_lineage.tsql.syntax.definitions import Module, Parameter
-from mssql_lineage.tsql.syntax.tokens import HOLE, STRING, Code, Parts, Span, Unreadable
+from mssql_lineage.tsql.syntax.tokens import Code, Span
+from mssql_lineage.tsql.syntax.words import HOLE, STRING, Parts, Unreadable
 
 _DEEPEST = 12
 

@@ -8,7 +8,8 @@ from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import Relation
 from mssql_lineage.tsql.statements.arguments import Argument
 from mssql_lineage.tsql.syntax.definitions import Module
-from mssql_lineage.tsql.syntax.tokens import Parts, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import Parts
 
 
 def check_arguments(step: Step, module: Module, arguments: Sequence[Argument]) -> None:

@@ -31,7 +31,8 @@ from mssql_lineage.tsql.statements.arguments import (
     take_parameters,
 )
 from mssql_lineage.tsql.syntax.definitions import Module
-from mssql_lineage.tsql.syntax.tokens import HOLE, NAME, Parts, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import HOLE, NAME, Parts
 
 #: In tokens. A longer procedure that calls itself would spend the budget that its own dynamic SQL needs.
 _LONGEST_RECURSIVE = 5000

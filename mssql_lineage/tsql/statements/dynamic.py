@@ -27,7 +27,8 @@ from mssql_lineage.tsql.statements.rounds import given_to_text, once_in_loop
 from mssql_lineage.tsql.statements.views import follow_view
 from mssql_lineage.tsql.syntax.definitions import Context, Module, module_start, parameters_of, read_module
 from mssql_lineage.tsql.syntax.splitter import Simple, Statement, split
-from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Parts, Span, Unreadable, mentions_in
+from mssql_lineage.tsql.syntax.tokens import Code, Span, mentions_in
+from mssql_lineage.tsql.syntax.words import HOLE, Parts, Unreadable
 
 #: Marks a statement whose text was read as definitions, when they were gathered.
 GATHERED = "gathered"

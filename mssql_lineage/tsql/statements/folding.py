@@ -17,7 +17,8 @@ from mssql_lineage.tsql.state.values import Value
 from mssql_lineage.tsql.statements import known_inputs, known_values
 from mssql_lineage.tsql.statements.known_inputs import Slots, rows_in, texts_of
 from mssql_lineage.tsql.syntax.splitter import WRITES
-from mssql_lineage.tsql.syntax.tokens import HOLE, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import HOLE
 
 
 def _keep(step: Step, name: str, rows: Rows) -> None:

@@ -25,7 +25,8 @@ from mssql_lineage.tsql.statements import (
 )
 from mssql_lineage.tsql.statements.repeats import unless_repeated
 from mssql_lineage.tsql.syntax.splitter import LABEL, WRITES, Choice, Simple, Statement
-from mssql_lineage.tsql.syntax.tokens import HOLE, NAME, STARTERS, STRING, Span, Unreadable
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import HOLE, NAME, STARTERS, STRING, Unreadable
 
 #: Times that a loop is followed, at most. Each lets a value pass one more variable that is set after its use.
 _MOST_ROUNDS = 8

@@ -16,7 +16,8 @@ from mssql_lineage.tsql.state.rows import Cell, Rows
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.texts import UNKNOWN_TEXT, Text
 from mssql_lineage.tsql.state.values import Value
-from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Parts, Span
+from mssql_lineage.tsql.syntax.tokens import Code, Span
+from mssql_lineage.tsql.syntax.words import HOLE, Parts
 
 Arms = frozenset[tuple[int, int]]
 Slots = dict[str, Slot | None]

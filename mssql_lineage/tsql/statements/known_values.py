@@ -14,7 +14,8 @@ from mssql_lineage.tsql.state.texts import UNKNOWN_TEXT, Text, new_choice, widen
 from mssql_lineage.tsql.state.values import Value
 from mssql_lineage.tsql.statements import known_inputs
 from mssql_lineage.tsql.statements.known_inputs import Slots, texts_of
-from mssql_lineage.tsql.syntax.tokens import HOLE, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import HOLE
 
 #: The texts that lineage gives of an expression with none of these are as exact as folding would make them.
 _NEEDS_FOLDING = system_views.FUNCTIONS | {

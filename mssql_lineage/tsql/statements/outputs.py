@@ -19,7 +19,8 @@ from mssql_lineage.tsql.state.values import (
 )
 from mssql_lineage.tsql.statements import insert_checks, targets
 from mssql_lineage.tsql.syntax.constraints import take_list
-from mssql_lineage.tsql.syntax.tokens import STAR, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import STAR
 
 
 class Output(NamedTuple):

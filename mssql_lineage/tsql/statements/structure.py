@@ -8,7 +8,8 @@ from mssql_lineage.tsql.state.scope import Scope, Source
 from mssql_lineage.tsql.statements import versioning
 from mssql_lineage.tsql.syntax.columns import is_built_in, is_column
 from mssql_lineage.tsql.syntax.constraints import Constraint, constraints_of, take_index
-from mssql_lineage.tsql.syntax.tokens import HOLE, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import HOLE
 
 _BEFORE_INDEX = frozenset(
     "UNIQUE CLUSTERED NONCLUSTERED COLUMNSTORE FULLTEXT SPATIAL PRIMARY SELECTIVE XML JSON VECTOR".split()

@@ -9,7 +9,8 @@ from mssql_lineage.tsql.state.texts import Text
 from mssql_lineage.tsql.state.values import Relation, Value
 from mssql_lineage.tsql.statements import annotations, dynamic, tables
 from mssql_lineage.tsql.statements.arguments import Argument, call_unknown, names_in
-from mssql_lineage.tsql.syntax.tokens import HOLE, Parts, mentions_in
+from mssql_lineage.tsql.syntax.tokens import mentions_in
+from mssql_lineage.tsql.syntax.words import HOLE, Parts
 
 Handler = Callable[[Parts, list[Argument], Scope, list[Relation] | None], None]
 

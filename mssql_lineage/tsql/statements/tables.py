@@ -14,7 +14,8 @@ from mssql_lineage.tsql.syntax.definitions import Table
 from mssql_lineage.tsql.syntax.drops import without_helpers
 from mssql_lineage.tsql.syntax.noise import skip_hints
 from mssql_lineage.tsql.syntax.splitter import UNLESS_THERE
-from mssql_lineage.tsql.syntax.tokens import HOLE, Parts, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import HOLE, Parts
 
 
 def make_from(at: int, rows: Relation, scope: Scope) -> None:

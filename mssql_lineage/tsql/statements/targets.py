@@ -15,7 +15,8 @@ from mssql_lineage.tsql.state.values import Assignments, Relation, Value, append
 from mssql_lineage.tsql.syntax.columns import Column
 from mssql_lineage.tsql.syntax.definitions import Table
 from mssql_lineage.tsql.syntax.noise import skip_hints
-from mssql_lineage.tsql.syntax.tokens import HOLE, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import HOLE
 
 #: How a value meets what a column holds: in new rows, in some of its rows, or in all.
 Reach = Literal["new", "some", "all"]

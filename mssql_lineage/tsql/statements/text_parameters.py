@@ -8,7 +8,8 @@ from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.syntax.definitions import Module, Parameter
 from mssql_lineage.tsql.syntax.splitter import Choice, Simple, Statement
-from mssql_lineage.tsql.syntax.tokens import STRING, Code, Span, Unreadable
+from mssql_lineage.tsql.syntax.tokens import Code, Span
+from mssql_lineage.tsql.syntax.words import STRING, Unreadable
 
 Names = frozenset[str]
 _CALLS = frozenset(("EXEC", "EXECUTE"))

@@ -11,7 +11,8 @@ from mssql_lineage.tsql.state.texts import UNKNOWN_TEXT
 from mssql_lineage.tsql.state.values import Value
 from mssql_lineage.tsql.statements import known_inputs
 from mssql_lineage.tsql.syntax.splitter import Choice, Loop, Simple, Statement, simple_statements
-from mssql_lineage.tsql.syntax.tokens import HOLE, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import HOLE
 
 #: Rounds of a loop that reads rows, and of one that only counts.
 _MOST_ROUNDS, _MOST_COUNTED = 1000, 64

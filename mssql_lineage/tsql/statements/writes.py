@@ -14,7 +14,8 @@ from mssql_lineage.tsql.statements import calls, insert_checks, outputs, targets
 from mssql_lineage.tsql.statements.targets import take_columns, take_target
 from mssql_lineage.tsql.syntax import parsing
 from mssql_lineage.tsql.syntax.noise import skip_hints, skip_top
-from mssql_lineage.tsql.syntax.tokens import HOLE, Parts, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import HOLE, Parts
 
 _AFTER_SET = ("OUTPUT", "FROM", "WHERE", "OPTION")
 _AFTER_WHEN = ("WHEN", "OUTPUT", "OPTION")

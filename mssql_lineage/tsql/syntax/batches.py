@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from mssql_lineage.tsql.syntax.tokens import HIDDEN_BRACKETS, Code, Unreadable
+from mssql_lineage.tsql.syntax.comments import comment_end
+from mssql_lineage.tsql.syntax.tokens import Code
+from mssql_lineage.tsql.syntax.words import HIDDEN_BRACKETS, Unreadable
 
 _COMMAND = re.compile(
     r"""^[ \t]*:(?P<command>setvar|connect|r|on\ error|out|error|exit|quit|reset)\b(?P<rest>.{0,4000})$
@@ -17,7 +19,6 @@ _GO = r"^[ \t]*(?P<go>GO)(?:[ \t]+\d+)?[ \t;]*(?:--.*|/\*.*\*/[ \t]*)?$"
 _MAY_BE_GO = re.compile(r"\n[ \t]*+[Gg][Oo]\b")
 _GO_LINE = re.compile(_GO, re.IGNORECASE | re.MULTILINE)
 _GO_OR_QUOTED = re.compile(rf"""{_GO}|'[^']*'|--.*|/\*|\[[^\]\n]{{0,800}}\]|"[^"\n]*\"""", _GO_LINE.flags)
-_COMMENT_MARK = re.compile(r"/\*|\*/")
 
 
 def expanded(text: str, given: Mapping[str, str]) -> str:
@@ -49,11 +50,8 @@ def _go_lines(text: str) -> Iterator[re.Match[str]]:
         at = found.end()
         if found["go"]:
             yield found
-        depth = int(found[0] == "/*")
-        while depth:
-            if not (mark := _COMMENT_MARK.search(text, at)):
-                return
-            at, depth = mark.end(), depth + (1 if mark[0] == "/*" else -1)
+        elif found[0] == "/*":
+            at = comment_end(text, at) or len(text)
 
 
 def batches(text: str, line: int = 1, *, trust_quotes: bool = True) -> Iterator[tuple[str, int]]:

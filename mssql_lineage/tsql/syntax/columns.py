@@ -5,7 +5,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from mssql_lineage.model.names import fold
-from mssql_lineage.tsql.syntax.tokens import Parts, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import Parts
 
 BUILT_IN_TYPES = frozenset(
     """bigint binary bit char character date datetime datetime2 datetimeoffset dec decimal double float

@@ -1,6 +1,7 @@
 """Finds the lines of a script on which a job step's command is written."""
 
-from mssql_lineage.tsql.syntax.tokens import HOLE, STRING, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import HOLE, STRING
 
 #: A piece of a line that is shorter than this may be anywhere by chance.
 _SHORTEST = 8

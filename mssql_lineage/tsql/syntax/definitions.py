@@ -15,7 +15,8 @@ from mssql_lineage.tsql.syntax.splitter import (
     split,
     take_simple,
 )
-from mssql_lineage.tsql.syntax.tokens import Parts, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import Parts
 
 _TEMPORARY = re.compile(r"(?<![\w#&])#[\w#$@]+")
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.syntax.columns import dropped_columns
 from mssql_lineage.tsql.syntax.definitions import Table
-from mssql_lineage.tsql.syntax.tokens import STARTERS, Code, Parts, Span
+from mssql_lineage.tsql.syntax.tokens import Code, Span
+from mssql_lineage.tsql.syntax.words import STARTERS, Parts
 
 Drops = list[tuple[int, Parts, list[str]]]
 _AFTER = STARTERS - {"IF"} | {";"}

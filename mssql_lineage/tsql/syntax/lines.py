@@ -4,7 +4,8 @@ import re
 from bisect import bisect_right
 
 from mssql_lineage.tsql.syntax.passwords import masked_line, masked_settings
-from mssql_lineage.tsql.syntax.tokens import STRING, Code, Span, shown
+from mssql_lineage.tsql.syntax.tokens import Code, Span, shown
+from mssql_lineage.tsql.syntax.words import STRING
 
 _LONGEST = 300
 _IS_SQL = re.compile(r"\b(?:SELECT|INSERT|UPDATE|DELETE|MERGE)\s", re.I)
@@ -15,19 +16,18 @@ _WIDEST = max(map(max, _CONTEXTS))
 
 def _masked_lines(code: Code) -> list[str]:
     pieces, end = [], 0
-    for at, word in enumerate(code.words):
-        start = code.starts[at]
+    for at, (word, start, last) in enumerate(zip(code.words, code.starts, code.ends, strict=True)):
         if word != STRING and start - end < 4:
-            pieces.append(code.text[end : code.ends[at] + 1])
+            pieces.append(code.text[end : last + 1])
         else:
-            gap, token = code.text[end:start], code.text[start : code.ends[at] + 1]
+            gap, token = code.text[end:start], code.text[start : last + 1]
             if word == STRING and at in code.secrets and not _IS_SQL.search(token):
                 token = "'…'" + "\n" * token.count("\n")
             pieces += [
                 gap if gap.isspace() else masked_settings(gap),
                 masked_settings(token) if word == STRING else token,
             ]
-        end = code.ends[at] + 1
+        end = last + 1
     return "".join([*pieces, masked_settings(code.text[end:])]).split("\n")
 
 

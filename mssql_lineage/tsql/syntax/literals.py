@@ -6,6 +6,8 @@ It needs no tokens, so it also serves text that is cut short or is not T-SQL.
 import re
 from collections.abc import Iterator
 
+from mssql_lineage.tsql.syntax.comments import comment_end
+
 _NAME = r"""\[(?:[^\]]++|\]\])*+\]?|"[^"]*+"?"""
 _PIECE = re.compile(
     rf"""(?P<comment>--[^\r\n]*|/\*)
@@ -16,17 +18,13 @@ _PIECE = re.compile(
     re.I | re.S | re.X,
 )
 _BEFORE_A_VALUE = frozenset("SELECT DISTINCT ALL PERCENT TIES LIKE ESCAPE AND ZONE THEN ELSE BY FROM".split())
-_COMMENT_MARK = re.compile(r"/\*|\*/")
 
 
 def _pieces(sql: str) -> Iterator[tuple[str, str]]:
     """Each piece's kind and text. A comment comes as space, with its line breaks."""
     at = 0
     while found := _PIECE.match(sql, at):
-        at, depth = found.end(), int(found[0] == "/*")
-        while depth:
-            mark = _COMMENT_MARK.search(sql, at)
-            at, depth = (mark.end(), depth + (1 if mark[0] == "/*" else -1)) if mark else (len(sql), 0)
+        at = (comment_end(sql, found.end()) or len(sql)) if found[0] == "/*" else found.end()
         if found.lastgroup == "comment":
             yield "space", "\n" * sql.count("\n", found.start(), at) or " "
         else:

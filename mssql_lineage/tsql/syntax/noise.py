@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from mssql_lineage.tsql.syntax.tokens import NUMBER, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import NUMBER
 
 #: Takes the noise that starts here, and says whether there was any. It is told which function it is in.
 Skipper = Callable[[Span, str], bool]

@@ -18,7 +18,8 @@ from sqlglot.tokenizer_core import Token, TokenType
 from mssql_lineage.base.limits import MAX_SQL_NESTING, MAX_SUBQUERY_NESTING
 from mssql_lineage.tsql.syntax.noise import NOISE, skip_top
 from mssql_lineage.tsql.syntax.splitter import WRITES
-from mssql_lineage.tsql.syntax.tokens import HOLE, Code, Span, Unreadable
+from mssql_lineage.tsql.syntax.tokens import Code, Span
+from mssql_lineage.tsql.syntax.words import HOLE, Unreadable
 
 _T = TokenType
 _TYPES = {
@@ -35,6 +36,7 @@ _TYPES = {
     **{"AS": _T.ALIAS, "+": _T.PLUS, "*": _T.STAR, "=": _T.EQ, "~": _T.TILDE, ",": _T.COMMA, ":": _T.COMMA},
     **{"(": _T.L_PAREN, ")": _T.R_PAREN, "{": _T.L_PAREN, "}": _T.R_PAREN},
 }
+_TYPE_OF_TEXT = {**TokenType.__members__, **_TYPES, "WITHIN": _T.VAR, "GROUP": _T.VAR}
 _CLAUSES = {"GROUP": _T.GROUP_BY, "ORDER": _T.ORDER_BY, "PARTITION": _T.PARTITION_BY}
 _AFTER_LIST = frozenset("FROM INTO WHERE GROUP HAVING ORDER UNION EXCEPT INTERSECT FOR OPTION )".split())
 _ARITHMETIC = frozenset("+-*/%&|^")
@@ -53,6 +55,10 @@ _SIZED_TYPES = frozenset("CHAR CHARACTER VARCHAR NUMERIC DECIMAL NUMBER TIME TIM
 _SPATIAL = ("GEOGRAPHY", "GEOMETRY")
 _DIALECT = TSQL()
 _IDENTIFIER, _EXPR = exp.Identifier, exp.Expr
+
+
+def _type_of(text: str) -> TokenType:
+    return _T.IDENTIFIER if text.isdigit() else _TYPE_OF_TEXT[text]
 
 
 @dataclass
@@ -81,21 +87,26 @@ class _Level:
 class _Translator:
     def __init__(self, span: Span) -> None:
         self.span = span.copy()
-        self.out: list[Token] = []
+        #: The text of each token, which tells its type, and where it is in the batch.
+        self.out: list[str] = []
+        self.places: list[int] = []
         self.levels = [_Level()]
         self.joins_without_on = self.unary = 0
 
-    def add(self, kind: TokenType, text: str = "") -> None:
-        self.out.append(Token(kind, text or kind.name, 1, 1, self.span.at))
+    def add_text(self, text: str) -> None:
+        self.out.append(text)
+        self.places.append(self.span.at)
+
+    def add(self, kind: TokenType) -> None:
+        self.add_text(kind.name)
 
     def leaf(self, at: int) -> None:
-        self.add(_T.IDENTIFIER, str(at))
+        self.add_text(str(at))
 
-    def run(self) -> list[Token]:
-        span = self.span
-        while span:
-            word, at = span.peek(), span.at
-            level = self.levels[-1]
+    def run(self) -> list[str]:
+        span, words = self.span, self.span.code.words
+        while (at := span.at) < span.end:
+            word, level = words[at], self.levels[-1]
             if (noise := NOISE.get(word)) and noise(span, level.function):
                 continue
             if level.in_list and (word == "," or word in _AFTER_LIST) and span.peek(-1) != "DISTINCT":
@@ -116,9 +127,8 @@ class _Translator:
 
     def _plain(self, word: str, at: int) -> None:
         span, parts = self.span, self.span.code.parts[at]
-        after_operand = bool(self.out) and self.out[-1].token_type in _OPERANDS
         if word in _TYPES:
-            self.add(_TYPES[word], word)
+            self.add_text(word)
             self._track(word)
         elif not parts and word != "?":
             raise span.expected("a query or expression")
@@ -129,12 +139,15 @@ class _Translator:
                 span.at += 2
             elif span.peek(3) != "(" or span.peek(2) in _SIZED_TYPES:
                 raise span.expected("a query or expression")
-        elif not (after_operand and not word.strip(HOLE)):
-            if after_operand and len(parts) > 1 and not parts[0]:
+        elif word.strip(HOLE) or not self._is_after_operand():
+            if len(parts) > 1 and not parts[0] and self._is_after_operand():
                 # A method of what is in brackets: both go into the result.
                 self.add(_T.DASH)
             self.leaf(at)
         span.at += 1
+
+    def _is_after_operand(self) -> bool:
+        return bool(self.out) and _type_of(self.out[-1]) in _OPERANDS
 
     def _track(self, word: str) -> None:
         if word in ("(", "{", "CASE"):
@@ -169,8 +182,8 @@ class _Translator:
 
     def within(self) -> bool:
         if found := self.span.take("WITHIN", "GROUP"):
-            self.add(_T.VAR, "WITHIN")
-            self.add(_T.VAR, "GROUP")
+            self.add_text("WITHIN")
+            self.add_text("GROUP")
         return found
 
     def for_(self) -> bool:
@@ -268,17 +281,26 @@ _SPECIAL: dict[str, Callable[[_Translator], bool]] = {
 }
 
 
-def _parsed(span: Span, before: tuple[TokenType, ...]) -> exp.Expr:
+@lru_cache(maxsize=2**11)
+def _tree(texts: tuple[str, ...]) -> exp.Expr | int | None:
+    """Or the number of the token at which it fails. The texts of dynamic SQL often differ only in names."""
+    parser, tokens = _DIALECT.parser(), [Token(_type_of(text), text, 1, 1, n) for n, text in enumerate(texts)]
+    try:
+        return parser.parse(tokens, "")[0] if tokens else None
+    except ParseError:
+        return parser._curr.start if parser._curr else len(tokens)
+
+
+def _parsed(span: Span, before: tuple[str, ...]) -> exp.Expr:
     key = (span.at, span.end, before)
     if key not in span.code.memo:
-        tokens = [Token(kind, "") for kind in before] + _Translator(span).run()
-        parser = _DIALECT.parser()
-        try:
-            span.code.memo[key] = parser.parse(tokens, "")[0] if tokens else None
-        except ParseError:
-            at = parser._curr.start if parser._curr else span.end
+        translator = _Translator(span)
+        found = _tree((*before, *translator.run()))
+        if isinstance(found, int):
+            at = [*translator.places, span.end][max(found - len(before), 0)]
             near = Span(span.code, max(min(at, span.end - 1) - 2, span.at), min(at + 3, span.end))
-            raise Unreadable(f"the syntax at '{near.text()}' is not understood") from None
+            raise Unreadable(f"the syntax at '{near.text()}' is not understood")
+        span.code.memo[key] = found
     if not isinstance(tree := span.code.memo[key], exp.Expr):
         raise span.expected("a query or expression")
     return tree
@@ -300,13 +322,13 @@ def expression(span: Span) -> exp.Expr:
         raise span.expected("an expression")
     if span.end - span.at == 1 and span.peek()[0] == "@":
         return _variable(span.at)
-    tree: exp.Expr = _parsed(span, (_T.SELECT, _T.NULL, _T.WHERE)).args["where"].this
+    tree: exp.Expr = _parsed(span, ("SELECT", "NULL", "WHERE")).args["where"].this
     return tree
 
 
 def clauses(span: Span, *, needs_from: bool = False) -> exp.Expr:
     """The FROM and WHERE of a write, as those of a SELECT."""
-    return _parsed(span, (_T.SELECT, _T.NULL, _T.FROM) if needs_from else (_T.SELECT, _T.NULL))
+    return _parsed(span, ("SELECT", "NULL", "FROM") if needs_from else ("SELECT", "NULL"))
 
 
 def position(node: exp.Expr) -> int:

@@ -7,16 +7,17 @@ from itertools import accumulate, pairwise
 
 from mssql_lineage.base.limits import MAX_SEED_ROWS
 from mssql_lineage.tsql.syntax.batches import batches
+from mssql_lineage.tsql.syntax.comments import comment_end
 from mssql_lineage.tsql.syntax.shapes import shape_of
 from mssql_lineage.tsql.syntax.splitter import WRITES, Choice, Simple, Statement, split
-from mssql_lineage.tsql.syntax.tokens import Code, Unreadable
+from mssql_lineage.tsql.syntax.tokens import Code
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 #: One that may hold the others comes before them.
 _FIRST_WORDS = ("IF", "MERGE", "UPDATE", "DELETE", "INSERT")
 _NAME = r"""\[[^\]]*+(?:\]\][^\]]*+)*+\]|"[^"]*+\""""
 _STRING = r"'[^']*+(?:''[^']*+)*+'"
 _NUMBER = r"(?<![\w@#$.])\d++(?:\.\d++)?+(?!\w)"
-_COMMENT_MARK = re.compile(r"/\*|\*/")
 #: Splitting at it leaves all but the constants and comments.
 _CONSTANT = re.compile(
     rf"""(?=['"\[\d/-])(?:({_NAME})|{_STRING}|--[^\n]*+|/\*[^*/]*+\*/|(/\*.*)|{_NUMBER})""", re.S
@@ -30,13 +31,11 @@ def _starts(text: str, word: str) -> Iterator[int]:
     other = rf"""[^\w@#$'"\[/.-]++|(?!{word}\b)[\w@#$.]++|{_STRING}|{_NAME}|--[^\n]*+|-|/(?!\*)"""
     sought, at = re.compile(rf"(?:{other})*+(?:({word})|/\*)", re.I), 0
     while found := sought.match(text, at):
-        at, depth = found.end(), int(not found[1])
+        at = found.end()
         if found[1]:
             yield found.start(1)
-        while depth:
-            if not (mark := _COMMENT_MARK.search(text, at)):
-                return
-            at, depth = mark.end(), depth + (1 if mark[0] == "/*" else -1)
+        else:
+            at = comment_end(text, at) or len(text)
 
 
 def _only_writes(body: list[Statement]) -> bool:

@@ -4,7 +4,8 @@ from collections.abc import Hashable
 from functools import lru_cache
 from typing import NamedTuple
 
-from mssql_lineage.tsql.syntax.tokens import NAME, NUMBER, RESERVED, STRING, Span
+from mssql_lineage.tsql.syntax.tokens import Span
+from mssql_lineage.tsql.syntax.words import NAME, NUMBER, RESERVED, STRING
 
 #: A literal after any other word may be an alias, a file or the like.
 _BEFORE_A_VALUE = frozenset("( , = < > <= >= + - * / AND BETWEEN ELSE LIKE SELECT THEN WHEN".split())

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from mssql_lineage.base.limits import MAX_SQL_NESTING
-from mssql_lineage.tsql.syntax.tokens import HOLE, NUMBER, STARTERS, STRING, Code, Span, Unreadable
+from mssql_lineage.tsql.syntax.tokens import Code, Span
+from mssql_lineage.tsql.syntax.words import HOLE, NUMBER, STARTERS, STRING, Unreadable
 
 MODULES = {
     "PROC": "procedure",

@@ -1,76 +1,34 @@
-"""Turns a batch into words and names on sqlglot's tokenizer, and gives a way to walk them."""
+"""A batch as words and names, and a way to walk them."""
 
 import re
 from array import array
 from bisect import bisect_left
 from collections.abc import Container, Iterator
-from functools import cached_property, lru_cache
-from sys import intern
-from typing import Any, ClassVar
-
-from sqlglot.dialects.tsql import TSQL
-from sqlglot.errors import TokenError
-from sqlglot.tokenizer_core import TokenType
+from functools import cached_property
+from itertools import compress
+from typing import Any
 
 from mssql_lineage.model.names import fold
+from mssql_lineage.tsql.syntax.lexer import tokens_of
 from mssql_lineage.tsql.syntax.passwords import secret_places, without_settings
-
-#: Stands for text of dynamic SQL that is known only at run time.
-HOLE = "\ue000"
-#: The last part of `t.*`.
-STAR = "\ue001"
-#: The brackets of a SQLCMD variable that has no value, so that `$(x)` stays one word.
-HIDDEN_BRACKETS = "\ue002\ue003"
-#: The word of any string, of any number, and of a name that is quoted or has dots.
-STRING, NUMBER, NAME = "'", "0", "."
-
-STARTERS = frozenset(
-    """ALTER BACKUP BEGIN BREAK BULK CHECKPOINT CLOSE COMMIT CONTINUE CREATE DBCC DEALLOCATE DECLARE DELETE
-    DENY DROP ELSE END EXEC EXECUTE FETCH GOTO GRANT IF INSERT KILL MERGE OPEN PRINT RAISERROR READTEXT
-    RECONFIGURE RESTORE RETURN REVERT REVOKE ROLLBACK SAVE SELECT SET SETUSER SHUTDOWN TRUNCATE UPDATE
-    UPDATETEXT USE WAITFOR WHILE WITH WRITETEXT""".split()
+from mssql_lineage.tsql.syntax.words import (
+    HIDDEN_BRACKETS,
+    HOLE,
+    NUMBER,
+    RESERVED,
+    STAR,
+    STARTERS,
+    STRING,
+    Parts,
+    Unreadable,
 )
-RESERVED = STARTERS | frozenset(
-    """ALL AND ANY AS ASC BETWEEN BY CASE COLLATE CROSS DEFAULT DESC DISTINCT ESCAPE EXCEPT EXISTS FOR FROM
-    FULL GROUP HAVING IN INNER INTERSECT INTO IS JOIN LEFT LIKE NOT NULL ON OPTION OR ORDER OUTER OVER PIVOT
-    RIGHT SOME TABLE THEN TO TOP UNION UNPIVOT VALUES WHEN WHERE""".split()
-)
+
 _NOT_IN_CASE = STARTERS - {"ELSE", "END"} | {";", ")"}
+_PAIRING = _NOT_IN_CASE | {"(", "CASE", "END"}
 _SHOW_BRACKETS = str.maketrans(HIDDEN_BRACKETS, "()")
-_STRINGS = (TokenType.STRING, TokenType.NATIONAL_STRING)
-_NUMBERS = (TokenType.NUMBER, TokenType.HEX_STRING)
-_DOT, _STAR, _NUMBER = TokenType.DOT, TokenType.STAR, TokenType.NUMBER
-_AFTER_DOT = (TokenType.VAR, TokenType.IDENTIFIER, _STAR, _NUMBER)
 _LONGEST_TEXT = 400
 #: After these, the word starts no clause. OUTPUT is not reserved, so it may be a column.
 _NO_CLAUSE_AFTER = {"FROM": {"DISTINCT"}, "OUTPUT": {*"SET OUTPUT AND OR NOT , = + - * / < > <= >=".split()}}
-
-Parts = tuple[str, ...]
-
-
-class Unreadable(Exception):
-    """Why a statement or batch cannot be read. It becomes a problem, and the rest goes on."""
-
-
-class _Tokenizer(TSQL.Tokenizer):
-    """Every word is a plain one here, because sqlglot's keywords include those of other dialects."""
-
-    KEYWORDS: ClassVar = {">=": TokenType.GTE, "<=": TokenType.LTE, "::": TokenType.DCOLON}
-    SINGLE_TOKENS: ClassVar = {k: v for k, v in TSQL.Tokenizer.SINGLE_TOKENS.items() if k not in "@#"}
-    COMMANDS: ClassVar[set[TokenType]] = set()
-
-
-@lru_cache(maxsize=2**14)
-def _meaning(kind: TokenType, text: str) -> tuple[str, Parts]:
-    """A token's word and parts. Tokens that are alike share them."""
-    if kind is TokenType.VAR:
-        word = NUMBER if text[0] in "$£€" and text[1:2].isdigit() else text.upper()
-        return word, () if word in RESERVED else (text,)
-    if kind is _DOT:
-        return NAME, ("", "")
-    if kind is TokenType.IDENTIFIER:
-        return NAME, (text,)
-    return (NUMBER, (text,)) if kind in _NUMBERS else (text, ())
 
 
 class Code:
@@ -79,52 +37,26 @@ class Code:
     def __init__(self, text: str, line: int = 1) -> None:
         self.text = text
         self.first_line = line
+        tokens = tokens_of(text)
         #: A bare word in capitals, punctuation, or one of STRING, NUMBER and NAME.
-        self.words: list[str] = []
+        self.words = tokens.words
         #: A name's parts, or a literal's value alone. Empty for punctuation and reserved words.
-        self.parts: list[Parts] = []
-        self.starts = array("i")
-        self.ends = array("i")
+        self.parts = tokens.parts
+        #: Where its first and last characters are.
+        self.starts, self.ends = tokens.starts, tokens.ends
         #: For each `(` and CASE that is closed, where.
         self.closers: dict[int, int] = {}
         #: What later passes have worked out, since a statement may be followed more than once.
         self.memo: dict[object, Any] = {}
-        try:
-            self._read(_Tokenizer().tokenize(text))
-        except TokenError:
-            raise Unreadable("a quote, bracket or comment is not closed") from None
         self._pair()
         if HIDDEN_BRACKETS[0] in text:
             self.parts = [tuple(part.translate(_SHOW_BRACKETS) for part in each) for each in self.parts]
-
-    def _read(self, tokens: list[Any]) -> None:
-        words, parts, starts, ends = self.words, self.parts, self.starts, self.ends
-        after_dot = False
-        for token in tokens:
-            kind, text = token.token_type, token.text
-            if after_dot and kind in _AFTER_DOT:
-                parts[-1] = (*parts[-1][:-1], STAR if kind is _STAR else intern(text))
-                words[-1], ends[-1], after_dot = NUMBER if kind is _NUMBER else NAME, token.end, False
-                continue
-            after_dot = kind is _DOT
-            if after_dot and words and parts[-1] and words[-1] not in (STRING, NUMBER):
-                if len(parts[-1]) > 20:
-                    raise Unreadable("a name has too many dots")
-                words[-1], parts[-1], ends[-1] = NAME, (*parts[-1], ""), token.end
-                continue
-            word, own = (STRING, (text,)) if kind in _STRINGS else _meaning(kind, text)
-            if word == NAME and text in ("0x", "0X") and self.text[token.start] == "0":
-                word = NUMBER
-            words.append(word)
-            parts.append(own)
-            starts.append(token.start)
-            ends.append(token.end)
 
     def _pair(self) -> None:
         """A bracket or CASE that is left open has no closer, and so spoils only its own statement."""
         words = self.words
         opened: list[int] = []
-        for at, word in enumerate(words):
+        for at, word in compress(enumerate(words), map(_PAIRING.__contains__, words)):
             if word == "(" or word == "CASE":
                 opened.append(at)
             elif opened and word == "END" and words[opened[-1]] == "CASE":
@@ -261,6 +193,10 @@ class Span:
             elif word != NUMBER:
                 names.update(parts)
         return found | {fold(name) for name in names if name[:1] not in ("", "@", STAR, HOLE)}
+
+    def source(self) -> str:
+        """Exactly as written, secrets too."""
+        return self.code.text[self.code.starts[self.at] : self.code.ends[self.end - 1] + 1]
 
     def text(self) -> str:
         """As written, on one line and without comments. Long text is cut."""

@@ -2,13 +2,14 @@
 
 import re
 
+from mssql_lineage.tsql.syntax.comments import comment_end
+
 _OPENER = re.compile(r"""--.*|/\*|['"\[]""")
 _REST = {
     "'": re.compile(r"(?:[^']|'')*+'"),
     '"': re.compile(r'(?:[^"]|"")*+"'),
     "[": re.compile(r"(?:[^\]]|\]\])*+\]"),
 }
-_COMMENT_MARK = re.compile(r"/\*|\*/")
 _STARTS_TEXT = re.compile(r"[\w%]")
 
 
@@ -16,12 +17,7 @@ def _end(text: str, opener: re.Match[str]) -> int | None:
     if rest := _REST.get(opener[0]):
         found = rest.match(text, opener.end())
         return found.end() if found else None
-    at, depth = opener.end(), int(opener[0] == "/*")
-    while depth:
-        if not (mark := _COMMENT_MARK.search(text, at)):
-            return None
-        at, depth = mark.end(), depth + (1 if mark[0] == "/*" else -1)
-    return at
+    return comment_end(text, opener.end()) if opener[0] == "/*" else opener.end()
 
 
 def unclosed_at(text: str) -> int | None:

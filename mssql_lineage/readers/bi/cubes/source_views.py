@@ -12,7 +12,7 @@ from mssql_lineage.readers.bi.cubes.databases import Database
 from mssql_lineage.readers.bi.cubes.documents import text_of
 from mssql_lineage.readers.outer_step import OuterStep
 from mssql_lineage.tsql.state.values import NOTHING, Relation, Value
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 _Part = TypeVar("_Part")
 

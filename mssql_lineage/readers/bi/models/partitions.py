@@ -13,7 +13,7 @@ from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.readers.outer_step import OuterStep
 from mssql_lineage.tsql.state.step import Run
 from mssql_lineage.tsql.state.values import Relation, Value, unknown_table
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 _OTHER_MODEL = re.compile(r'AnalysisServices\.Database\s*\(\s*"([^"]*)"\s*,\s*"([^"]*)"')
 

@@ -18,7 +18,7 @@ from mssql_lineage.readers.bi.tabular.saved_models import Saved
 from mssql_lineage.readers.code_folder import CodeFolder, ending
 from mssql_lineage.readers.damage import not_a_script
 from mssql_lineage.readers.options import ReadOptions
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 
 def _text(folder: CodeFolder, file: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from mssql_lineage.model.names import fold
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 _TOKEN = re.compile(
     r'(?:Fields|Parameters)(?:!\w+|(?:\.Item)?\(\s*"\w+"\s*\))(?:\.\w+)*|"(?:[^"]|"")*+"?|\'[^\n]*|[\w.]+|\S',

@@ -9,7 +9,8 @@ from mssql_lineage.readers.bi.paginated.queries import sql_of
 from mssql_lineage.readers.bi.paginated.reports import Library, Source
 from mssql_lineage.readers.options import ReadOptions
 from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE
-from mssql_lineage.tsql.syntax.tokens import STRING, Code, Unreadable
+from mssql_lineage.tsql.syntax.tokens import Code
+from mssql_lineage.tsql.syntax.words import STRING, Unreadable
 
 _BEFORE_AN_OBJECT = ("FROM", "JOIN", "EXEC", "EXECUTE", "APPLY")
 #: An object's folded database, which may be empty, schema and name.

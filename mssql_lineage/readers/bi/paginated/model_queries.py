@@ -17,7 +17,7 @@ from mssql_lineage.readers.bi.paginated.queries import Result
 from mssql_lineage.readers.bi.paginated.reports import Dataset
 from mssql_lineage.readers.outer_step import OuterStep
 from mssql_lineage.tsql.state.values import NOTHING, Value, mixed
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 _MODEL_PROVIDERS = re.compile("OLEDB-MD|MSOLAP|PBIDATASET|DAX")
 _MDX = re.compile(r"\bON\s+(?:COLUMNS|0|AXIS)\b", re.I)

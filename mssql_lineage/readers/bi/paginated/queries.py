@@ -13,7 +13,7 @@ from mssql_lineage.readers.bi.paginated.expressions import texts_of
 from mssql_lineage.readers.bi.paginated.reports import Dataset
 from mssql_lineage.readers.outer_step import OuterStep
 from mssql_lineage.tsql.state.values import OPAQUE, Sources, Value, either_relation
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 _NO_DATABASE = re.compile(r"XML|SHAREPOINT|SAPBW|ESSBASE|DATASET|RSODATA|\bRS\b")
 _MARKER = re.compile(r"'[^']*'|\[[^\]]*\]|--[^\n]*|/\*.*?(?:\*/|\Z)|(\?)", re.S)

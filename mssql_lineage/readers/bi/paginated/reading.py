@@ -23,7 +23,7 @@ from mssql_lineage.readers.outer_step import OuterStep
 from mssql_lineage.readers.xml_documents import line_of
 from mssql_lineage.tsql.state.step import Run
 from mssql_lineage.tsql.state.values import NOTHING, Value
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 
 def _process(table: Name) -> str:

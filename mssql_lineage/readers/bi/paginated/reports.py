@@ -13,7 +13,7 @@ from mssql_lineage.readers.bi.cubes.connections import Connection, connection_of
 from mssql_lineage.readers.bi.cubes.documents import distinct_names, root_of, text_of
 from mssql_lineage.readers.bi.paginated.expressions import is_expression, texts_of
 from mssql_lineage.readers.code_folder import CodeFolder, ending
-from mssql_lineage.tsql.syntax.tokens import HOLE, Unreadable
+from mssql_lineage.tsql.syntax.words import HOLE, Unreadable
 
 _ROOTS = {
     ".rdl": ("Report",),

@@ -7,7 +7,7 @@ from types import EllipsisType
 
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.state.values import NOTHING, Sources, Value, mixed, table_level
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 
 class Abstract:

@@ -19,7 +19,7 @@ from mssql_lineage.readers.bi.power_query.abstract import (
 from mssql_lineage.readers.bi.power_query.tables import as_table
 from mssql_lineage.readers.outer_step import OuterStep
 from mssql_lineage.tsql.state.values import Sources, table_level
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 
 def read_column(step: OuterStep, table: Table, name: str, use: Use = "read") -> Abstract:

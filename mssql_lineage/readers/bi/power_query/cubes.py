@@ -26,7 +26,7 @@ from mssql_lineage.readers.bi.power_query.databases import unknown_rows
 from mssql_lineage.readers.bi.power_query.tables import with_columns
 from mssql_lineage.readers.outer_step import OuterStep
 from mssql_lineage.tsql.state.values import column_value
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 _PART = re.compile(r"\[((?:[^\]]|\]\])*+)\]|([^.\[]++)")
 _OF_THE_SERVER = re.compile(r"\$SYSTEM\.|\bINFO\.", re.I)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from mssql_lineage.readers.bi.power_query.tokens import Token, shown, tokens_of
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 _T = TypeVar("_T")
 _KEYWORDS = frozenset("and as each else error if in is let meta not or otherwise then try type".split())

@@ -25,7 +25,7 @@ from mssql_lineage.server.connection_string import values_of
 from mssql_lineage.tsql.state.attribution import column_of
 from mssql_lineage.tsql.state.values import NOTHING, Relation, joined
 from mssql_lineage.tsql.syntax.definitions import Context
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 _SERVER = ("data source", "server", "address", "addr", "network address", "host", "dsn", "dbq")
 _DATABASE = ("initial catalog", "database")

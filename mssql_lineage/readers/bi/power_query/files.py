@@ -18,7 +18,7 @@ from mssql_lineage.readers.bi.power_query.calls import Call, Library, each_of
 from mssql_lineage.readers.bi.power_query.tables import as_table, of_file
 from mssql_lineage.readers.outer_step import OuterStep
 from mssql_lineage.tsql.state.values import Value
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 _ABOUT_A_FILE = (
     "Name",

@@ -26,7 +26,7 @@ from mssql_lineage.readers.bi.power_query.parser import parse
 from mssql_lineage.readers.bi.power_query.tables import any_of, guided
 from mssql_lineage.readers.bi.power_query.tokens import SECRET_NAME
 from mssql_lineage.readers.outer_step import OuterStep
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 MAX_EVALUATIONS = 1_000_000
 _OF_THE_LIBRARY = re.compile(r"#\w+|[A-Z]\w*(?:\.\w+)+")

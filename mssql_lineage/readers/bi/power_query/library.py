@@ -15,7 +15,7 @@ from mssql_lineage.readers.bi.power_query.abstract import (
 from mssql_lineage.readers.bi.power_query.calls import Call, Library, applied, each_of, items_in
 from mssql_lineage.readers.bi.power_query.tables import any_of, item_of
 from mssql_lineage.tsql.state.values import Value
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 #: The longest text that is worked out. A longer one is not known.
 MAX_TEXT = 1_000_000

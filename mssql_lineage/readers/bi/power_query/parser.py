@@ -5,7 +5,7 @@ from functools import lru_cache
 from mssql_lineage.readers.bi.power_query import nodes
 from mssql_lineage.readers.bi.power_query.cursor import Cursor
 from mssql_lineage.readers.bi.power_query.nodes import Node
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 MAX_NESTING = 100
 _LEVELS = ("??", "or", "and", "is", "as", "= <>", "< > <= >=", "+ - &", "* /", "meta")

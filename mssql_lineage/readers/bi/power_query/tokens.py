@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 _TOKEN = re.compile(
     r"""(?P<blank>[\s\ufeff\x1a]+|//[^\r\n]*|/\*.*?\*/)

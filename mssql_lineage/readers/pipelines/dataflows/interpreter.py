@@ -14,7 +14,7 @@ from mssql_lineage.readers.pipelines.dataflows.scope import Environment, Scope
 from mssql_lineage.readers.pipelines.dataflows.script import Script, Transformation
 from mssql_lineage.readers.pipelines.dataflows.streams import Cell, Stream, side_by_side
 from mssql_lineage.readers.pipelines.dataflows.syntax import Node
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 
 class Surroundings(ends.Stores, Protocol):

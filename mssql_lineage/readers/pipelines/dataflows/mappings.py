@@ -20,7 +20,7 @@ from mssql_lineage.readers.pipelines.dataflows.streams import (
 from mssql_lineage.readers.pipelines.dataflows.syntax import Node
 from mssql_lineage.tsql.state import uncertainty
 from mssql_lineage.tsql.state.values import mixed
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 
 def settings_of(transformation: Transformation, scope: Scope) -> dict[str, object]:

@@ -21,7 +21,7 @@ from mssql_lineage.readers.pipelines.dataflows.syntax import Node, expression_of
 from mssql_lineage.readers.pipelines.documents import Json, part, parts, word
 from mssql_lineage.readers.pipelines.resources import DATA_FLOW, Resource
 from mssql_lineage.readers.pipelines.values import as_text, plain
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 #: A loop runs one data flow many times.
 _parsed = lru_cache(maxsize=16)(parse_script)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from mssql_lineage.readers.pipelines.dataflows.syntax import Node, Parser
 from mssql_lineage.readers.pipelines.dataflows.tokens import Token, tokens_of
 from mssql_lineage.readers.pipelines.documents import Json, get, word
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 
 @dataclass

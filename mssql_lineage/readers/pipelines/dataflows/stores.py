@@ -15,7 +15,7 @@ from mssql_lineage.readers.pipelines.datasets import Dataset
 from mssql_lineage.readers.pipelines.documents import Json, get, part, word
 from mssql_lineage.tsql.state.texts import Text
 from mssql_lineage.tsql.state.values import Relation, Value
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 _FILE_FORMATS = frozenset("delimited parquet json avro orc xml excel delta cdm iceberg rest".split())
 #: A dataset's names for the settings of an inline one.

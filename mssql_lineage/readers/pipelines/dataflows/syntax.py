@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mssql_lineage.readers.pipelines.dataflows.tokens import Token, shown, tokens_of
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 Kind = Literal[
     "text",

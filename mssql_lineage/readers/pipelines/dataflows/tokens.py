@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mssql_lineage.readers.bi.power_query.tokens import SECRET_NAME
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 _TOKEN = re.compile(
     r"""(?P<blank>[\s\ufeff]+|/\*.*?\*/)

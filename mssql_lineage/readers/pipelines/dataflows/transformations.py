@@ -20,7 +20,7 @@ from mssql_lineage.readers.pipelines.dataflows.streams import (
 )
 from mssql_lineage.readers.pipelines.dataflows.syntax import Node
 from mssql_lineage.tsql.state.values import Sources, Value, joined, mixed
-from mssql_lineage.tsql.syntax.tokens import HOLE
+from mssql_lineage.tsql.syntax.words import HOLE
 
 #: The scope's stream has the columns of all the inputs, side by side.
 Handler = Callable[[Transformation, Scope, Sequence[Stream]], Stream]

@@ -18,7 +18,7 @@ from mssql_lineage.readers.pipelines.dataflows.streams import Cell, Column, Drif
 from mssql_lineage.readers.pipelines.documents import Json, part, parts, word
 from mssql_lineage.readers.pipelines.resources import Resource
 from mssql_lineage.tsql.state.values import NOTHING, Relation
-from mssql_lineage.tsql.syntax.tokens import Unreadable
+from mssql_lineage.tsql.syntax.words import Unreadable
 
 _OWN_STEP = re.compile(r"\bTable\.(?!PromoteHeaders)")
 
