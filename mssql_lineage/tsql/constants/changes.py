@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from mssql_lineage.model.names import fold
-from mssql_lineage.tsql.constants import grammar, scalars, selects
+from mssql_lineage.tsql.constants import grammar, joins, scalars, selects
 from mssql_lineage.tsql.constants.evaluator import Evaluator, Place
 from mssql_lineage.tsql.constants.grammar import Unknown
 from mssql_lineage.tsql.state.rows import Cell, Row, Rows
@@ -134,9 +134,9 @@ def _changed(known: Evaluator, table: Rows, span: Span, alias: str, *, may_run: 
             return HOLE
 
     rows = []
-    for row in table.rows:
-        cells = dict(zip(table.names, row.cells, strict=True))
-        if not (holds := value(test, place := Place({alias: cells}))):
+    for row, may_hold in zip(table.rows, joins.may_pass(table, alias, joins.conjuncts(test)), strict=True):
+        cells = dict(zip(table.names, row.cells, strict=True)) if may_hold else {}
+        if not (holds := may_hold and value(test, place := Place({alias: cells}))):
             rows.append(row)
             continue
         is_sure = holds is True and not may_run

@@ -1,7 +1,8 @@
 """Joins the tables of a query over known rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import compress
 
 from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.constants import system_views
@@ -71,15 +72,19 @@ def _kept(known: Evaluator, places: Sequence[Place], tests: Sequence[Node]) -> I
             yield place._replace(is_certain=False)
 
 
-def _looked_up(rows: Rows, alias: str, tests: Sequence[Node]) -> Rows:
-    """Without those that fail a `column = constant`. A seed may look up a key so for each of its rows."""
+def may_pass(rows: Rows, alias: str, tests: Iterable[Node]) -> list[bool]:
+    """For each row, a quick trial of any `column = constant`. Seeds find their keys so, row after row."""
+    passes = [True] * len(rows.rows)
     for test in tests:
         match test:
-            case ("compare", "=", ("column", qualifier, name), ("constant", cell)):
+            case ("compare", "=", ("column", qualifier, name), ("constant", wanted)):
                 if qualifier in ((), (alias,)) and rows.names.count(name) == 1:
                     at = rows.names.index(name)
-                    rows = rows._replace(rows=tuple(r for r in rows.rows if compare("=", r.cells[at], cell)))
-    return rows
+                    passes = [
+                        so_far and bool(compare("=", row.cells[at], wanted))
+                        for so_far, row in zip(passes, rows.rows, strict=True)
+                    ]
+    return passes
 
 
 def places_in(known: Evaluator, waiting: list[Joined], tests: list[Node], at: Place) -> Iterator[Place]:
@@ -102,7 +107,7 @@ def places_in(known: Evaluator, waiting: list[Joined], tests: list[Node], at: Pl
     joined, rest = waiting[n], waiting[:n] + waiting[n + 1 :]
     rows = _source(known, joined, wanted, at)
     if len(waiting) == 1 and not (at.tables or joined.is_optional):
-        rows = _looked_up(rows, joined.alias, tests)
+        rows = rows._replace(rows=tuple(compress(rows.rows, may_pass(rows, joined.alias, tests))))
     places = [
         at._replace(
             tables={**at.tables, joined.alias: dict(zip(rows.names, row.cells, strict=True))},

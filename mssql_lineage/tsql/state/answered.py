@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mssql_lineage.model.names import fold
+from mssql_lineage.tsql.state.frame import Slot, Temporary
 from mssql_lineage.tsql.state.outcome import Outcome
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.values import Relation
@@ -31,9 +32,14 @@ def _local_names(span: Span) -> set[str]:
     }
 
 
+def _held(slot: Slot | None) -> object:
+    """Each text of dynamic SQL may make its #table anew, and a query sees only the rows."""
+    return slot.relation if isinstance(slot, Temporary) else slot
+
+
 def _inputs(names: set[str], span: Span, scope: Scope) -> list[object]:
     frame = scope.step.frame
-    inputs: list[object] = [(frame.get(name), frame.deferred_faults.get(name)) for name in names]
+    inputs: list[object] = [(_held(frame.get(name)), frame.deferred_faults.get(name)) for name in names]
     if HOLE in span.source():
         inputs += [frame.sql_text_value[:3], span.code.text.count(HOLE) == 1]
     return inputs

@@ -27,6 +27,8 @@ class Log:
     complete: bool = True
     #: The last answer to each question, since the last write.
     answers: dict[tuple[Action, Path, Any], object] = field(default_factory=dict)
+    #: What each call has given, since the last write.
+    results: dict[tuple[str, object], object] = field(default_factory=dict)
     #: The last rows that it stored in each place. Reading those back asks nothing of other code.
     own_rows: dict[tuple[Path, Any], Relation] = field(default_factory=dict)
     #: The lists, dicts and sets that it was given, by id.
@@ -60,6 +62,7 @@ class Journal:
     def note_write(self, action: Action, path: Path, key: object, value: object) -> None:
         if log := self.log:
             log.answers.clear()
+            log.results.clear()
             if type(value) is Relation:
                 log.own_rows[path, key] = value
             log.entries.append((action, path, key, value))
@@ -68,6 +71,8 @@ class Journal:
         """Log only the answer. A replay calls the function again, for what it does to the catalog."""
         if not (log := self.log):
             return function(*arguments)
+        if (known := log.results.get((name, arguments), _ABSENT)) is not _ABSENT:
+            return known
         self.log = None
         try:
             answer = function(*arguments)
@@ -77,6 +82,7 @@ class Journal:
         finally:
             self.log = log
         self.note_read("call", (name,), arguments, answer)
+        log.results[name, arguments] = answer
         return answer
 
     def roll_back(self, size: int) -> None:

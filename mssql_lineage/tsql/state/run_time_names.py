@@ -22,6 +22,8 @@ _TABLE = re.compile(
     rf"(?P<owner>(?:(?:\w*+|\[\w++\])\.){{0,2}})(?P<bracket>\[)?(?P<name>{_LETTER}++)(?(bracket)\])(?![.{HOLE}])",
     re.I,
 )
+#: From the start of a CREATE TABLE to the suffix of its name, at most.
+_LONGEST_LEAD = 800
 _INSERTS = re.compile(r"(?:INSERT|MERGE)\s+\Z", re.I)
 _ID_START, _ID_GAP, _ID_END = "\ue005\ue006\ue007"
 _ID = re.compile(f"{_ID_START}[^{_ID_END}]*{_ID_END}")
@@ -99,4 +101,12 @@ def settled(text: str, step: Step) -> str:
         step.outcome.unread["part of its text is known only at run time"] = None
         return (found["makes"] or "") + name
 
-    return plain(_TABLE.sub(fixed, text))
+    # Only a suffix changes a name, so only the text around each need be searched.
+    pieces, done = [], 0
+    for tag in _TAG.finditer(text):
+        if tag.start() >= done:
+            for found in _TABLE.finditer(text, max(done, tag.start() - _LONGEST_LEAD)):
+                pieces += [text[done : found.start()], fixed(found)]
+                if (done := found.end()) > tag.start():
+                    break
+    return plain("".join([*pieces, text[done:]]))

@@ -1,9 +1,6 @@
 """Follows DECLARE, SET, SELECT and FETCH: the statements that fill variables and cursors."""
 
 from dataclasses import replace
-from functools import partial
-
-from sqlglot import exp
 
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.queries import expressions, queries, sources
@@ -155,10 +152,8 @@ def select(span: Span, scope: Scope) -> Relation | None:
         return None
     step.only_reads = not is_used
     queries.take_ctes(span, scope)
-    tree = parsing.query(span)
-    rows = answered.once(span, scope, partial(queries.relation, tree, scope))
-    into: exp.Expr | None = queries.first_select(tree).args.get("into")
-    if into:
+    rows = answered.once(span, scope, lambda: queries.relation(parsing.query(span), scope))
+    if has_into and (into := queries.first_select(parsing.query(span)).args.get("into")):
         tables.make_from(parsing.position(into), rows, scope)
         return None
     assigned = [(name, value) for name, value in rows.columns if name[:1] == "@"]

@@ -15,20 +15,20 @@ _WIDEST = max(map(max, _CONTEXTS))
 
 
 def _masked_lines(code: Code) -> list[str]:
-    pieces, end = [], 0
-    for at, (word, start, last) in enumerate(zip(code.words, code.starts, code.ends, strict=True)):
-        if word != STRING and start - end < 4:
-            pieces.append(code.text[end : last + 1])
-        else:
-            gap, token = code.text[end:start], code.text[start : last + 1]
-            if word == STRING and at in code.secrets and not _IS_SQL.search(token):
+    """Only comments and strings may hold a secret."""
+    text, pieces, done = code.text, [], 0
+    for at, (before, start) in enumerate(zip((-1, *code.ends), code.starts, strict=False)):
+        if start - before > 3 and not text[before + 1 : start].isspace():
+            pieces += [text[done : before + 1], masked_settings(text[before + 1 : start])]
+            done = start
+        if code.words[at] == STRING:
+            token = text[start : code.ends[at] + 1]
+            if at in code.secrets and not _IS_SQL.search(token):
                 token = "'…'" + "\n" * token.count("\n")
-            pieces += [
-                gap if gap.isspace() else masked_settings(gap),
-                masked_settings(token) if word == STRING else token,
-            ]
-        end = last + 1
-    return "".join([*pieces, masked_settings(code.text[end:])]).split("\n")
+            pieces += [text[done:start], masked_settings(token)]
+            done = code.ends[at] + 1
+    end = code.ends[-1] + 1 if code.ends else 0
+    return "".join([*pieces, text[done:end], masked_settings(text[end:])]).split("\n")
 
 
 def masked_text(code: Code) -> str:

@@ -54,7 +54,7 @@ _FIRST_IS_WORD = frozenset(
 _SIZED_TYPES = frozenset("CHAR CHARACTER VARCHAR NUMERIC DECIMAL NUMBER TIME TIMESTAMP".split())
 _SPATIAL = ("GEOGRAPHY", "GEOMETRY")
 _DIALECT = TSQL()
-_IDENTIFIER, _EXPR = exp.Identifier, exp.Expr
+_IDENTIFIER = exp.Identifier
 
 
 def _type_of(text: str) -> TokenType:
@@ -334,12 +334,14 @@ def clauses(span: Span, *, needs_from: bool = False) -> exp.Expr:
 def position(node: exp.Expr) -> int:
     """Where a column, table, alias or function's name stands in its batch."""
     inner: Any = node
-    while type(inner) is not _IDENTIFIER:
-        if not isinstance(inner := inner.args.get("this"), _EXPR):
-            raise Unreadable("a name is missing")
-    if not (name := inner.args["this"]).isdigit():
-        raise Unreadable(f"expected a name at '{name}'")
-    return int(name)
+    try:
+        while type(inner) is not _IDENTIFIER:
+            inner = inner.args["this"]
+        return int(inner.args["this"])
+    except (AttributeError, KeyError):
+        raise Unreadable("a name is missing") from None
+    except ValueError:
+        raise Unreadable(f"expected a name at '{inner.name}'") from None
 
 
 def select_text(select: exp.Expr, code: Code) -> SelectText:
