@@ -2,7 +2,9 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from mssql_lineage.model.catalog import CatalogObject, Usage
@@ -61,26 +63,28 @@ def _object_row(each: CatalogObject, spellings: Spellings) -> Row:
     return spellings.of_name(each.name), process, *texts, each.file, each.line
 
 
-def _usage_row(each: Usage, spellings: Spellings) -> Row:
-    ids = spellings.of_name(each.name), spellings.of_process(each.process)
-    return *ids, each.use, each.file, each.text, int(each.certain), each.line, each.last_run
+def _usage_rows(usages: Iterable[Usage], spellings: Spellings) -> Iterator[Row]:
+    of_name, of_process = cache(spellings.of_name), cache(spellings.of_process)
+    for name, process, use, file, line, text, certain, last_run in usages:
+        yield of_name(name), of_process(process), use, file, text, int(certain), line, last_run
 
 
 def _diff(stored: Iterable[Row], wanted: list[Row], bar: int) -> Diff:
-    """A stored row starts with its id. Rows that are alike up to the bar pair from the last on."""
-    waiting: dict[Row, list[Row]] = defaultdict(list)
-    for row in stored:
-        waiting[row[1 : bar + 1]].append(row)
-    if not waiting:
+    """A stored row starts with its id. Rows that differ only after the bar pair from the last on."""
+    rows = iter(stored)
+    if (first := next(rows, None)) is None:
         return Diff(len(wanted), wanted, [], [])
+    lacking = dict.fromkeys(wanted, True)
+    waiting: dict[Row, list[Row]] = defaultdict(list)
+    for row in chain([first], rows):
+        if not lacking.pop(row[1:], False):
+            waiting[row[1 : bar + 1]].append(row)
     added, revised = [], []
-    for row in reversed(wanted):
-        if not (alike := waiting.get(row[:bar])):
+    for row in reversed(lacking):
+        if alike := waiting.get(row[:bar]):
+            revised.append((alike.pop()[0], *row[bar:]))
+        else:
             added.append(row)
-            continue
-        old = alike.pop()
-        if old[bar + 1 :] != row[bar:]:
-            revised.append((old[0], *row[bar:]))
     return Diff(len(wanted), added[::-1], [old[0] for alike in waiting.values() for old in alike], revised)
 
 
@@ -89,5 +93,5 @@ def diff_feed(reading: Reading, spellings: Spellings, stored: Sequence[Iterable[
     spellings.declare(reading.declared)
     flows = _flow_rows(reading, spellings)
     objects = list(dict.fromkeys(_object_row(each, spellings) for each in reading.objects))
-    usages = list(dict.fromkeys(_usage_row(each, spellings) for each in reading.usages))
+    usages = list(dict.fromkeys(_usage_rows(reading.usages, spellings)))
     return Diffs(_diff(stored[0], flows, 6), _diff(stored[1], objects, 7), _diff(stored[2], usages, 6))

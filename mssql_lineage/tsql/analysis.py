@@ -14,6 +14,7 @@ from mssql_lineage.tsql.declarations.gather import Batch, Codebase, gather, proc
 from mssql_lineage.tsql.declarations.order import in_order
 from mssql_lineage.tsql.declarations.schema import Schema
 from mssql_lineage.tsql.incremental import fixed_point, spellings
+from mssql_lineage.tsql.incremental.storage import cached_outlines
 from mssql_lineage.tsql.incremental.traces import Unit
 from mssql_lineage.tsql.jobs.feed_jobs import FeedJobs, jobs_of
 from mssql_lineage.tsql.jobs.msdb import Author
@@ -27,6 +28,7 @@ from mssql_lineage.tsql.statements import interpreter
 from mssql_lineage.tsql.syntax.definitions import Module
 from mssql_lineage.tsql.syntax.scripts import Script
 from mssql_lineage.tsql.syntax.splitter import simple_statements
+from mssql_lineage.tsql.syntax.tokens import Span
 
 
 def _script(batches: list[Batch], run: Run) -> None:
@@ -34,6 +36,10 @@ def _script(batches: list[Batch], run: Run) -> None:
     for body, frame.context in batches:
         interpreter.follow(body, run, frame)
         frame.end_batch()
+
+
+def _span_of(module: Module) -> Callable[[], list[Span]]:
+    return lambda: [module.span]
 
 
 def _usages(runs: Iterable[Run]) -> Iterable[Usage]:
@@ -52,7 +58,8 @@ class Analysis:
 
     def add(self, scripts: list[Script], cache: Cache | None) -> None:
         self._cache = cache
-        self._codebases.append(gather(scripts, self._schema))
+        with cached_outlines([script.text for script in scripts], cache) as outlines:
+            self._codebases.append(gather(scripts, outlines, self._schema))
         self._units = {}
 
     def _reach_fixed_point(self) -> None:
@@ -65,17 +72,17 @@ class Analysis:
         self.catalog.journal.fingerprint = fingerprint = Fingerprints()
         for module in in_order([module for each in self._codebases for module in each.modules]):
             fingerprint.register(module)
-            units[module] = Unit(partial(modules.follow, module), module, [module.span], module.name)
-        spellings.settle(((each.span, each.context) for each in fingerprint.modules.values()), self.catalog)
+            units[module] = Unit(partial(modules.follow, module), module, _span_of(module), module.name)
+        spellings.settle(fingerprint.modules.values(), self.catalog)
         for key, created in self._schema.created.items():
             if key in tables and any(column.formula for column in tables[key].columns):
                 context = created.context._replace(process=process_of(tables[key].name))
                 follow = partial(modules.computed_columns, tables[key], context)
                 formulas = [column.formula for column in tables[key].columns if column.formula]
-                units[key] = Unit(follow, (tables[key], context), formulas, key)
+                units[key] = Unit(follow, (tables[key], context), formulas.copy, key)
         for batches in (script for each in self._codebases for script in each.scripts):
             spans = [statement.span for batch in batches for statement in simple_statements(batch.body)]
-            units[id(batches)] = Unit(partial(_script, batches), batches, spans, batches[0].context)
+            units[id(batches)] = Unit(partial(_script, batches), batches, spans.copy, batches[0].context)
         fixed_point.reach(list(units.values()), self.catalog, self._cache)
         self._follow_jobs()
 

@@ -1,7 +1,9 @@
 """All the T-SQL of one load or refresh. While every reading is in the cache, none of it is even parsed."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from mssql_lineage.config.aliases import Aliases
 from mssql_lineage.model.reading import Reading
@@ -11,6 +13,12 @@ from mssql_lineage.tsql.session import Session
 from mssql_lineage.tsql.state.catalog import Catalog
 from mssql_lineage.tsql.state.step import Run
 from mssql_lineage.tsql.syntax.scripts import Script
+
+
+def _by_column(reading: Reading) -> Reading:
+    many = ("flows", "objects", "usages", "coverage")
+    lists: dict[str, Any] = {name: pickles.Records(getattr(reading, name)) for name in many}
+    return replace(reading, **lists)
 
 
 class Workspace:
@@ -52,7 +60,7 @@ class Workspace:
             reading = pickles.load(found[key])
         else:
             reading = self._caught_up().read(number)
-            cache.put({key: pickles.dump(reading)})
+            cache.put({key: pickles.dump(_by_column(reading))})
         return reading
 
     @property

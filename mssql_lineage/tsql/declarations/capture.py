@@ -8,6 +8,7 @@ from mssql_lineage.tsql.syntax.definitions import Context
 from mssql_lineage.tsql.syntax.tokens import Code, Span
 from mssql_lineage.tsql.syntax.words import STRING
 
+ENABLES = "sp_cdc_enable_table"
 _PARAMETERS = """@source_schema @source_name @capture_instance @supports_net_changes @role_name @index_name
 @captured_column_list""".split()
 
@@ -26,7 +27,7 @@ def _literals(arguments: Span) -> dict[str, str]:
 def note_enabled(span: Span, context: Context, catalog: Catalog) -> None:
     """For any EXEC. Only that of sp_cdc_enable_table with literal names counts."""
     span.at += 3 if span.peek(2) == "=" else 1
-    if not span.is_name() or fold((procedure := span.name())[-1]) != "sp_cdc_enable_table":
+    if not span.is_name() or fold((procedure := span.name())[-1]) != ENABLES:
         return
     given, home = _literals(span), catalog.full_name(procedure, context)
     if (schema := given.get("@source_schema")) and (table := given.get("@source_name")):

@@ -11,17 +11,18 @@ from typing import NamedTuple
 from mssql_lineage.base.limits import MAX_LOOSE_SQL
 from mssql_lineage.model.catalog import process_names
 from mssql_lineage.model.names import Name
-from mssql_lineage.tsql.declarations.control_tables import note_seeds
-from mssql_lineage.tsql.declarations.schema import Schema
+from mssql_lineage.tsql.declarations.control_tables import Writer, note_seeds, writer_of
+from mssql_lineage.tsql.declarations.outlines import OutlinedProcedure, Outlines, batch_digest, outline_of
+from mssql_lineage.tsql.declarations.schema import Schema, may_define
 from mssql_lineage.tsql.state.outcome import Outcome, Place
 from mssql_lineage.tsql.statements.dynamic import GATHERED
-from mssql_lineage.tsql.syntax.batches import Unclosed, expanded, tokenized
+from mssql_lineage.tsql.syntax.batches import Unclosed, batches, expanded, tokenized
 from mssql_lineage.tsql.syntax.definitions import Context, Module, module_start, read_module
 from mssql_lineage.tsql.syntax.runs import without_long_runs
 from mssql_lineage.tsql.syntax.scripts import Script
 from mssql_lineage.tsql.syntax.seeds import without_seeds
 from mssql_lineage.tsql.syntax.splitter import Simple, Statement, module_pieces, simple_statements, split
-from mssql_lineage.tsql.syntax.tokens import Code, Span, mentions_in
+from mssql_lineage.tsql.syntax.tokens import Span, mentions_in
 from mssql_lineage.tsql.syntax.unclosed import unclosed_at
 from mssql_lineage.tsql.syntax.words import STRING, Unreadable
 
@@ -65,7 +66,8 @@ def process_of(name: Name) -> str:
 
 
 class _Gatherer:
-    def __init__(self, script: Script, schema: Schema, codebase: Codebase) -> None:
+    def __init__(self, script: Script, outlines: Outlines, schema: Schema, codebase: Codebase) -> None:
+        self.outlines = outlines
         self.script, self.schema, self.codebase, self.catalog = script, schema, codebase, schema.catalog
         system = self.catalog.system_of(script.system)
         self.context = Context(system, script.database, "dbo", script.process, script.file)
@@ -75,13 +77,18 @@ class _Gatherer:
         place = Place(process or self.context.process, self.context.file, line)
         self.codebase.unread.append(Outcome.unparsed(place, cause, mentions))
 
-    def read(self, found: Iterable[Code | Unclosed]) -> None:
-        for batch in found:
-            if isinstance(batch, Unclosed):
-                self._unclosed(*batch)
-            else:
-                for piece in module_pieces(batch):
-                    self._piece(piece)
+    def read(self, text: str, line: int = 1) -> None:
+        for batch, first in batches(text, line):
+            if self.outlines and (outline := self.outlines.get(batch_digest(batch, first))):
+                name = self.catalog.full_name(outline.name, self.context)
+                self._add(OutlinedProcedure(name, self.context, outline, batch, first))
+                continue
+            for found in tokenized(batch, first):
+                if isinstance(found, Unclosed):
+                    self._unclosed(*found)
+                else:
+                    for piece in module_pieces(found):
+                        self._piece(piece)
 
     def _unclosed(self, batch: str, first: int, cause: str) -> None:
         found = _DEFINES.search(batch)
@@ -109,15 +116,27 @@ class _Gatherer:
             module.fault, module.body, module.query, span.at = str(cause), [], None, span.end
         if len(parts) == 1 and module.on:
             # A trigger is in its table's schema.
-            name = name._replace(schema=self.catalog.full_name(module.on, self.context).schema)
-        module.name, module.context = (
-            name,
-            self.context._replace(schema=name.schema, process=process_of(name)),
-        )
+            module.name = name._replace(schema=self.catalog.full_name(module.on, self.context).schema)
+        defining = list(filter(may_define, simple_statements(module.body)))
+        is_whole_batch = (whole.at, whole.end) == (0, len(whole.code.words))
+        if kind == "procedure" and is_whole_batch and not (defining or module.fault or module.external):
+            module = self._outlined(parts, module)
+        self._add(module)
+        for statement in defining:
+            self._define(statement, module.context, in_module=True)
+
+    def _outlined(self, parts: tuple[str, ...], module: Module) -> Module:
+        """It is of the class that it will have in the next load, so that its traces serve then."""
+        batch = module.span.code.text, module.span.code.first_line
+        self.outlines[batch_digest(*batch)] = outline = outline_of(parts, module)
+        procedure = OutlinedProcedure(module.name, module.context, outline, *batch)
+        procedure.in_full = module
+        return procedure
+
+    def _add(self, module: Module) -> None:
+        module.context = self.context._replace(schema=module.name.schema, process=process_of(module.name))
         self.schema.define_module(module, self.script)
         self.codebase.modules.append(module)
-        for statement in simple_statements(module.body):
-            self._define(statement, module.context, in_module=True)
 
     def _define(self, statement: Simple, context: Context, *, in_module: bool) -> None:
         try:
@@ -139,7 +158,7 @@ class _Gatherer:
             )
             if runs and _STARTS_DEFINITION.search(text):
                 span.code.memo[GATHERED, span.at] = True
-                self.read(tokenized(text, span.code.line(at)))
+                self.read(text, span.code.line(at))
 
     def _loose(self, body: list[Statement]) -> None:
         start, active = self.context, any(not isinstance(statement, Simple) for statement in body)
@@ -185,28 +204,35 @@ def _over_the_limit(texts: list[str]) -> set[int]:
     return {at for (_, at), total in zip(loose, totals, strict=True) if total > MAX_LOOSE_SQL}
 
 
-def gather(scripts: Iterable[Script], schema: Schema) -> Codebase:
+def _as_writer(module: Module) -> Writer:
+    if isinstance(module, OutlinedProcedure):
+        return Writer(module.text, module.writes, module.context, in_module=True)
+    return writer_of(module.body, module.context, in_module=True)
+
+
+def gather(scripts: Iterable[Script], outlines: Iterable[Outlines], schema: Schema) -> Codebase:
+    """`outlines` has those that are known of each script, and gains the rest."""
     codebase, texts, gatherers, shortened = Codebase(), [], [], set()
     seed_rows = Counter[str]()
-    for script in scripts:
+    for script, known in zip(scripts, outlines, strict=True):
         whole = expanded(script.text, script.variables)
         texts.append(without_long_runs(without_seeds(whole, seed_rows)))
         if len(texts[-1]) != len(whole):
             shortened.add(script.file)
         if script.migration:
             codebase.migrations.add(script.file)
-        gatherers.append(_Gatherer(script._replace(text=""), schema, codebase))
+        gatherers.append(_Gatherer(script._replace(text=""), known, schema, codebase))
     too_long = _over_the_limit(texts)
     for at, (gatherer, text) in enumerate(zip(gatherers, texts, strict=True)):
         if at in too_long:
             gatherer.unread(_too_long(text), 1, "", mentions_in(" ".join(set(_TABLES.findall(text)))))
         else:
-            gatherer.read(tokenized(text))
+            gatherer.read(text)
         if gatherer.batches:
             codebase.scripts.append(gatherer.batches)
     # Of one feed's definitions of an object, the last counts, unless a later script of it drops the object.
     last = [module for module in codebase.modules if schema.catalog.modules.get(module.name.key) is module]
     _qualify_namesakes(list(schema.catalog.modules.values()))
-    bodies = [(*batch, False) for script in codebase.scripts for batch in script]
-    note_seeds([*bodies, *((each.body, each.context, True) for each in last)], shortened, schema.catalog)
+    writers = [writer_of(*batch, in_module=False) for script in codebase.scripts for batch in script]
+    note_seeds([*writers, *map(_as_writer, last)], shortened, schema.catalog)
     return replace(codebase, modules=last)

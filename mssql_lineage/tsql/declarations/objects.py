@@ -103,7 +103,7 @@ def _of_module(module: Module, runs: Mapping[Module, Run], catalog: Catalog) -> 
         module.kind,
         module.data_type,
         file=context.file,
-        line=module.span.line,
+        line=module.line,
         process=context.process,
     )
     if module.kind == "procedure":

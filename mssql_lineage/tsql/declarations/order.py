@@ -1,18 +1,11 @@
 """Puts modules in the order in which the fewest, and the cheapest, have to be followed again."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.syntax.definitions import Module
 
 _DEEPEST_CALLS = 6
-_RUNS_TEXT = frozenset((("EXEC", "("), ("EXECUTE", "(")))
-
-
-def _has_dynamic_sql(module: Module) -> bool:
-    called = {fold(parts[-1]) for parts in module.callees if parts}
-    return "sp_executesql" in called or not _RUNS_TEXT.isdisjoint(pairwise(module.span.words))
 
 
 def _procedures(found: list[Module]) -> list[Module]:
@@ -20,7 +13,7 @@ def _procedures(found: list[Module]) -> list[Module]:
 
     Then callees come first. By depth, so that workers seldom guess wrong.
     """
-    dynamic = {fold(module.name.table) for module in found if _has_dynamic_sql(module)}
+    dynamic = {fold(module.name.table) for module in found if module.runs_text}
     ranks = {(name := fold(module.name.table)): (name in dynamic, 0) for module in found}
     for _ in range(_DEEPEST_CALLS):
         below = dict(ranks)

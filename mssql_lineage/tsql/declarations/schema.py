@@ -69,6 +69,18 @@ def _undoes(later: Script, earlier: Script | None) -> bool:
     return earlier is not None and (later is earlier or (later.migration and earlier.migration))
 
 
+def may_define(statement: Simple) -> bool:
+    """Whether a statement in a module may add to the catalog."""
+    span = statement.span
+    if statement.verb in ("EXEC", "EXECUTE"):
+        return capture.ENABLES in span.source().lower()
+    if statement.verb not in ("CREATE", "ALTER"):
+        return False
+    if span.peek(1) == "TABLE":
+        return not (span.is_name(2) and is_temporary(span.code.parts[span.at + 2]))
+    return "INDEX" not in span.words[:4]
+
+
 def _changed(table: Table, changes: list[_Change]) -> Table:
     columns, earlier = table.columns, list(table.earlier)
     for _, old, new in changes:

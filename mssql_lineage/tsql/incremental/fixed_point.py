@@ -52,7 +52,7 @@ class _Scheduler(_Passes):
         #: The last position that workers were offered.
         self._ahead = 0
         self._seconds_here = 0.0
-        new = (span for unit in units if not unit.traces for span in unit.spans)
+        new = (span for unit in units if not unit.traces for span in unit.spans())
         self._is_large = sum(span.end - span.at for span in new) >= LEAST_TOKENS
 
     def _upcoming(self) -> int | None:

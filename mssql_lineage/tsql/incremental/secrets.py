@@ -43,7 +43,7 @@ class Secrets:
 
     @cached_property
     def _words(self) -> set[str]:
-        codes = list({span.code for unit in self._units for span in unit.spans})
+        codes = list({span.code for unit in self._units for span in unit.spans()})
         cores = usable_cores() if sum(len(code.text) for code in codes) >= LEAST_SHARED else 1
         return set().union(*in_copies(_hidden_words, codes, cores))
 
@@ -55,6 +55,6 @@ class Secrets:
             w for w in self._words if w in whole or (len(w) > _LONGEST_BY_CHANCE and repr(w)[1:-1] in text)
         ]
         # Masking errs on the safe side, so it also hides plain words that this unit's code shows openly.
-        codes = {span.code for span in unit.spans if found}
+        codes = {span.code for span in unit.spans() if found}
         shown = " ".join(map(masked_text, codes)).casefold()
         return any(word not in shown for word in found)

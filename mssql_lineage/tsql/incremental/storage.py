@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import NamedTuple
 import sqlglot
 
 from mssql_lineage.base.cache import Cache, cache_folder
+from mssql_lineage.tsql.declarations.outlines import Outlines
 from mssql_lineage.tsql.incremental import pickles
 from mssql_lineage.tsql.incremental.secrets import Secrets, written_texts
 from mssql_lineage.tsql.incremental.traces import Trace, Tracer, Unit
@@ -58,6 +60,20 @@ def remembered(work: Callable[[str], str], texts: list[str]) -> list[str]:
     cache.put(new)
     found |= new
     return [found[key].decode() for key in keys]
+
+
+@contextmanager
+def cached_outlines(texts: list[str], cache: Cache | None) -> Iterator[list[Outlines]]:
+    """Those of each script. What they gain within the block is kept."""
+    if not cache:
+        yield [{} for _ in texts]
+        return
+    keys = [key_of("outlines", digest_of(text)) for text in texts]
+    known: dict[bytes, Outlines] = {key: pickles.load(data) for key, data in cache.get(keys).items()}
+    outlines = [dict(known.get(key, {})) for key in keys]
+    yield outlines
+    grown = (each for each in zip(keys, outlines, strict=True) if len(each[1]) > len(known.get(each[0], {})))
+    cache.put({key: pickles.dump(own) for key, own in grown})
 
 
 class _Kept(NamedTuple):

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from mssql_lineage.tsql.incremental import pickles
+from mssql_lineage.tsql.incremental.pickles import Records
 from mssql_lineage.tsql.state.catalog import Catalog
 from mssql_lineage.tsql.state.journal import Entry, Log, Tracked, TrackedSet
 from mssql_lineage.tsql.state.step import Run
@@ -35,8 +36,8 @@ class Unit:
     follow: Callable[[Run], None]
     #: All that `follow` is given. Only a unit that has this can be cached.
     subject: object = None
-    #: Its statements.
-    spans: list[Span] = field(default_factory=list)
+    #: Gives its statements, which may have to be read first.
+    spans: Callable[[], list[Span]] = list
     #: Stays the same when it is edited.
     name: object = ""
     run: Run | None = None
@@ -52,8 +53,6 @@ def _made_portable(run: Run) -> None:
         (outcome.place, key.span.at) if isinstance(key, Simple) else at: outcome
         for at, (key, outcome) in enumerate(run.outcomes.items())
     }
-    # Their keys only served to tell a repeat, and would double the size of the trace.
-    run.usages = dict(enumerate(run.usages.values()))
     run.result_sets = [
         replace(
             rows,
@@ -91,6 +90,8 @@ class Tracer:
         if changed_in_place or not log.complete:
             return run, None
         findings = {name: value for name, value in vars(run).items() if name not in _NOT_FOUND_BY_RUN}
+        # The key of a flow follows from it, and that of a usage only served to tell a repeat.
+        findings |= {"flows": Records(run.flows.values()), "usages": Records(run.usages.values())}
         try:
             entries, found = (pickles.dump(each, fingerprint) for each in (log.entries, findings))
         except (pickle.PicklingError, RecursionError):
@@ -108,7 +109,10 @@ class Tracer:
 
     def run_of(self, trace: Trace) -> Run:
         run = interpreter.new_run(self.catalog)
-        vars(run).update(pickles.load(trace.findings, self.journal.fingerprint))
+        findings = pickles.load(trace.findings, self.journal.fingerprint)
+        vars(run).update(findings)
+        run.flows = {flow[:4]: flow for flow in findings["flows"]}
+        run.usages = dict(enumerate(findings["usages"]))
         return run
 
     def replay(self, trace: Trace) -> bool:

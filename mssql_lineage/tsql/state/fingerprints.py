@@ -40,8 +40,7 @@ class Fingerprints:
         if isinstance(value, Code):
             return _digest(f"{value.first_line} {value.text}")
         if isinstance(value, Module):
-            # Its body follows from its span.
-            return self.afresh([getattr(value, each.name) for each in fields(value) if each.name != "body"])
+            return self.afresh(value.content)
         return self.afresh(value)
 
     def register(self, module: Module) -> None:

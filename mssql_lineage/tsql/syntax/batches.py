@@ -72,15 +72,18 @@ class Unclosed(NamedTuple):
     cause: str
 
 
-def tokenized(text: str, line: int = 1, *, trust_quotes: bool = True) -> list[Code | Unclosed]:
-    """Each batch that is not empty."""
-    found: list[Code | Unclosed] = []
-    for batch, first in batches(text, line, trust_quotes=trust_quotes):
-        if batch.strip() in ("", "PRINT 0", "PRINT 0;"):
-            continue
-        try:
-            found.append(Code(batch, first))
-        except Unreadable as cause:
-            unclosed = Unclosed(batch, first, str(cause))
-            found += tokenized(batch, first, trust_quotes=False) if trust_quotes else [unclosed]
+def _tokens_or_fault(batch: str, first: int) -> list[Code | Unclosed]:
+    try:
+        return [] if batch.strip() in ("", "PRINT 0", "PRINT 0;") else [Code(batch, first)]
+    except Unreadable as cause:
+        return [Unclosed(batch, first, str(cause))]
+
+
+def tokenized(batch: str, first: int) -> list[Code | Unclosed]:
+    """Nothing for an empty batch. One that leaves a quote open is cut again at each GO line."""
+    found = _tokens_or_fault(batch, first)
+    if found and isinstance(found[0], Unclosed):
+        return [
+            each for piece in batches(batch, first, trust_quotes=False) for each in _tokens_or_fault(*piece)
+        ]
     return found

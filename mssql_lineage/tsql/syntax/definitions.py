@@ -1,8 +1,9 @@
 """Reads what CREATE statements declare: a table's columns, and a module's name, parameters and body."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from mssql_lineage.model.names import Name, fold
@@ -16,9 +17,11 @@ from mssql_lineage.tsql.syntax.splitter import (
     take_simple,
 )
 from mssql_lineage.tsql.syntax.tokens import Span
-from mssql_lineage.tsql.syntax.words import Parts
+from mssql_lineage.tsql.syntax.words import NAME, Parts
 
-_TEMPORARY = re.compile(r"(?<![\w#&])#[\w#$@]+")
+_TEMPORARY = re.compile(r"#(?<![\w#&]#)[\w#$@]+")
+_RUNS_TEXT = frozenset((("EXEC", "("), ("EXECUTE", "(")))
+_BEFORE_A_TABLE = frozenset(("FROM", "JOIN", "INTO", "UPDATE"))
 
 
 class Context(NamedTuple):
@@ -80,9 +83,32 @@ class Module:
     #: Why its body could not be read, if so.
     fault: str = ""
 
+    @property
+    def content(self) -> list[object]:
+        """All that tells it from another. Its body follows from its span."""
+        return [getattr(self, each.name) for each in fields(self) if each.name != "body"]
+
+    @cached_property
+    def line(self) -> int:
+        return self.span.line
+
+    @cached_property
+    def runs_text(self) -> bool:
+        called = {fold(parts[-1]) for parts in self.callees if parts}
+        return "sp_executesql" in called or not _RUNS_TEXT.isdisjoint(pairwise(self.span.words))
+
+    @cached_property
+    def tables(self) -> list[Parts]:
+        """Those that it names with a schema, as any other name may be an alias."""
+        words, parts = self.span.code.words, self.span.code.parts
+        after = (at for at in range(self.span.at + 1, self.span.end) if words[at - 1] in _BEFORE_A_TABLE)
+        return list(dict.fromkeys(parts[at] for at in after if words[at] == NAME and len(parts[at]) > 1))
+
     @cached_property
     def outer_temporaries(self) -> bool:
         """Whether it may use a #table that its caller made."""
+        if "#" not in self.span.source():
+            return False
         made = set()
         for statement in simple_statements(self.body):
             span = statement.span.copy()
@@ -91,9 +117,7 @@ class Module:
                 span.take("INTO")
             if span.is_name() and (UNLESS_THERE, statement.span.at) not in span.code.memo:
                 made.add(fold(span.name()[-1]))
-        text = " ".join(
-            part for parts in self.span.code.parts[self.span.at : self.span.end] for part in parts
-        )
+        text = " ".join(chain.from_iterable(set(self.span.code.parts[self.span.at : self.span.end])))
         return any(fold(name) not in made for name in _TEMPORARY.findall(text))
 
     @cached_property

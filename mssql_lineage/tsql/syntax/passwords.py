@@ -17,9 +17,11 @@ _SETTING = re.compile(
     rf"""|[?&]{_SECRET_NAME}=[^\s&'"]+|\bBearer +[\w.~+/=-]{{6,}}|://[^\s/:@']+:[^\s/@']+@)"""
 )
 _TAKES_SECRET = re.compile(r"OPENROWSET|OPENDATASOURCE|CREDENTIAL|(?:EN|DE)CRYPTBY\w+|SIGNBY\w+")
-SECRET_WORD = re.compile(
-    r"(?=[pstca])(?:pass(?:word|phrase|wd)|pwd|secret|token|credential|(?:api|access|account|sas)_?key)", re.I
+# A search that need not ignore case is several times quicker.
+_IN_LOWER_CASE = re.compile(
+    "pass(?:word|phrase|wd)|pwd|secret|token|credential|a(?:pi|ccess|ccount)_?key|sas_?key"
 )
+SECRET_WORD = re.compile(f"(?=[pstca])(?:{_IN_LOWER_CASE.pattern})", re.I)
 _SECRET_VALUE = re.compile(
     rf"""(?P<key>(?:{SECRET_WORD.pattern}|\bsig|(?<=[?&;])key)\s*=[ \t]*)"""
     r"""(?P<value>\{(?:[^}]|\}\})*\}?|"(?:[^"]|"")*"|'(?:[^'\n]|'')*'|[^;&\n]*)""",
@@ -55,7 +57,7 @@ def masked_settings(text: str) -> str:
 
 def masked_line(line: str) -> str:
     """Near a word such as `password`, any string may be one. Quotes in dynamic SQL are too deep to pair."""
-    word = SECRET_WORD.search(line) if "'" in line else None
+    word = SECRET_WORD.search(line) if "'" in line and _IN_LOWER_CASE.search(line.lower()) else None
     if not word:
         return line
     before, after = line[: word.end()], line[word.end() :]

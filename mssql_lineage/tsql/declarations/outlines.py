@@ -1,0 +1,71 @@
+"""What other code needs to know of a procedure, so that an unchanged one need not be made into tokens."""
+
+from functools import cached_property
+from hashlib import sha256
+from typing import NamedTuple
+
+from mssql_lineage.model.names import Name
+from mssql_lineage.tsql.declarations.control_tables import TableWrite, writes_in
+from mssql_lineage.tsql.syntax.definitions import Context, Module, Parameter, module_start, read_module
+from mssql_lineage.tsql.syntax.splitter import Statement
+from mssql_lineage.tsql.syntax.tokens import Code, Span
+from mssql_lineage.tsql.syntax.words import Parts
+
+
+class Outline(NamedTuple):
+    """Of a procedure that is all of its batch, and defines nothing else. Of the text, it holds only names."""
+
+    name: Parts
+    line: int
+    callees: set[Parts]
+    tables: list[Parts]
+    runs_text: bool
+    outer_temporaries: bool
+    writes: list[TableWrite]
+
+
+#: Those of one script, each under the digest of its batch.
+Outlines = dict[bytes, Outline]
+
+
+def batch_digest(text: str, first_line: int) -> bytes:
+    return sha256(f"{first_line} {text}".encode(errors="surrogatepass")).digest()
+
+
+def outline_of(name: Parts, module: Module) -> Outline:
+    known = (module.line, module.callees, module.tables, module.runs_text, module.outer_temporaries)
+    return Outline(name, *known, writes_in(module.body))
+
+
+class OutlinedProcedure(Module):
+    """Its text is read only once something asks for its span, parameters or body."""
+
+    def __init__(self, name: Name, context: Context, outline: Outline, text: str, first_line: int) -> None:
+        self.kind, self.name, self.context, self.columns = "procedure", name, context, []
+        self.line, self.callees, self.tables = outline.line, outline.callees, outline.tables
+        self.runs_text, self.outer_temporaries = outline.runs_text, outline.outer_temporaries
+        self.writes, self.text, self._first_line = outline.writes, text, first_line
+
+    @property
+    def content(self) -> list[object]:
+        return [self.name, self.context, batch_digest(self.text, self._first_line)]
+
+    @cached_property
+    def in_full(self) -> Module:
+        span = Code(self.text, self._first_line).span()
+        module = Module(self.kind, self.name, self.context, span.copy())
+        module_start(span)
+        read_module(module, span)
+        return module
+
+    @cached_property
+    def span(self) -> Span:  # type: ignore[override]
+        return self.in_full.span
+
+    @cached_property
+    def parameters(self) -> list[Parameter]:  # type: ignore[override]
+        return self.in_full.parameters
+
+    @cached_property
+    def body(self) -> list[Statement]:  # type: ignore[override]
+        return self.in_full.body
