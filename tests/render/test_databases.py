@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from xml.etree import ElementTree
 
 import pytest
 
@@ -75,6 +76,17 @@ def test_a_page_says_its_database_once(tmp_path):
     said = texts(files["TableDataFlow.Mart.svg"])
     assert {"t7", "DW.dbo.t7"} <= set(said)
     assert [text for text in said if "›" in text] == []
+
+
+def test_a_card_from_another_page_names_its_database_under_its_title(tmp_path):
+    files = draw(WAREHOUSE, tmp_path, ["column"], format="svg", max_side=1500)
+    stubs = [stub for file in files for stub in ElementTree.parse(file).iterfind(".//*[@class='box stub']")]
+    assert stubs
+    for stub in stubs:
+        _, database, table = stub.get("data-name").split(".", 2)
+        title, below = stub.findall("{*}text")[:2]
+        assert (title.text, below.text) == (table, database)
+        assert float(title.get("y")) < float(below.get("y"))
 
 
 def test_the_schema_level_tells_one_dbo_from_another(tmp_path):

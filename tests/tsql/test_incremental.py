@@ -18,6 +18,7 @@ from mssql_lineage.config.aliases import Aliases
 from mssql_lineage.tsql import analysis
 from mssql_lineage.tsql.incremental import fixed_point, pickles, secrets, storage, workers
 from mssql_lineage.tsql.incremental.traces import Tracer
+from mssql_lineage.tsql.syntax import lexer, tokens
 from mssql_lineage.tsql.syntax.scripts import Script
 from mssql_lineage.tsql.workspace import Workspace
 from tests.jobs.building import step
@@ -169,6 +170,14 @@ def test_unchanged_code_is_not_parsed(monkeypatch):
     first = load(files)
     monkeypatch.setattr(analysis, "gather", None)
     assert load(files) == first
+
+
+def test_an_edit_cuts_no_other_procedure_into_tokens(monkeypatch):
+    files, cut = files_of(LINKED), []
+    load(files)
+    monkeypatch.setattr(tokens, "tokens_of", lambda text: cut.append(text) or lexer.tokens_of(text))
+    load(files | {"11.sql": "CREATE PROC gives AS SELECT b FROM v2"})
+    assert {text for text in cut if "PROC" in text} == {"CREATE PROC gives AS SELECT b FROM v2"}
 
 
 def test_another_version_follows_everything_again(followed, monkeypatch):
