@@ -15,6 +15,8 @@ Result = TypeVar("Result")
 _MOST_CORES = 16
 #: How many items each copy may be ahead.
 _AHEAD = 32
+#: In characters. Less text than this is not worth new processes.
+LEAST_SHARED = 3_000_000
 
 
 def usable_cores() -> int:
@@ -23,6 +25,11 @@ def usable_cores() -> int:
         return 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(cores, _MOST_CORES)
+
+
+def cores_for(characters: int) -> int:
+    """For one quick pass over so much text."""
+    return usable_cores() if characters >= LEAST_SHARED else 1
 
 
 class Forks:

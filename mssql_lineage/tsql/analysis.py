@@ -10,8 +10,9 @@ from mssql_lineage.model.names import fold
 from mssql_lineage.model.reading import Reading
 from mssql_lineage.tsql import coverage
 from mssql_lineage.tsql.declarations import modules, objects
-from mssql_lineage.tsql.declarations.gather import Batch, Codebase, gather, process_of
+from mssql_lineage.tsql.declarations.gather import Codebase, gather, process_of
 from mssql_lineage.tsql.declarations.order import in_order
+from mssql_lineage.tsql.declarations.outlines import Batch
 from mssql_lineage.tsql.declarations.schema import Schema
 from mssql_lineage.tsql.incremental import fixed_point, spellings
 from mssql_lineage.tsql.incremental.storage import cached_outlines
@@ -27,19 +28,14 @@ from mssql_lineage.tsql.state.step import Run
 from mssql_lineage.tsql.statements import interpreter
 from mssql_lineage.tsql.syntax.definitions import Module
 from mssql_lineage.tsql.syntax.scripts import Script
-from mssql_lineage.tsql.syntax.splitter import simple_statements
-from mssql_lineage.tsql.syntax.tokens import Span
 
 
 def _script(batches: list[Batch], run: Run) -> None:
     frame, run.job_calls = Frame(batches[0].context), []
-    for body, frame.context in batches:
-        interpreter.follow(body, run, frame)
+    for batch in batches:
+        frame.context = batch.context
+        interpreter.follow(batch.body, run, frame)
         frame.end_batch()
-
-
-def _span_of(module: Module) -> Callable[[], list[Span]]:
-    return lambda: [module.span]
 
 
 def _usages(runs: Iterable[Run]) -> Iterable[Usage]:
@@ -72,17 +68,17 @@ class Analysis:
         self.catalog.journal.fingerprint = fingerprint = Fingerprints()
         for module in in_order([module for each in self._codebases for module in each.modules]):
             fingerprint.register(module)
-            units[module] = Unit(partial(modules.follow, module), module, _span_of(module), module.name)
+            units[module] = Unit(partial(modules.follow, module), module, [module.text], module.name)
         spellings.settle(fingerprint.modules.values(), self.catalog)
         for key, created in self._schema.created.items():
             if key in tables and any(column.formula for column in tables[key].columns):
                 context = created.context._replace(process=process_of(tables[key].name))
                 follow = partial(modules.computed_columns, tables[key], context)
-                formulas = [column.formula for column in tables[key].columns if column.formula]
-                units[key] = Unit(follow, (tables[key], context), formulas.copy, key)
+                texts = {column.formula.code.text for column in tables[key].columns if column.formula}
+                units[key] = Unit(follow, (tables[key], context), texts, key)
         for batches in (script for each in self._codebases for script in each.scripts):
-            spans = [statement.span for batch in batches for statement in simple_statements(batch.body)]
-            units[id(batches)] = Unit(partial(_script, batches), batches, spans.copy, batches[0].context)
+            subject, texts = [batch.content for batch in batches], {batch.text for batch in batches}
+            units[id(batches)] = Unit(partial(_script, batches), subject, texts, batches[0].context)
         fixed_point.reach(list(units.values()), self.catalog, self._cache)
         self._follow_jobs()
 

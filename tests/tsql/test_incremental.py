@@ -13,10 +13,10 @@ import psutil
 import pytest
 
 from mssql_lineage import Lineage
-from mssql_lineage.base import cache
+from mssql_lineage.base import cache, forks
 from mssql_lineage.config.aliases import Aliases
 from mssql_lineage.tsql import analysis
-from mssql_lineage.tsql.incremental import fixed_point, pickles, secrets, storage, workers
+from mssql_lineage.tsql.incremental import fixed_point, pickles, storage, workers
 from mssql_lineage.tsql.incremental.traces import Tracer
 from mssql_lineage.tsql.syntax import lexer, tokens
 from mssql_lineage.tsql.syntax.scripts import Script
@@ -85,9 +85,9 @@ def followed(monkeypatch):
 
 def with_cores(monkeypatch, cores):
     monkeypatch.setattr(fixed_point, "usable_cores", lambda: cores)
-    monkeypatch.setattr(fixed_point, "LEAST_TOKENS", 0)
-    monkeypatch.setattr(secrets, "usable_cores", lambda: cores)
-    monkeypatch.setattr(secrets, "LEAST_SHARED", 0)
+    monkeypatch.setattr(fixed_point, "LEAST_CODE", 0)
+    monkeypatch.setattr(forks, "usable_cores", lambda: cores)
+    monkeypatch.setattr(forks, "LEAST_SHARED", 0)
 
 
 def files_of(texts):
@@ -172,11 +172,12 @@ def test_unchanged_code_is_not_parsed(monkeypatch):
     assert load(files) == first
 
 
-def test_an_edit_cuts_no_other_procedure_into_tokens(monkeypatch):
+def test_an_edit_cuts_no_other_procedure_or_plain_script_into_tokens(monkeypatch):
     files, cut = files_of(LINKED), []
     load(files)
     monkeypatch.setattr(tokens, "tokens_of", lambda text: cut.append(text) or lexer.tokens_of(text))
     load(files | {"11.sql": "CREATE PROC gives AS SELECT b FROM v2"})
+    assert LINKED[13] not in cut
     assert {text for text in cut if "PROC" in text} == {"CREATE PROC gives AS SELECT b FROM v2"}
 
 

@@ -1,4 +1,7 @@
+import pytest
+
 from mssql_lineage.tsql.state.texts import Text, either_text
+from mssql_lineage.tsql.statements import dynamic
 from tests.tsql.cases import pairs, read
 from tests.tsql.test_repeats import many
 
@@ -26,3 +29,27 @@ def test_a_value_reaches_the_next_round_by_a_continue_after_many_loops():
         SET @v1 = 0
     END"""
     assert pairs(read(f"CREATE PROC p @a int AS\n{loops}{last}")) == {("src.a", "dst.x")}
+
+
+def in_loop(text):
+    """Only a later round finds anything in #t."""
+    return f"""CREATE PROC reads AS INSERT dst (x) SELECT a FROM #t
+    GO
+    CREATE PROC p @n int AS
+    CREATE TABLE #t (a int)
+    WHILE @n < 9 BEGIN
+        EXEC ('{text}')
+        INSERT #t SELECT a FROM src
+    END"""
+
+
+@pytest.mark.parametrize("text", ["INSERT dst (x) SELECT a FROM #t", "EXEC reads", "reads", "/**/ dbo.reads"])
+def test_dynamic_sql_in_a_loop_sees_what_a_later_round_finds_in_a_temporary_table(text):
+    assert ("src.a", "dst.x") in pairs(read(in_loop(text)))
+
+
+def test_dynamic_sql_in_a_loop_is_followed_once_if_it_cannot_see_what_changes(monkeypatch):
+    texts, follow = [], dynamic._one
+    monkeypatch.setattr(dynamic, "_one", lambda text, *rest: texts.append(text) or follow(text, *rest))
+    assert pairs(read(in_loop("INSERT log SELECT b FROM src"))) == {("src.b", "log.v")}
+    assert texts == ["INSERT log SELECT b FROM src"]

@@ -1,6 +1,9 @@
+import random
+
 import pytest
 
 from mssql_lineage.tsql.syntax.literals import with_blank_literals
+from mssql_lineage.tsql.syntax.passwords import masked_settings, may_hold_secret
 from tests.tsql.cases import pairs, read
 
 
@@ -52,3 +55,14 @@ def test_no_usage_shows_a_secret_in_a_command_for_a_users_procedure(options):
 @pytest.mark.parametrize("line", ["SELECT a FROM src --customer_key is gone", "EXEC dbo.Run 'a --keys 1 /b'"])
 def test_a_line_that_only_speaks_of_keys_is_whole(line):
     assert {each.text for each in read(line).usages} == {line}
+
+
+def test_the_quick_trial_for_secrets_passes_over_none():
+    chance = random.Random(1)
+    pieces = [*" \n'\"-/?&:=@_x", "--", "://", "P", "de", "DECRYPT", "Bearer ", "sesame", "sig", "ſıG", "İ"]
+    pieces += "pwd PassWord passphrase pass sas key api AccountKey secret token credentials".split()
+    texts = ["".join(chance.choices(pieces, k=chance.randint(2, 7))) for _ in range(40_000)]
+    masked = [text for text in texts if masked_settings(text) != text]
+    assert len(masked) > 500
+    assert [text for text in masked if not may_hold_secret(text)] == []
+    assert not may_hold_secret("SELECT a - price, b / depth FROM t -- see https://example.org/key")

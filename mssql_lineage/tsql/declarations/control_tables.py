@@ -87,11 +87,6 @@ def writes_in(body: list[Statement]) -> list[TableWrite]:
     return found
 
 
-def writer_of(body: list[Statement], context: Context, *, in_module: bool) -> Writer:
-    first = next(simple_statements(body), None)
-    return Writer(first.span.code.text if first else "", writes_in(body), context, in_module)
-
-
 def _in_full(write: TableWrite, writer: Writer) -> Write:
     text = "\n;".join(writer.text[start:end] for start, end in write.stretches)
     return Write(text, writer.context, writer.in_module)

@@ -3,26 +3,36 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
 
+from mssql_lineage.base.forks import cores_for, in_copies
 from mssql_lineage.base.limits import MAX_LOOSE_SQL
 from mssql_lineage.model.catalog import process_names
 from mssql_lineage.model.names import Name
-from mssql_lineage.tsql.declarations.control_tables import Writer, note_seeds, writer_of
-from mssql_lineage.tsql.declarations.outlines import OutlinedProcedure, Outlines, batch_digest, outline_of
+from mssql_lineage.tsql.declarations.control_tables import Writer, note_seeds, writes_in
+from mssql_lineage.tsql.declarations.outlines import (
+    Batch,
+    BatchOutline,
+    Outlined,
+    OutlinedProcedure,
+    Outlines,
+    batch_digest,
+    batches_of,
+    outline_of,
+)
 from mssql_lineage.tsql.declarations.schema import Schema, may_define
 from mssql_lineage.tsql.state.outcome import Outcome, Place
 from mssql_lineage.tsql.statements.dynamic import GATHERED
-from mssql_lineage.tsql.syntax.batches import Unclosed, batches, expanded, tokenized
+from mssql_lineage.tsql.syntax.batches import Unclosed, expanded
 from mssql_lineage.tsql.syntax.definitions import Context, Module, module_start, read_module
 from mssql_lineage.tsql.syntax.runs import without_long_runs
 from mssql_lineage.tsql.syntax.scripts import Script
 from mssql_lineage.tsql.syntax.seeds import without_seeds
-from mssql_lineage.tsql.syntax.splitter import Simple, Statement, module_pieces, simple_statements, split
-from mssql_lineage.tsql.syntax.tokens import Span, mentions_in
+from mssql_lineage.tsql.syntax.splitter import Simple, module_pieces, simple_statements, split
+from mssql_lineage.tsql.syntax.tokens import Code, Span, mentions_in
 from mssql_lineage.tsql.syntax.unclosed import unclosed_at
 from mssql_lineage.tsql.syntax.words import STRING, Unreadable
 
@@ -35,11 +45,6 @@ _MAY_DEFINE = re.compile(
 )
 _TABLES = re.compile(r"(?:INTO|INSERT|UPDATE|MERGE|USING|FROM|JOIN)\s+((?:\[[^\]\n]{1,128}\]|[\w.])+)", re.I)
 _IDLE = frozenset("PRINT GRANT DENY REVOKE RAISERROR BEGIN COMMIT ROLLBACK DROP".split())
-
-
-class Batch(NamedTuple):
-    body: list[Statement]
-    context: Context
 
 
 @dataclass(eq=False)
@@ -65,6 +70,18 @@ def process_of(name: Name) -> str:
     return f"{name.schema}.{name.table}"
 
 
+def _is_whole_batch(span: Span) -> bool:
+    return (span.at, span.end) == (0, len(span.code.words))
+
+
+def _leaves_definitions(statement: Simple) -> bool:
+    """For one outside modules: whether it surely changes no definition, and not the database."""
+    span = statement.span
+    if statement.verb in ("CREATE", "DROP") and span.peek(1) == "TABLE" and span.peek(2)[:1] == "#":
+        return statement.verb == "CREATE" or "," not in span.words
+    return statement.verb not in ("USE", "CREATE", "ALTER", "DROP", "EXEC", "EXECUTE")
+
+
 class _Gatherer:
     def __init__(self, script: Script, outlines: Outlines, schema: Schema, codebase: Codebase) -> None:
         self.outlines = outlines
@@ -77,18 +94,18 @@ class _Gatherer:
         place = Place(process or self.context.process, self.context.file, line)
         self.codebase.unread.append(Outcome.unparsed(place, cause, mentions))
 
-    def read(self, text: str, line: int = 1) -> None:
-        for batch, first in batches(text, line):
-            if self.outlines and (outline := self.outlines.get(batch_digest(batch, first))):
-                name = self.catalog.full_name(outline.name, self.context)
-                self._add(OutlinedProcedure(name, self.context, outline, batch, first))
-                continue
-            for found in tokenized(batch, first):
-                if isinstance(found, Unclosed):
-                    self._unclosed(*found)
-                else:
-                    for piece in module_pieces(found):
-                        self._piece(piece)
+    def read(self, found: list[Code | Unclosed | Outlined]) -> None:
+        for each in found:
+            if isinstance(each, Unclosed):
+                self._unclosed(*each)
+            elif isinstance(each, Code):
+                for piece in module_pieces(each):
+                    self._piece(piece)
+            elif isinstance(each.outline, BatchOutline):
+                self.batches.append(Batch(self.context, each.outline, each.text, each.first_line))
+            else:
+                name = self.catalog.full_name(each.outline.name, self.context)
+                self._add(OutlinedProcedure(name, self.context, each.outline, each.text, each.first_line))
 
     def _unclosed(self, batch: str, first: int, cause: str) -> None:
         found = _DEFINES.search(batch)
@@ -103,7 +120,7 @@ class _Gatherer:
         try:
             if start := module_start(span):
                 self._module(*start, whole, span)
-            self._loose(split(span))
+            self._loose(span)
         except Unreadable as cause:
             self.unread(cause, whole.line, "", whole.mentions())
 
@@ -118,8 +135,11 @@ class _Gatherer:
             # A trigger is in its table's schema.
             module.name = name._replace(schema=self.catalog.full_name(module.on, self.context).schema)
         defining = list(filter(may_define, simple_statements(module.body)))
-        is_whole_batch = (whole.at, whole.end) == (0, len(whole.code.words))
-        if kind == "procedure" and is_whole_batch and not (defining or module.fault or module.external):
+        if (
+            kind == "procedure"
+            and _is_whole_batch(whole)
+            and not (defining or module.fault or module.external)
+        ):
             module = self._outlined(parts, module)
         self._add(module)
         for statement in defining:
@@ -158,9 +178,10 @@ class _Gatherer:
             )
             if runs and _STARTS_DEFINITION.search(text):
                 span.code.memo[GATHERED, span.at] = True
-                self.read(text, span.code.line(at))
+                self.read(batches_of(text, self.outlines, span.code.line(at)))
 
-    def _loose(self, body: list[Statement]) -> None:
+    def _loose(self, whole: Span) -> None:
+        body = split(whole.copy())
         start, active = self.context, any(not isinstance(statement, Simple) for statement in body)
         for statement in simple_statements(body):
             span = statement.span.copy()
@@ -172,8 +193,14 @@ class _Gatherer:
             elif statement.verb in ("EXEC", "EXECUTE"):
                 self._in_quotes(span)
             self._define(statement, self.context, in_module=False)
-        if active:
-            self.batches.append(Batch(body, start))
+        if not active:
+            return
+        outline = BatchOutline((whole.at, whole.end), writes_in(body))
+        batch = Batch(start, outline, whole.code.text, whole.code.first_line)
+        batch.body = body
+        self.batches.append(batch)
+        if _is_whole_batch(whole) and all(map(_leaves_definitions, simple_statements(body))):
+            self.outlines[batch_digest(batch.text, batch.first_line)] = outline
 
 
 def _qualify_namesakes(modules: list[Module]) -> None:
@@ -205,9 +232,8 @@ def _over_the_limit(texts: list[str]) -> set[int]:
 
 
 def _as_writer(module: Module) -> Writer:
-    if isinstance(module, OutlinedProcedure):
-        return Writer(module.text, module.writes, module.context, in_module=True)
-    return writer_of(module.body, module.context, in_module=True)
+    writes = module.writes if isinstance(module, OutlinedProcedure) else writes_in(module.body)
+    return Writer(module.text, writes, module.context, in_module=True)
 
 
 def gather(scripts: Iterable[Script], outlines: Iterable[Outlines], schema: Schema) -> Codebase:
@@ -223,16 +249,19 @@ def gather(scripts: Iterable[Script], outlines: Iterable[Outlines], schema: Sche
             codebase.migrations.add(script.file)
         gatherers.append(_Gatherer(script._replace(text=""), known, schema, codebase))
     too_long = _over_the_limit(texts)
-    for at, (gatherer, text) in enumerate(zip(gatherers, texts, strict=True)):
-        if at in too_long:
-            gatherer.unread(_too_long(text), 1, "", mentions_in(" ".join(set(_TABLES.findall(text)))))
-        else:
-            gatherer.read(text)
-        if gatherer.batches:
-            codebase.scripts.append(gatherer.batches)
+    jobs = [("" if at in too_long else text, gatherers[at].outlines) for at, text in enumerate(texts)]
+    cores = cores_for(sum(len(text) for text, known in jobs if not known))
+    with closing(in_copies(lambda job: batches_of(*job), jobs, cores)) as found:
+        for at, (gatherer, text) in enumerate(zip(gatherers, texts, strict=True)):
+            if at in too_long:
+                gatherer.unread(_too_long(text), 1, "", mentions_in(" ".join(set(_TABLES.findall(text)))))
+            gatherer.read(next(found))
+            if gatherer.batches:
+                codebase.scripts.append(gatherer.batches)
     # Of one feed's definitions of an object, the last counts, unless a later script of it drops the object.
     last = [module for module in codebase.modules if schema.catalog.modules.get(module.name.key) is module]
     _qualify_namesakes(list(schema.catalog.modules.values()))
-    writers = [writer_of(*batch, in_module=False) for script in codebase.scripts for batch in script]
+    loose = (batch for script in codebase.scripts for batch in script)
+    writers = [Writer(each.text, each.outline.writes, each.context, in_module=False) for each in loose]
     note_seeds([*writers, *map(_as_writer, last)], shortened, schema.catalog)
     return replace(codebase, modules=last)

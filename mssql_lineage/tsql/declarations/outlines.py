@@ -1,13 +1,15 @@
-"""What other code needs to know of a procedure, so that an unchanged one need not be made into tokens."""
+"""What other code needs to know of a batch, so that an unchanged one need not be made into tokens."""
 
+from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from typing import NamedTuple
 
 from mssql_lineage.model.names import Name
 from mssql_lineage.tsql.declarations.control_tables import TableWrite, writes_in
+from mssql_lineage.tsql.syntax.batches import Unclosed, batches, tokenized
 from mssql_lineage.tsql.syntax.definitions import Context, Module, Parameter, module_start, read_module
-from mssql_lineage.tsql.syntax.splitter import Statement
+from mssql_lineage.tsql.syntax.splitter import Statement, split
 from mssql_lineage.tsql.syntax.tokens import Code, Span
 from mssql_lineage.tsql.syntax.words import Parts
 
@@ -24,12 +26,35 @@ class Outline(NamedTuple):
     writes: list[TableWrite]
 
 
-#: Those of one script, each under the digest of its batch.
-Outlines = dict[bytes, Outline]
+class BatchOutline(NamedTuple):
+    """Of statements outside modules."""
+
+    #: Where they start and end among the tokens of their batch.
+    stretch: tuple[int, int]
+    writes: list[TableWrite]
+
+
+#: Those of one script, each under the digest of its batch. A batch that defines anything else has none.
+Outlines = dict[bytes, Outline | BatchOutline]
 
 
 def batch_digest(text: str, first_line: int) -> bytes:
     return sha256(f"{first_line} {text}".encode(errors="surrogatepass")).digest()
+
+
+class Outlined(NamedTuple):
+    outline: Outline | BatchOutline
+    text: str
+    first_line: int
+
+
+def batches_of(script: str, outlines: Outlines, line: int = 1) -> list[Code | Unclosed | Outlined]:
+    """Those with no outline are made into tokens."""
+    found: list[Code | Unclosed | Outlined] = []
+    for batch in batches(script, line):
+        outline = outlines.get(batch_digest(*batch)) if outlines else None
+        found += [Outlined(outline, *batch)] if outline else tokenized(*batch)
+    return found
 
 
 def outline_of(name: Parts, module: Module) -> Outline:
@@ -69,3 +94,21 @@ class OutlinedProcedure(Module):
     @cached_property
     def body(self) -> list[Statement]:  # type: ignore[override]
         return self.in_full.body
+
+
+@dataclass(eq=False)
+class Batch:
+    """Statements outside modules. Their text is read only once something asks for the body."""
+
+    context: Context
+    outline: BatchOutline
+    text: str
+    first_line: int
+
+    @property
+    def content(self) -> list[object]:
+        return [self.context, self.outline.stretch, batch_digest(self.text, self.first_line)]
+
+    @cached_property
+    def body(self) -> list[Statement]:
+        return split(Span(Code(self.text, self.first_line), *self.outline.stretch))

@@ -14,8 +14,8 @@ from mssql_lineage.tsql.incremental.workers import Workers
 from mssql_lineage.tsql.state.catalog import Catalog
 
 _MOST_PASSES = 30
-#: Workers start for so many tokens with no trace, or once so many seconds have been spent here.
-LEAST_TOKENS, _LEAST_SECONDS = 150_000, 1.0
+#: Workers start for so many characters with no trace, or once so many seconds have been spent here.
+LEAST_CODE, _LEAST_SECONDS = 1_200_000, 1.0
 #: A unit that is quicker than this is not worth a new process.
 QUICK_SECONDS = 0.2
 
@@ -52,8 +52,8 @@ class _Scheduler(_Passes):
         #: The last position that workers were offered.
         self._ahead = 0
         self._seconds_here = 0.0
-        new = (span for unit in units if not unit.traces for span in unit.spans())
-        self._is_large = sum(span.end - span.at for span in new) >= LEAST_TOKENS
+        new = {text for unit in units if not unit.traces for text in unit.texts}
+        self._is_large = sum(map(len, new)) >= LEAST_CODE
 
     def _upcoming(self) -> int | None:
         """The next unit that is due as things stand, which may be in the next pass."""
@@ -77,6 +77,8 @@ class _Scheduler(_Passes):
 
     def _from_worker(self, at: int) -> Trace | None:
         unit = self.units[at]
+        if not (unit.traces or self.workers.has(at)) and self._is_for_worker(unit):
+            self.workers.give(at)
         if self.workers.has(at):
             self.workers.wait_for(at, self._upcoming)
             if trace := self._replayed(unit):

@@ -7,28 +7,28 @@ the rows of a ##table, holds texts as they are, from its own code or from any ot
 import re
 from functools import cached_property
 
-from mssql_lineage.base.forks import in_copies, usable_cores
 from mssql_lineage.tsql.incremental.traces import Unit
 from mssql_lineage.tsql.state.fingerprints import Fingerprints
 from mssql_lineage.tsql.state.journal import Entry
 from mssql_lineage.tsql.syntax.definitions import Table
 from mssql_lineage.tsql.syntax.lines import masked_text
-from mssql_lineage.tsql.syntax.passwords import masked_line, masked_settings
+from mssql_lineage.tsql.syntax.passwords import masked_line, may_hold_secret
 from mssql_lineage.tsql.syntax.tokens import Code
 
 _WORD = re.compile(r"""[^\s'"=;\\]+""")
 #: A word no longer than this, such as an alias beside a masked string, is part of many others.
 _LONGEST_BY_CHANCE = 4
-#: In characters. Less code than this is not shared among cores.
-LEAST_SHARED = 1_000_000
 
 
-def _hidden_words(code: Code) -> set[str]:
+def _shown(batch: str) -> str:
+    return masked_text(Code(batch)).casefold()
+
+
+def _hidden_words(batch: str) -> set[str]:
     """Those that the store would never show of it."""
-    text = code.text
-    if not (code.secrets or masked_settings(text) != text or masked_line(text) != text):
+    if not may_hold_secret(batch) and masked_line(batch) == batch:
         return set()
-    return set(_WORD.findall(text.casefold())) - set(_WORD.findall(masked_text(code).casefold()))
+    return set(_WORD.findall(batch.casefold())) - set(_WORD.findall(_shown(batch)))
 
 
 def written_texts(entries: list[Entry]) -> list[object]:
@@ -43,9 +43,7 @@ class Secrets:
 
     @cached_property
     def _words(self) -> set[str]:
-        codes = list({span.code for unit in self._units for span in unit.spans()})
-        cores = usable_cores() if sum(len(code.text) for code in codes) >= LEAST_SHARED else 1
-        return set().union(*in_copies(_hidden_words, codes, cores))
+        return set().union(*map(_hidden_words, {text for unit in self._units for text in unit.texts}))
 
     def are_in(self, unit: Unit, entries: list[Entry]) -> bool:
         if not (text := " ".join(map(self._fingerprint.text_of, written_texts(entries))).casefold()):
@@ -55,6 +53,5 @@ class Secrets:
             w for w in self._words if w in whole or (len(w) > _LONGEST_BY_CHANCE and repr(w)[1:-1] in text)
         ]
         # Masking errs on the safe side, so it also hides plain words that this unit's code shows openly.
-        codes = {span.code for span in unit.spans() if found}
-        shown = " ".join(map(masked_text, codes)).casefold()
+        shown = " ".join(map(_shown, unit.texts)) if found else ""
         return any(word not in shown for word in found)

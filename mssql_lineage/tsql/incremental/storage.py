@@ -12,6 +12,7 @@ from typing import NamedTuple
 import sqlglot
 
 from mssql_lineage.base.cache import Cache, cache_folder
+from mssql_lineage.base.forks import cores_for, in_copies
 from mssql_lineage.tsql.declarations.outlines import Outlines
 from mssql_lineage.tsql.incremental import pickles
 from mssql_lineage.tsql.incremental.secrets import Secrets, written_texts
@@ -56,7 +57,10 @@ def remembered(work: Callable[[str], str], texts: list[str]) -> list[str]:
         return list(map(work, texts))
     keys = [key_of(work.__module__, work.__qualname__, digest_of(text)) for text in texts]
     found = cache.get(keys)
-    new = {key: work(text).encode() for key, text in zip(keys, texts, strict=True) if key not in found}
+    lacking = {key: text for key, text in zip(keys, texts, strict=True) if key not in found}
+    cores = cores_for(sum(map(len, lacking.values())))
+    answers = in_copies(work, list(lacking.values()), cores)
+    new = {key: answer.encode() for key, answer in zip(lacking, answers, strict=True)}
     cache.put(new)
     found |= new
     return [found[key].decode() for key in keys]

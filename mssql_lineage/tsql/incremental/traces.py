@@ -5,7 +5,7 @@ Where the catalog gives the same answers again, the run would find the same, so 
 
 import pickle
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -17,7 +17,6 @@ from mssql_lineage.tsql.state.step import Run
 from mssql_lineage.tsql.state.texts import UNKNOWN_TEXT, number_choices_from
 from mssql_lineage.tsql.statements import interpreter
 from mssql_lineage.tsql.syntax.splitter import Simple
-from mssql_lineage.tsql.syntax.tokens import Span
 
 _NOT_FOUND_BY_RUN = ("catalog", "follow", "write")
 
@@ -36,8 +35,8 @@ class Unit:
     follow: Callable[[Run], None]
     #: All that `follow` is given. Only a unit that has this can be cached.
     subject: object = None
-    #: Gives its statements, which may have to be read first.
-    spans: Callable[[], list[Span]] = list
+    #: Those of the batches that it stands in.
+    texts: Collection[str] = ()
     #: Stays the same when it is edited.
     name: object = ""
     run: Run | None = None

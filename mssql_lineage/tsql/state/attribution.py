@@ -28,8 +28,15 @@ def _of_any(tables: Sequence[Name], column: str) -> Value:
     return Value({table.with_column(column.strip()): "" for table in tables}).as_uncertain()
 
 
+def _inferred(step: Step, table: Name, column: str, extra: Value) -> Value:
+    value = column_value(step.catalog.infer_column(table, column))
+    return mixed([value, extra]) if extra.has_sources else value
+
+
 def unlisted(step: Step, relations: Sequence[Relation], column: str) -> Value:
     """A column that none of these lists, although any of them may have it."""
+    if len(relations) == 1 == len((only := relations[0]).unknown_column_tables):
+        return _inferred(step, only.unknown_column_tables[0], column, only.unknown_column_value)
     tables = list(dict.fromkeys(table for relation in relations for table in relation.unknown_column_tables))
     others = [relation for relation in relations if not relation.unknown_column_tables]
     if len(tables) + len(others) > 1:
@@ -45,10 +52,7 @@ def unlisted(step: Step, relations: Sequence[Relation], column: str) -> Value:
         tables = having
         relations = [relation for relation in relations if having[0] in relation.unknown_column_tables]
     extra = mixed(relation.unknown_column_value for relation in relations)
-    if not tables:
-        return extra
-    value = column_value(step.catalog.infer_column(tables[0], column))
-    return mixed([value, extra]) if extra.has_sources else value
+    return _inferred(step, tables[0], column, extra) if tables else extra
 
 
 def _shown_whole(step: Step, relation: Relation) -> list[Name]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
@@ -39,6 +40,7 @@ def in_lower_case(text: str) -> str:
     return lower if len(lower := text.lower()) == len(text) else text
 
 
+@lru_cache(maxsize=4 * MAX_SQL_TEXTS)
 def _before_conditions(text: str) -> tuple[str, str]:
     """It in two: up to the conditions that it ends with, and those."""
     lower, start = in_lower_case(text), 0

@@ -1,6 +1,7 @@
 """Works out what code that was not understood might use."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 
 from mssql_lineage.model.names import Name, fold
@@ -11,7 +12,7 @@ from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.texts import Text
 from mssql_lineage.tsql.state.values import Value
 from mssql_lineage.tsql.syntax.tokens import Span
-from mssql_lineage.tsql.syntax.words import HOLE, STRING, Parts
+from mssql_lineage.tsql.syntax.words import HOLE, Parts
 
 _BEFORE_A_TABLE = frozenset("FROM JOIN APPLY INTO INSERT UPDATE DELETE MERGE USING".split())
 _CLAUSES = frozenset("SELECT FROM WHERE GROUP ORDER HAVING SET VALUES ;".split())
@@ -39,12 +40,12 @@ def patterns_of(texts: Iterable[Text], step: Step) -> set[Name]:
 
 def table_patterns(span: Span, step: Step) -> set[Name]:
     """For each table of a statement whose name has a hole."""
-    code, found, clause = span.code, set(), ""
-    for at in range(span.at, span.end):
-        word, parts, before = code.words[at], code.parts[at], code.words[at - 1] if at else ""
-        clause = word if word in _CLAUSES else clause
+    code, found, clause, done = span.code, set(), "", span.at
+    for at in code.holes[bisect_left(code.holes, span.at) : bisect_left(code.holes, span.end)]:
+        parts, before = code.parts[at], code.words[at - 1] if at else ""
+        clause, done = next(filter(_CLAUSES.__contains__, reversed(code.words[done:at])), clause), at
         is_table = before in _BEFORE_A_TABLE or (before, clause) == (",", "FROM")
-        if is_table and word != STRING and HOLE in "".join(parts) and parts[-1][:1] not in "#@":
+        if is_table and parts[-1][:1] not in "#@":
             found.add(_pattern(parts, step, bracketed=code.text[code.starts[at]] in '["'))
     return found
 

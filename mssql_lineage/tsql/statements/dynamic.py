@@ -37,6 +37,9 @@ GATHERED = "gathered"
 @lru_cache(maxsize=256)
 def _read(text: str) -> tuple[Code, list[Statement]]:
     code = Code(text)
+    if any(len(parts) > 1 and not parts[-1] for parts in set(code.parts)):
+        # A control row has no name here, and an IF that is not known may keep it from this text.
+        raise Unreadable("a name ends in a dot")
     return code, [] if module_start(code.span()) else split(code.span())
 
 
@@ -91,9 +94,6 @@ def _define(code: Code, step: Step, frame: Frame) -> None:
 def _one(text: str, step: Step, frame: Frame, prepare: Callable[[Frame], dict[str, str]]) -> bool:
     try:
         code, body = _read(text := run_time_names.settled(text, step))
-        if any(len(parts) > 1 and not parts[-1] for parts in code.parts):
-            # A control row has no name here, and an IF that is not known may keep it from this text.
-            raise Unreadable("a name ends in a dot")
         outputs = prepare(frame)
         _define(code, step, frame)
         return_outputs(step, frame, step.run.follow(body, step.run, frame), outputs)

@@ -81,6 +81,8 @@ def _read_only(outer: Step, span: Span, work: Callable[[Span, Scope], None]) -> 
 def _row_counts(step: Step) -> None:
     """The count of a TOP, OFFSET or FETCH is left out before parsing, and may be a query."""
     span, words = step.span, step.span.code.words
+    if _BEFORE_A_COUNT.isdisjoint(span.words):
+        return
     for at in range(span.at + 1, span.end):
         if words[at] == "(" and words[at - 1] in _BEFORE_A_COUNT:
             _read_only(step, Span(span.code, at, span.code.closers.get(at, at) + 1), _expression)

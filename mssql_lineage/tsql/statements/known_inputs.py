@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import compress
 from typing import NamedTuple
 
 from mssql_lineage.base.limits import MAX_SQL_TEXTS
@@ -22,6 +23,7 @@ from mssql_lineage.tsql.syntax.words import HOLE, Parts
 Arms = frozenset[tuple[int, int]]
 Slots = dict[str, Slot | None]
 _TAKE_TEXT = frozenset(("sp_executesql", "sp_sqlexec", *PARAMETERS))
+_TELLING = frozenset(("EXEC", "EXECUTE", "GOTO", ":", *scalars.INTEGERS))
 _TESTS_FOR_NULL = frozenset(("NULL", "ISNULL", "COALESCE"))
 
 
@@ -38,19 +40,20 @@ class _Facts(NamedTuple):
 
 def facts_of(code: Code) -> _Facts:
     if _Facts not in code.memo:
-        words, runs_text, callees, integers, labels, jumps_back = code.words, False, [], set(), set(), False
-        for at, word in enumerate(words[:-1]):
-            if word in ("EXEC", "EXECUTE"):
+        words, runs_text, jumps_back = code.words, False, False
+        callees, integers, labels = list[Parts](), set[str](), set[str]()
+        for at, word in compress(enumerate(words), map(_TELLING.__contains__, words)):
+            if word in scalars.INTEGERS:
+                integers.add(fold(words[at - 1 - (words[at - 1] == "AS" and at > 1)]))
+            elif word == ":":
+                labels.add(words[at - 1])
+            elif word == "GOTO":
+                jumps_back |= not labels.isdisjoint(words[at + 1 : at + 2])
+            elif at + 1 < len(words):
                 name = at + (3 if words[at + 2 : at + 3] == ["="] and at + 3 < len(words) else 1)
                 parts = code.parts[name]
                 runs_text |= words[name][0] in "(@" or fold("".join(parts[-1:])) in _TAKE_TEXT
                 callees += [parts] if parts and words[name][0] != "@" else []
-            elif words[at + 1] in scalars.INTEGERS:
-                integers.add(fold(words[at - (word == "AS")]))
-            elif words[at + 1] == ":":
-                labels.add(word)
-            elif word == "GOTO":
-                jumps_back |= words[at + 1] in labels
         integers |= {"@@fetch_status", "@@rowcount"}
         callees = list(dict.fromkeys(callees))
         code.memo[_Facts] = _Facts(runs_text, callees, frozenset(integers), jumps_back, "@@ROWCOUNT" in words)

@@ -126,8 +126,7 @@ def copy(source: Source, target: Source, scope: Scope, at: int) -> None:
         (targets.base_column(step, new, name), scope.inner(source).column((name,), at))
         for name in known.names
     ]
-    for name in known.names:
-        targets.note_write(scope, target, name, at)
+    targets.note_writes(scope, target, [(at, name) for name in known.names])
     targets.write(step, new, found or [(new.base, old.unlisted)], old)
 
 

@@ -1,9 +1,10 @@
 """Finds where a write lands, and puts its values there."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Literal
+from zlib import crc32
 
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.tsql.queries import expressions, rowsets, sources
@@ -156,7 +157,7 @@ def _into_temporary(
         dict(relation.positions),
     )
     # Texts of one row may be joined with each other, but not with those of another INSERT.
-    row = frozenset([(hash(name.table), step.span.at)] if reach == "new" else [])
+    row = frozenset([(crc32(name.table.encode(errors="replace")), step.span.at)] if reach == "new" else [])
     for target, value in values:
         value = value._replace(texts=tuple(Text(text, arms | row) for text, arms in value.texts), rows={})
         if not target.column:
@@ -242,29 +243,28 @@ def take_target(span: Span, scope: Scope) -> Source:
     return target
 
 
-def note_write(scope: Scope, target: Source, column: str, at: int) -> None:
-    """A write through a subquery uses the column behind it, whatever that is called."""
+def note_writes(scope: Scope, target: Source, columns: Iterable[tuple[int, str]]) -> None:
+    """Each is a position and a name. A write through a subquery uses the column behind it, by any name."""
     with scope.step.only_for_usages("write"):
-        position = target.relation.positions.get(fold(column))
-        base = None if position is None or target.table else target.relation.at(position).base
-        if base:
-            usages.note(scope.step, base, scope.code, at)
-        else:
-            scope.column_of(target, column, at)
+        for at, column in columns:
+            position = target.relation.positions.get(fold(column))
+            base = None if position is None or target.table else target.relation.at(position).base
+            if base:
+                usages.note(scope.step, base, scope.code, at)
+            else:
+                scope.column_of(target, column, at)
 
 
 def take_columns(span: Span, scope: Scope, target: Source, unlisted_at: int | None = None) -> list[str]:
     """Take the list of an INSERT. With none, the statement uses each column at the given position."""
     if span.peek() == "(" and span.peek(1) not in ("SELECT", "WITH", "("):
         listed = [(each.at, each.name()[-1]) for each in span.group().items()]
-        for at, column in listed:
-            note_write(scope, target, column, at)
+        note_writes(scope, target, listed)
         return [column for _, column in listed]
     if unlisted_at is not None and span.peek() != "DEFAULT":
         with scope.step.only_for_usages("write"):
             filled = unlisted_columns(scope.step, target, None)
         if filled is None and target.table:
             usages.note(scope.step, target.table, scope.code, unlisted_at, "write", certain=False)
-        for column in filled or ():
-            note_write(scope, target, column, unlisted_at)
+        note_writes(scope, target, [(unlisted_at, column) for column in filled or ()])
     return []

@@ -65,7 +65,7 @@ def _assignment(span: Span, scope: Scope, target: Source) -> Assignments:
         return []
     is_method = span.peek() == "(" and len(parts) > 1
     if whole.peek()[:1] != "@":
-        targets.note_write(scope, target, parts[-2] if is_method else parts[-1], whole.at)
+        targets.note_writes(scope, target, [(whole.at, parts[-2] if is_method else parts[-1])])
     if is_method:
         # A method that changes its column, such as WRITE or modify.
         arguments = mixed(expressions.of_span(each, scope) for each in span.group().items())

@@ -89,6 +89,11 @@ class Module:
         return [getattr(self, each.name) for each in fields(self) if each.name != "body"]
 
     @cached_property
+    def text(self) -> str:
+        """That of its whole batch."""
+        return self.span.code.text
+
+    @cached_property
     def line(self) -> int:
         return self.span.line
 

@@ -17,6 +17,8 @@ _WIDEST = max(map(max, _CONTEXTS))
 def _masked_lines(code: Code) -> list[str]:
     """Only comments and strings may hold a secret."""
     text, pieces, done = code.text, [], 0
+    if not code.may_hold_secret:
+        return text.split("\n")
     for at, (before, start) in enumerate(zip((-1, *code.ends), code.starts, strict=False)):
         if start - before > 3 and not text[before + 1 : start].isspace():
             pieces += [text[done : before + 1], masked_settings(text[before + 1 : start])]

@@ -27,8 +27,22 @@ _SECRET_VALUE = re.compile(
     r"""(?P<value>\{(?:[^}]|\}\})*\}?|"(?:[^"]|"")*"|'(?:[^'\n]|'')*'|[^;&\n]*)""",
     re.I,
 )
+#: In lower case, a part of each `_SETTING` that has none of the words below.
+_SIGNS = (
+    re.compile(r"sig\s*="),
+    re.compile(r"://[^\s/]+@"),
+    re.compile(r"[-/?&](?:(?<=\s.)(?:p|de)|[a-z_-]{0,41}(?:key|pass|sas)[ :=])"),
+)
+_SIGNAL_WORDS = """passw passphrase pwd secret token credential accountkey bearer
+openrowset opendatasource cryptby signby""".split()
 _REST_OF_PATH = re.compile(r"[\w-]+(?:[/\\][\w =-]+)+\.[a-z]{2,6}\b")
 _QUERY = re.compile(r"\s*(?:SELECT|WITH)\b", re.I)
+
+
+def may_hold_secret(text: str) -> bool:
+    """A quick trial. If not, `secret_places` and `masked_settings` find nothing in any part of this code."""
+    lower = text.replace("\u0131", "i").replace("\u0130", "i").casefold()
+    return any(word in lower for word in _SIGNAL_WORDS) or any(sign.search(lower) for sign in _SIGNS)
 
 
 def without_settings(text: str) -> str:

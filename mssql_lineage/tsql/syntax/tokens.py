@@ -10,7 +10,7 @@ from typing import Any
 
 from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.syntax.lexer import tokens_of
-from mssql_lineage.tsql.syntax.passwords import secret_places, without_settings
+from mssql_lineage.tsql.syntax.passwords import may_hold_secret, secret_places, without_settings
 from mssql_lineage.tsql.syntax.words import (
     HIDDEN_BRACKETS,
     HOLE,
@@ -26,6 +26,7 @@ from mssql_lineage.tsql.syntax.words import (
 _NOT_IN_CASE = STARTERS - {"ELSE", "END"} | {";", ")"}
 _PAIRING = _NOT_IN_CASE | {"(", "CASE", "END"}
 _SHOW_BRACKETS = str.maketrans(HIDDEN_BRACKETS, "()")
+_MENTION = re.compile(r'\[([^\][\n]{1,128})\]|"(?=([^"\n]{1,128})")|([#\w$]+)')
 _LONGEST_TEXT = 400
 #: After these, the word starts no clause. OUTPUT is not reserved, so it may be a column.
 _NO_CLAUSE_AFTER = {"FROM": {"DISTINCT"}, "OUTPUT": {*"SET OUTPUT AND OR NOT , = + - * / < > <= >=".split()}}
@@ -80,7 +81,13 @@ class Code:
         return [at for at, name in names if name and HOLE in "".join(name) and self.words[at] != STRING]
 
     @cached_property
+    def may_hold_secret(self) -> bool:
+        return may_hold_secret(self.text)
+
+    @cached_property
     def secrets(self) -> set[int]:
+        if not self.may_hold_secret:
+            return set()
         strings = {at: self.parts[at][0] for at, word in enumerate(self.words) if word == STRING}
         return secret_places(self.words, strings)
 
@@ -184,11 +191,12 @@ class Span:
 
     def mentions(self) -> set[str]:
         """Every word that might be a table's name, those inside strings included."""
-        found, names = set[str](), set[str]()
-        for at, word in enumerate(self.words, self.at):
-            parts = self.code.parts[at]
+        code, found, names = self.code, set[str](), set[str]()
+        is_secret = map(code.secrets.__contains__, range(self.at, self.end))
+        tokens = zip(self.words, code.parts[self.at : self.end], is_secret, strict=True)
+        for word, parts, secret in set(tokens):
             if word == STRING:
-                all_secret = at in self.code.secrets and without_settings(parts[0]) == parts[0]
+                all_secret = secret and without_settings(parts[0]) == parts[0]
                 found |= set() if all_secret else mentions_in(parts[0])
             elif word != NUMBER:
                 names.update(parts)
@@ -224,5 +232,5 @@ def shown(text: str) -> str:
 def mentions_in(text: str) -> set[str]:
     """The same for text that cannot be turned into tokens."""
     # Double quotes may hold a name, or a whole query on a command line, so their words count too.
-    found = re.findall(r'\[([^\][\n]{1,128})\]|"(?=([^"\n]{1,128})")|([#\w$]+)', without_settings(text))
-    return {fold(name) for name in map("".join, found) if name.upper() not in RESERVED and not name.isdigit()}
+    found = map("".join, set(_MENTION.findall(without_settings(text))))
+    return {fold(name) for name in found if name.upper() not in RESERVED and not name.isdigit()}
