@@ -31,10 +31,10 @@ KINDS = (
     "dataset",
     "exposure",
 )
-#: The kinds that are T-SQL with a body, and so are processes too.
-MODULE_KINDS = ("view", "procedure", "function", "trigger")
 #: The kinds that have steps, and state their order.
 ORCHESTRATOR_KINDS = ("package", "job", "pipeline")
+#: The extended properties that are read.
+PROPERTIES = ("ms_description", "description", "sys_sensitivity_label_name", "sys_information_type_name")
 
 
 class StatedStep(NamedTuple):

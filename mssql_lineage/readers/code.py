@@ -15,7 +15,6 @@ from mssql_lineage.readers.sql import dacpac, plain_scripts, projects
 from mssql_lineage.readers.sql.codebase import prepared
 from mssql_lineage.readers.sql.sqlproj import read_project
 from mssql_lineage.readers.ssis import packages
-from mssql_lineage.readers.ssis.reading import Packages
 from mssql_lineage.tsql.syntax.scripts import Script
 
 _SSIS = (".dtsx", ".dtproj", ".ispac")
@@ -88,12 +87,15 @@ def prepare(path: Path, options: ReadOptions) -> Callable[[], Reading]:
     folder.state.others = options.shared.code_files
     folder.state.others.append(folder.state)
     options.shared.packages += [packages.catalog_name(each.file, folder) for each in found]
-    ssis = Packages(found, folder, options)
-    of_scripts = prepared(scripts + ssis.scripts, folder.notes(), options)
+    if found:
+        from mssql_lineage.readers.ssis.reading import Packages
+
+        ssis = Packages(found, folder, options)
+        scripts, others = scripts + ssis.scripts, [ssis.read, *others]
+    of_scripts = prepared(scripts, folder.notes(), options)
 
     def finish() -> Reading:
         reading = of_scripts()
-        reading.include(ssis.read())
         for read in others:
             reading.include(read())
         add_file_matches(reading, has_damage=bool(folder.problems))

@@ -157,7 +157,7 @@ class CodeFolder:
 
     def files(self, kind: str) -> list[str]:
         """Those with this ending, at any depth, in natural order."""
-        return [file for file in self._all if ending(file) == kind]
+        return [file for file in self._all if file[-len(kind) :].lower() == kind and ending(file) == kind]
 
     @cached_property
     def _all(self) -> list[str]:

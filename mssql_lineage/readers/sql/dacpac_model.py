@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
+from mssql_lineage.model.catalog import PROPERTIES
 from mssql_lineage.readers.sql import ddl
-from mssql_lineage.tsql.statements.annotations import PROPERTIES
 
 _TABLES = ("SqlTable", "SqlExternalTable", "SqlTableType")
 _KEYS = {"SqlPrimaryKeyConstraint": "PRIMARY KEY", "SqlUniqueConstraint": "UNIQUE"}

@@ -148,7 +148,7 @@ class _Gatherer:
     def _outlined(self, parts: tuple[str, ...], module: Module) -> Module:
         """It is of the class that it will have in the next load, so that its traces serve then."""
         batch = module.span.code.text, module.span.code.first_line
-        self.outlines[batch_digest(*batch)] = outline = outline_of(parts, module)
+        self.outlines.batches[batch_digest(*batch)] = outline = outline_of(parts, module)
         procedure = OutlinedProcedure(module.name, module.context, outline, *batch)
         procedure.in_full = module
         return procedure
@@ -200,7 +200,7 @@ class _Gatherer:
         batch.body = body
         self.batches.append(batch)
         if _is_whole_batch(whole) and all(map(_leaves_definitions, simple_statements(body))):
-            self.outlines[batch_digest(batch.text, batch.first_line)] = outline
+            self.outlines.batches[batch_digest(batch.text, batch.first_line)] = outline
 
 
 def _qualify_namesakes(modules: list[Module]) -> None:
@@ -224,7 +224,7 @@ def _too_long(text: str) -> str:
 
 def _over_the_limit(texts: list[str]) -> set[int]:
     """The longest of the scripts that define nothing. So much of them is generated reference data."""
-    if sum(map(_size, texts)) <= MAX_LOOSE_SQL:
+    if sum(map(len, texts)) <= MAX_LOOSE_SQL or sum(map(_size, texts)) <= MAX_LOOSE_SQL:
         return set()
     loose = sorted((_size(text), at) for at, text in enumerate(texts) if not _MAY_DEFINE.search(text))
     totals = accumulate(size for size, _ in loose)
@@ -242,7 +242,7 @@ def gather(scripts: Iterable[Script], outlines: Iterable[Outlines], schema: Sche
     seed_rows = Counter[str]()
     for script, known in zip(scripts, outlines, strict=True):
         whole = expanded(script.text, script.variables)
-        texts.append(without_long_runs(without_seeds(whole, seed_rows)))
+        texts.append(without_long_runs(without_seeds(whole, seed_rows, known.seeds_of(whole))))
         if len(texts[-1]) != len(whole):
             shortened.add(script.file)
         if script.migration:
@@ -250,7 +250,7 @@ def gather(scripts: Iterable[Script], outlines: Iterable[Outlines], schema: Sche
         gatherers.append(_Gatherer(script._replace(text=""), known, schema, codebase))
     too_long = _over_the_limit(texts)
     jobs = [("" if at in too_long else text, gatherers[at].outlines) for at, text in enumerate(texts)]
-    cores = cores_for(sum(len(text) for text, known in jobs if not known))
+    cores = cores_for(sum(len(text) for text, known in jobs if not known.batches))
     with closing(in_copies(lambda job: batches_of(*job), jobs, cores)) as found:
         for at, (gatherer, text) in enumerate(zip(gatherers, texts, strict=True)):
             if at in too_long:

@@ -1,6 +1,6 @@
 """What other code needs to know of a batch, so that an unchanged one need not be made into tokens."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from mssql_lineage.model.names import Name
 from mssql_lineage.tsql.declarations.control_tables import TableWrite, writes_in
 from mssql_lineage.tsql.syntax.batches import Unclosed, batches, tokenized
 from mssql_lineage.tsql.syntax.definitions import Context, Module, Parameter, module_start, read_module
+from mssql_lineage.tsql.syntax.seeds import Seeds, seeds_in
 from mssql_lineage.tsql.syntax.splitter import Statement, split
 from mssql_lineage.tsql.syntax.tokens import Code, Span
 from mssql_lineage.tsql.syntax.words import Parts
@@ -34,8 +35,21 @@ class BatchOutline(NamedTuple):
     writes: list[TableWrite]
 
 
-#: Those of one script, each under the digest of its batch. A batch that defines anything else has none.
-Outlines = dict[bytes, Outline | BatchOutline]
+@dataclass
+class Outlines:
+    """All that is known of one script, by the digests of its texts once their variables are filled in."""
+
+    #: A batch that defines anything but one procedure has none.
+    batches: dict[bytes, Outline | BatchOutline] = field(default_factory=dict)
+    seeds: dict[bytes, Seeds] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.batches) + len(self.seeds)
+
+    def seeds_of(self, text: str) -> Seeds:
+        if (key := batch_digest(text, 1)) not in self.seeds:
+            self.seeds[key] = seeds_in(text)
+        return self.seeds[key]
 
 
 def batch_digest(text: str, first_line: int) -> bytes:
@@ -52,7 +66,7 @@ def batches_of(script: str, outlines: Outlines, line: int = 1) -> list[Code | Un
     """Those with no outline are made into tokens."""
     found: list[Code | Unclosed | Outlined] = []
     for batch in batches(script, line):
-        outline = outlines.get(batch_digest(*batch)) if outlines else None
+        outline = outlines.batches.get(batch_digest(*batch)) if outlines.batches else None
         found += [Outlined(outline, *batch)] if outline else tokenized(*batch)
     return found
 

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterator
 
 from mssql_lineage.base.cache import Cache
 from mssql_lineage.base.forks import usable_cores
-from mssql_lineage.tsql.incremental.storage import CachedTraces
+from mssql_lineage.tsql.incremental.cached_traces import CachedTraces
 from mssql_lineage.tsql.incremental.traces import Trace, Tracer, Unit
 from mssql_lineage.tsql.incremental.workers import Workers
 from mssql_lineage.tsql.state.catalog import Catalog

@@ -7,8 +7,8 @@ from sqlglot import exp
 from mssql_lineage.tsql.queries import expressions
 from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.values import Mention, Relation, Sources, Value, joined, mixed
-from mssql_lineage.tsql.syntax.parsing import position
-from mssql_lineage.tsql.syntax.tokens import Code, Span
+from mssql_lineage.tsql.syntax import parsing
+from mssql_lineage.tsql.syntax.tokens import Span
 from mssql_lineage.tsql.syntax.words import NUMBER, STARTERS
 
 _AFTER = STARTERS | frozenset(
@@ -17,13 +17,13 @@ _AFTER = STARTERS | frozenset(
 )
 
 
-def _clause(code: Code, node: exp.Expr, word: str, end: int) -> Span:
+def _clause(node: exp.Expr, scope: Scope, word: str) -> Span:
     """What follows the clause's word, up to the next clause."""
-    first = node.find(exp.Identifier, bfs=False)
-    at = position(first) if first else 0
+    code, first = scope.code, node.find(exp.Identifier, bfs=False)
+    at = scope.position(first) if first else 0
     while at and code.words[at - 1] != word:
         at -= 1
-    span = Span(code, at, end)
+    span = Span(code, at, _end(scope))
     while span.until(_AFTER) is not None and span.peek() in ("LEFT", "RIGHT") and span.peek(1) == "(":
         span.at += 1
     return Span(code, at, span.at)
@@ -59,12 +59,16 @@ def condition(node: exp.Expr, scope: Scope, word: str, span: Span | None = None)
         values = [expressions.value(each, scope) for each in (left, *reversed(nodes))]
     if not any(value.has_sources for value in values):
         return {}
-    span = span or _clause(scope.code, node, word, _end(scope))
+    span = span or _clause(node, scope, word)
     terms = _terms(span)
     if len(terms) != len(values):
         values, terms = [mixed(values)], [span]
     pairs = zip(values, terms, strict=True)
     return joined(_labelled(value, f"{word} {term.text()}") for value, term in pairs if value.has_sources)
+
+
+def of_span(span: Span, scope: Scope, word: str) -> Sources:
+    return condition(parsing.expression(span), scope.for_tree_of(span), word, span)
 
 
 def never(select: exp.Expr, scope: Scope) -> bool:
@@ -76,7 +80,7 @@ def never(select: exp.Expr, scope: Scope) -> bool:
         if type(node) in (exp.And, exp.Paren):
             waiting += node.iter_expressions()
         elif type(node) is exp.EQ:
-            sides = [position(side) for side in node.iter_expressions() if isinstance(side, exp.Column)]
+            sides = [scope.position(side) for side in node.iter_expressions() if isinstance(side, exp.Column)]
             numbers = {code.parts[at][0].lstrip("0") or "0" for at in sides if code.words[at] == NUMBER}
             # A hole may add an OR.
             if len(numbers) == 2 and "".join(numbers).isdigit() and not scope.step.span.has_hole():
@@ -89,7 +93,7 @@ def by_list(node: exp.Expr, values: Iterable[Value], scope: Scope, word: str) ->
     value = mixed(values)
     if not value.has_sources:
         return {}
-    return _labelled(value, f"{word} BY {_clause(scope.code, node, 'BY', _end(scope)).text()}")
+    return _labelled(value, f"{word} BY {_clause(node, scope, 'BY').text()}")
 
 
 def note_compared(rows: Relation, scope: Scope) -> None:

@@ -11,7 +11,6 @@ from mssql_lineage.tsql.state.scope import Scope
 from mssql_lineage.tsql.state.texts import Text, new_choice
 from mssql_lineage.tsql.state.values import NOTHING, Value, either, mixed
 from mssql_lineage.tsql.syntax import parsing
-from mssql_lineage.tsql.syntax.parsing import position
 from mssql_lineage.tsql.syntax.tokens import Span
 from mssql_lineage.tsql.syntax.words import HOLE, NAME, NUMBER, STAR, STRING
 
@@ -30,7 +29,7 @@ def _literal(text: str, scope: Scope) -> Value:
 
 
 def _leaf(node: exp.Expr, scope: Scope) -> Value:
-    at = position(node)
+    at = scope.position(node)
     word, parts = scope.code.words[at], scope.code.parts[at]
     if word in (STRING, NUMBER):
         return _literal(parts[0], scope)
@@ -72,7 +71,7 @@ def _window_clause(node: exp.Expr, scope: Scope) -> list[Value]:
         clauses = [*(window.args.get("partition_by") or ()), window.args.get("order")]
         found += [value(each, scope) for each in clauses if each]
         base = window.args.get("alias")
-        window = scope.windows.get(fold(scope.code.parts[position(base)][0])) if base else None
+        window = scope.windows.get(fold(scope.code.parts[scope.position(base)][0])) if base else None
     return found
 
 
@@ -83,7 +82,9 @@ def _window(node: exp.Expr, scope: Scope) -> Value:
 
 
 def _within_group(node: exp.Expr, scope: Scope) -> Value:
-    gives_values = scope.code.words[position(node.this)].removeprefix("APPROX_").startswith("PERCENTILE")
+    gives_values = (
+        scope.code.words[scope.position(node.this)].removeprefix("APPROX_").startswith("PERCENTILE")
+    )
     with scope.step.using(scope.step.use if gives_values else "filter"):
         order = value(node.args["expression"], scope)
     return mixed([value(node.this, scope), order if gives_values else order.as_steering()])
@@ -151,4 +152,4 @@ def described(node: exp.Expr, scope: Scope, written: Callable[[], Span]) -> Valu
 def of_span(span: Span, scope: Scope) -> Value:
     if span.end - span.at == 1 and span.peek() in (STRING, NUMBER):
         return _literal(span.code.parts[span.at][0], scope)
-    return described(parsing.expression(span), scope, lambda: span)
+    return described(parsing.expression(span), scope.for_tree_of(span), lambda: span)

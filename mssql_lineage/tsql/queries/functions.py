@@ -12,7 +12,6 @@ from mssql_lineage.tsql.state import strings, usages
 from mssql_lineage.tsql.state.scope import Scope, Source
 from mssql_lineage.tsql.state.values import NOTHING, Sources, Value, mixed
 from mssql_lineage.tsql.syntax.definitions import Module
-from mssql_lineage.tsql.syntax.parsing import position
 from mssql_lineage.tsql.syntax.words import HOLE, NUMBER, STRING, Parts
 
 _XML_METHODS = frozenset(("value", "query", "exist", "nodes", "modify"))
@@ -58,7 +57,7 @@ def check_count(scope: Scope, module: Module | None, given: int) -> None:
 
 def method(node: exp.Expr, parts: Parts, scope: Scope) -> Value | None:
     """The value of a method's call, or None if this is not one."""
-    owner, base, at = parts[:-1], None, position(node)
+    owner, base, at = parts[:-1], None, scope.position(node)
     if fold(parts[-1]) in ("filename", "filepath") and (files := scope.source(owner)):
         # Of OPENROWSET: which file a row is from, and nothing in it.
         return Value(steering=dict.fromkeys(sorted(files.relation.tables), ""))
@@ -86,7 +85,7 @@ def _of_user(node: exp.Expr, parts: Parts, scope: Scope) -> Value:
     if module is None and (result := method(node, parts, scope)) is not None:
         return result
     if name and fold(parts[-2]) != "$partition":
-        usages.note_object(step, parts, scope.code, position(node), "call")
+        usages.note_object(step, parts, scope.code, scope.position(node), "call")
     arguments = [expressions.value(each, scope) for each in node.expressions]
     check_count(scope, module, len(arguments))
     if module and (gives := step.catalog.results.get(module.name.key)):
@@ -100,12 +99,12 @@ def _of_user(node: exp.Expr, parts: Parts, scope: Scope) -> Value:
 
 def _counts_rows(node: exp.Expr, scope: Scope) -> bool:
     first = node.expressions[0] if node.expressions else None
-    constant = type(first) is exp.Column and scope.code.words[position(first)] in (NUMBER, STRING)
+    constant = type(first) is exp.Column and scope.code.words[scope.position(first)] in (NUMBER, STRING)
     return constant or type(first) is exp.Star
 
 
 def called(node: exp.Expr, scope: Scope) -> Value:
-    at = position(node)
+    at = scope.position(node)
     word, parts = scope.code.words[at], scope.code.parts[at]
     if scope.code.words[max(at - 3, 0) : at] == ["NEXT", "VALUE", "FOR"]:
         usages.note_object(scope.step, parts, scope.code, at, "call")

@@ -23,7 +23,6 @@ from mssql_lineage.tsql.state.values import (
     table_level,
 )
 from mssql_lineage.tsql.syntax import parsing
-from mssql_lineage.tsql.syntax.parsing import position, select_text
 from mssql_lineage.tsql.syntax.splitter import NOT_CTES
 from mssql_lineage.tsql.syntax.tokens import Code, Span
 from mssql_lineage.tsql.syntax.words import HOLE, NUMBER, STAR, STRING, Parts
@@ -52,14 +51,14 @@ def item(node: exp.Expr, scope: Scope, start: int, end: int) -> Relation:
     """One item of a list, which stands between these positions."""
     code, alias = scope.code, None
     if type(node) is exp.Alias:
-        alias, node = position(node.args["alias"]), node.this
+        alias, node = scope.position(node.args["alias"]), node.this
     elif type(node) is exp.Subquery and node.args.get("alias"):
         # sqlglot puts the name in `name = (SELECT ...)` on the subquery itself.
-        alias = position(node.args["alias"])
+        alias = scope.position(node.args["alias"])
     while type(node) is exp.Paren:
         node = node.this
-    named = type(node) is exp.Column and code.words[position(node)] not in (STRING, NUMBER)
-    parts = code.parts[position(node)] if named else ()
+    named = type(node) is exp.Column and code.words[scope.position(node)] not in (STRING, NUMBER)
+    parts = code.parts[scope.position(node)] if named else ()
     if type(node) is exp.Star or parts[-1:] == (STAR,):
         return starred(scope, parts[:-1], start)
     if alias is None and parts and not parts[-1].strip(HOLE):
@@ -81,15 +80,17 @@ def _ordering(order: exp.Expr, scope: Scope, result: Relation) -> Sources:
     found = []
     for each in order.expressions:
         at = None
-        if type(each.this) is exp.Column and len(parts := scope.code.parts[position(each.this)]) == 1:
-            numbered = scope.code.words[position(each.this)] == NUMBER and parts[0].isdigit()
+        if type(each.this) is exp.Column and len(parts := scope.code.parts[scope.position(each.this)]) == 1:
+            numbered = scope.code.words[scope.position(each.this)] == NUMBER and parts[0].isdigit()
             at = max(int(parts[0][:6]) - 1, 0) if numbered else result.positions.get(fold(parts[0]))
         with scope.step.using("filter"):
             if at is None:
                 found.append(expressions.value(each.this, scope))
             else:
                 found.append(
-                    usages.note_copy(scope.step, parts[0], result.at(at), scope.code, position(each.this))
+                    usages.note_copy(
+                        scope.step, parts[0], result.at(at), scope.code, scope.position(each.this)
+                    )
                 )
     return conditions.by_list(order, found, scope, "ORDER")
 
@@ -104,9 +105,9 @@ def _shape(rows: Relation, scope: Scope) -> Relation:
 
 
 def _select(node: exp.Expr, outer: Scope) -> Relation:
-    scope, text = outer.inner(), select_text(node, outer.code)
+    scope, text = outer.inner(), outer.select_text(node)
     rows = [sources.add_clauses(node, scope)]
-    scope.windows = {fold(scope.code.parts[position(w)][0]): w for w in node.args.get("windows") or ()}
+    scope.windows = {fold(scope.code.parts[scope.position(w)][0]): w for w in node.args.get("windows") or ()}
     if group := node.args.get("group"):
         with scope.step.using("filter"):
             rows.append(conditions.by_list(group, [expressions.value(group, scope)], scope, "GROUP"))
@@ -115,7 +116,7 @@ def _select(node: exp.Expr, outer: Scope) -> Relation:
     cuts = text.cuts + text.cuts[-1:] * len(node.expressions)
     items = [item(each, scope, cuts[at] + 1, cuts[at + 1]) for at, each in enumerate(node.expressions[1:])]
     result = side_by_side(items)
-    if scope.code.words[position(node.expressions[0]) + 1] == "DISTINCT":
+    if scope.code.words[scope.position(node.expressions[0]) + 1] == "DISTINCT":
         conditions.note_compared(result, scope)
     if (order := node.args.get("order")) and not text.limited:
         with scope.step.only_for_usages("filter"):
@@ -162,10 +163,10 @@ def stacked(arms: Sequence[Relation], scope: Scope) -> Relation:
     )
 
 
-def _keeps_duplicates(operation: exp.Expr, code: Code) -> bool:
+def _keeps_duplicates(operation: exp.Expr, scope: Scope) -> bool:
     """The tree does not tell UNION ALL from UNION."""
-    second = first_select(operation.args["expression"])
-    at = position(second.expressions[0]) - 1 if type(second) is exp.Select else 0
+    code, second = scope.code, first_select(operation.args["expression"])
+    at = scope.position(second.expressions[0]) - 1 if type(second) is exp.Select else 0
     while at and code.words[at] == "(":
         at -= 1
     return code.words[at] == "ALL"
@@ -179,7 +180,7 @@ def _set_operation(node: exp.Expr, scope: Scope) -> Relation:
             excepted.append(relation(each.args["expression"], scope))
             waiting.append((each.this, True))
         elif isinstance(each, exp.SetOperation):
-            is_compared = is_compared or not _keeps_duplicates(each, scope.code)
+            is_compared = is_compared or not _keeps_duplicates(each, scope)
             waiting += [(each.args["expression"], is_compared), (each.this, is_compared)]
         else:
             arms.append(_select(each, scope) if type(each) is exp.Select else relation(each, scope))
@@ -210,7 +211,7 @@ def relation(node: exp.Expr, scope: Scope) -> Relation:
         return stacked([Relation([("", expressions.value(v, scope)) for v in row]) for row in rows], scope)
     else:
         raise scope.step.span.expected("a query")
-    if type(first := first_select(node)) is exp.Select and select_text(first, scope.code).packed:
+    if type(first := first_select(node)) is exp.Select and scope.select_text(first).packed:
         packed: Value = mixed([*result.values, result.unlisted])
         return Relation([("", packed)], result.rows, result.tables)
     return result
@@ -221,7 +222,7 @@ def _cte(name: str, names: list[str], body: Span, scope: Scope) -> None:
         # Fabric lets a CTE have its own, which nothing outside it sees.
         scope.ctes[name] = _with_ctes(body, replace(scope, ctes=dict(scope.ctes))).renamed(names)
         return
-    tree, code = parsing.query(body), body.code
+    tree, code, scope = parsing.query(body), body.code, scope.for_tree_of(body)
     words = range(body.at + 1, body.end)
     recursive = isinstance(tree, exp.SetOperation) and any(
         code.words[at - 1] in ("FROM", "JOIN", ",") and tuple(map(fold, code.parts[at])) == (name,)
@@ -258,4 +259,4 @@ def _with_ctes(span: Span, scope: Scope) -> Relation:
     while span.peek() == "(" and span.code.closers.get(span.at) == span.end - 1:
         span = span.group()
     take_ctes(span, scope)
-    return relation(parsing.query(span), scope)
+    return relation(parsing.query(span), scope.for_tree_of(span))

@@ -15,7 +15,6 @@ from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import OPAQUE, Relation, Value, joined, mixed, unknown_table
 from mssql_lineage.tsql.syntax.constraints import take_list
 from mssql_lineage.tsql.syntax.definitions import Context
-from mssql_lineage.tsql.syntax.parsing import position
 from mssql_lineage.tsql.syntax.tokens import Code, Span
 from mssql_lineage.tsql.syntax.words import HOLE, STRING, Parts, Unreadable
 
@@ -167,7 +166,7 @@ def _searched(span: Span, source: Source, scope: Scope) -> None:
 
 
 def called(node: exp.Expr, scope: Scope) -> Source:
-    at = position(node)
+    at = scope.position(node)
     word, parts = scope.code.words[at], scope.code.parts[at]
     built_in = word in (*_BUILT_IN, *_COLUMNS, *REMOTE_ROWSETS) or (
         len(parts) > 1 and fold(parts[-1]) == "nodes"
@@ -184,7 +183,7 @@ def called(node: exp.Expr, scope: Scope) -> Source:
 
 
 def _built_in(node: exp.Expr, scope: Scope) -> Relation:
-    at, code = position(node), scope.code
+    at, code = scope.position(node), scope.code
     word, parts, span = code.words[at], code.parts[at], Span(code, at, len(code.words))
     if word in REMOTE_ROWSETS:
         return remote_rowset(span, scope)

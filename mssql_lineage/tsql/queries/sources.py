@@ -12,7 +12,6 @@ from mssql_lineage.tsql.state.scope import Scope, Source
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import NOTHING, OPAQUE, Relation, Sources, joined, mixed, side_by_side
 from mssql_lineage.tsql.syntax.drops import column_drops
-from mssql_lineage.tsql.syntax.parsing import position
 from mssql_lineage.tsql.syntax.tokens import Span
 from mssql_lineage.tsql.syntax.words import HOLE, Parts
 
@@ -58,10 +57,10 @@ def _aliased(source: Source, alias: exp.Expr | None, scope: Scope) -> Source:
     if alias is None:
         return source
     parts = scope.code.parts
-    names = [parts[position(each)][-1] for each in alias.args.get("columns") or ()]
+    names = [parts[scope.position(each)][-1] for each in alias.args.get("columns") or ()]
     if names:
         report_unknown_columns(scope.step, source.relation)
-    called = (fold(parts[position(alias)][-1]),) if alias.this else source.called
+    called = (fold(parts[scope.position(alias)][-1]),) if alias.this else source.called
     return Source(called, source.relation.renamed(names), source.identity, None if names else source.table)
 
 
@@ -70,19 +69,19 @@ def _pivoted(node: exp.Expr, scope: Scope, start: int) -> None:
     inner, parts = scope.inner(*scope.sources[start:]), scope.code.parts
     before = side_by_side(source.relation for source in inner.sources)
     subject, turn = node.expressions[0], node.args["fields"][0]
-    names = [parts[position(each)][-1] for each in turn.expressions]
+    names = [parts[scope.position(each)][-1] for each in turn.expressions]
     if node.args.get("unpivot"):
         used = set(map(fold, names))
-        listed = zip(names, map(position, turn.expressions), strict=True)
+        listed = zip(names, map(scope.position, turn.expressions), strict=True)
         value = mixed(inner.column((name,), at, quoted=True) for name, at in listed).through("UNPIVOT")
-        made = [(parts[position(subject)][-1], value), (parts[position(turn.this)][-1], NOTHING)]
+        made = [(parts[scope.position(subject)][-1], value), (parts[scope.position(turn.this)][-1], NOTHING)]
     else:
         used = {
-            fold(parts[position(each)][-1])
+            fold(parts[scope.position(each)][-1])
             for top in (subject, turn.this)
             for each in top.find_all(exp.Column)
         }
-        at = position(subject)
+        at = scope.position(subject)
         value = mixed([expressions.value(subject, inner), expressions.value(turn.this, inner).as_steering()])
         value = value.through(f"PIVOT {Span(scope.code, at, scope.code.closers.get(at + 1, at) + 1).text()}")
         made = [(name, value) for name in names if HOLE not in name]
@@ -101,9 +100,10 @@ def _source(node: exp.Expr, scope: Scope, lateral: bool) -> Source:
     if type(inside) is exp.Anonymous:
         return rowsets.called(inside, scope)
     if type(inside) not in (exp.Identifier, exp.Column):
-        source = Source((), queries.relation(inside, scope if lateral else scope.parent or scope))
+        outer = scope if lateral or not scope.parent else replace(scope.parent, origin=scope.origin)
+        source = Source((), queries.relation(inside, outer))
         return source if inside is node else _aliased(source, inside.args.get("alias"), scope)
-    if code.words[at := position(inside)] == "(":
+    if code.words[at := scope.position(inside)] == "(":
         return Source(
             (), scope.step.run.write(Span(code, at + 1, code.closers[at]), scope.step, scope.ctes) or OPAQUE
         )

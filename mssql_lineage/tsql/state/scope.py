@@ -13,7 +13,8 @@ from mssql_lineage.tsql.state.attribution import column_of as column_of
 from mssql_lineage.tsql.state.catalog import DEFAULT_DATABASE
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.values import NOTHING, Relation, Value, mixed, side_by_side
-from mssql_lineage.tsql.syntax.tokens import Code
+from mssql_lineage.tsql.syntax.parsing import SelectText, offset
+from mssql_lineage.tsql.syntax.tokens import Code, Span
 from mssql_lineage.tsql.syntax.words import HOLE, Parts
 
 #: In a query for another server, these are no columns.
@@ -45,9 +46,23 @@ class Scope:
     sources: list[Source] = field(default_factory=list)
     ctes: dict[str, Relation] = field(default_factory=dict)
     windows: dict[str, exp.Expr] = field(default_factory=dict)
+    #: Where the text of the tree in hand starts.
+    origin: int = 0
 
     def inner(self, *sources: Source) -> "Scope":
-        return Scope(self.step, self.code, self, list(sources), self.ctes)
+        return Scope(self.step, self.code, self, list(sources), self.ctes, {}, self.origin)
+
+    def for_tree_of(self, span: Span) -> "Scope":
+        """The same scope, in which to follow what the parser made of these tokens."""
+        return Scope(self.step, self.code, self.parent, self.sources, self.ctes, self.windows, span.at)
+
+    def position(self, node: exp.Expr) -> int:
+        """Where a column, table, alias or function's name stands in its batch."""
+        return self.origin + offset(node)
+
+    def select_text(self, select: exp.Expr) -> SelectText:
+        text: SelectText = self.code.memo[self.position(select.expressions[0])]
+        return text
 
     def outwards(self) -> Iterator["Scope"]:
         scope: Scope | None = self

@@ -7,8 +7,6 @@ from mssql_lineage.tsql.statements.arguments import Argument
 from mssql_lineage.tsql.syntax.tokens import Span
 from mssql_lineage.tsql.syntax.words import HOLE, STRING, Parts
 
-#: The extended properties that are read.
-PROPERTIES = ("ms_description", "description", "sys_sensitivity_label_name", "sys_information_type_name")
 _PARAMETERS = (
     "@name",
     "@value",

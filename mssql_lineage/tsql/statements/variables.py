@@ -152,9 +152,10 @@ def select(span: Span, scope: Scope) -> Relation | None:
         return None
     step.only_reads = not is_used
     queries.take_ctes(span, scope)
+    scope = scope.for_tree_of(span)
     rows = answered.once(span, scope, lambda: queries.relation(parsing.query(span), scope))
     if has_into and (into := queries.first_select(parsing.query(span)).args.get("into")):
-        tables.make_from(parsing.position(into), rows, scope)
+        tables.make_from(scope.position(into), rows, scope)
         return None
     assigned = [(name, value) for name, value in rows.columns if name[:1] == "@"]
     if not (assigned and _sets_variables(span)):

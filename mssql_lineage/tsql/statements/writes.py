@@ -132,6 +132,7 @@ def _change(span: Span, outer: Scope, *, deletes: bool) -> Relation | None:
         raise span.expected("FROM or WHERE")
     clauses.until(("FROM", "WHERE"))
     tree = parsing.clauses(clauses) if clauses else exp.Select()
+    scope = scope.for_tree_of(clauses)
     steering = sources.add_from(tree, scope)
     scope.sources += [remote] if remote else []
     target = remote or _target_in_from(parts, scope, at)
@@ -156,7 +157,7 @@ def _when(span: Span, both: Scope, target: Source) -> tuple[Sources, Assignments
     elif not span.take("MATCHED"):
         raise span.expected("MATCHED")
     test = span.until(("THEN",))
-    steering = conditions.condition(parsing.expression(test), scope, "WHEN", test) if test.take("AND") else {}
+    steering = conditions.of_span(test, scope, "WHEN") if test.take("AND") else {}
     if span.take("THEN", "UPDATE", "SET"):
         return steering, _assignments(span, scope, target)
     if span.take("THEN", "INSERT"):
@@ -185,11 +186,10 @@ def _merge(span: Span, outer: Scope) -> Relation | None:
         last = test.copy()
     if last is None:
         raise span.expected("ON")
-    steering = [
-        sources.add_from(parsing.clauses(Span(span.code, using.at, last.at - 1), needs_from=True), scope)
-    ]
+    tables = Span(span.code, using.at, last.at - 1)
+    steering = [sources.add_from(parsing.clauses(tables, needs_from=True), scope.for_tree_of(tables))]
     scope.sources.append(target)
-    steering += [target.relation.rows, conditions.condition(parsing.expression(last), scope, "ON", last)]
+    steering += [target.relation.rows, conditions.of_span(last, scope, "ON")]
     assignments: Assignments = []
     while span.take("WHEN"):
         test_sources, found = _when(span.until(_AFTER_WHEN), scope, target)

@@ -1,8 +1,9 @@
 """Gives sqlglot one query or expression at a time.
 
 sqlglot gets only the grammar that bears on lineage: hints, types, options and the like are left out.
-Each name and literal goes in as an identifier whose text is its position in the batch. So no name can be
-taken for a keyword or a built-in function, and every node leads back to the text as it was written.
+Each name and literal goes in as an identifier whose text is its offset in the query. So no name can be
+taken for a keyword or a built-in function, every node leads back to the text as it was written, and queries
+that differ only in their names share one tree.
 """
 
 from collections.abc import Callable
@@ -18,7 +19,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 from mssql_lineage.base.limits import MAX_SQL_NESTING, MAX_SUBQUERY_NESTING
 from mssql_lineage.tsql.syntax.noise import NOISE, skip_top
 from mssql_lineage.tsql.syntax.splitter import WRITES
-from mssql_lineage.tsql.syntax.tokens import Code, Span
+from mssql_lineage.tsql.syntax.tokens import Span
 from mssql_lineage.tsql.syntax.words import HOLE, Unreadable
 
 _T = TokenType
@@ -55,6 +56,8 @@ _SIZED_TYPES = frozenset("CHAR CHARACTER VARCHAR NUMERIC DECIMAL NUMBER TIME TIM
 _SPATIAL = ("GEOGRAPHY", "GEOMETRY")
 _DIALECT = TSQL()
 _IDENTIFIER = exp.Identifier
+#: The commonest expression needs no parser.
+_VARIABLE = exp.Column(this=exp.Identifier(this="0", quoted=True))
 
 
 def _type_of(text: str) -> TokenType:
@@ -86,7 +89,7 @@ class _Level:
 
 class _Translator:
     def __init__(self, span: Span) -> None:
-        self.span = span.copy()
+        self.span, self.origin = span.copy(), span.at
         #: The text of each token, which tells its type, and where it is in the batch.
         self.out: list[str] = []
         self.places: list[int] = []
@@ -101,7 +104,7 @@ class _Translator:
         self.add_text(kind.name)
 
     def leaf(self, at: int) -> None:
-        self.add_text(str(at))
+        self.add_text(str(at - self.origin))
 
     def run(self) -> list[str]:
         span, words = self.span, self.span.code.words
@@ -234,7 +237,7 @@ class _Translator:
         span, word, after = self.span, self.span.peek(), self.span.peek(1)
         if word in _ARITHMETIC and after == "=":
             self.add(_T.EQ)
-            self.leaf(span.at - 1)
+            self.leaf(max(span.at - 1, self.origin))
         elif not (word == after == "|") and not (word in "<>!" and after in ("=", "<", ">")):
             return False
         self.add(_T.PLUS if word == after == "|" else _TYPES[word])
@@ -281,9 +284,9 @@ _SPECIAL: dict[str, Callable[[_Translator], bool]] = {
 }
 
 
-@lru_cache(maxsize=2**11)
+@lru_cache(maxsize=2**12)
 def _tree(texts: tuple[str, ...]) -> exp.Expr | int | None:
-    """Or the number of the token at which it fails. The texts of dynamic SQL often differ only in names."""
+    """Or the number of the token at which it fails."""
     parser, tokens = _DIALECT.parser(), [Token(_type_of(text), text, 1, 1, n) for n, text in enumerate(texts)]
     try:
         return parser.parse(tokens, "")[0] if tokens else None
@@ -311,17 +314,11 @@ def query(span: Span) -> exp.Expr:
     return _parsed(span, ())
 
 
-@lru_cache(maxsize=2**14)
-def _variable(at: int) -> exp.Expr:
-    """The commonest expression needs no parser."""
-    return exp.Column(this=exp.Identifier(this=str(at), quoted=True))
-
-
 def expression(span: Span) -> exp.Expr:
     if not span:
         raise span.expected("an expression")
     if span.end - span.at == 1 and span.peek()[0] == "@":
-        return _variable(span.at)
+        return _VARIABLE
     tree: exp.Expr = _parsed(span, ("SELECT", "NULL", "WHERE")).args["where"].this
     return tree
 
@@ -331,8 +328,8 @@ def clauses(span: Span, *, needs_from: bool = False) -> exp.Expr:
     return _parsed(span, ("SELECT", "NULL", "FROM") if needs_from else ("SELECT", "NULL"))
 
 
-def position(node: exp.Expr) -> int:
-    """Where a column, table, alias or function's name stands in its batch."""
+def offset(node: exp.Expr) -> int:
+    """Where a column, table, alias or function's name stands, from the start of what was parsed."""
     inner: Any = node
     try:
         while type(inner) is not _IDENTIFIER:
@@ -342,8 +339,3 @@ def position(node: exp.Expr) -> int:
         raise Unreadable("a name is missing") from None
     except ValueError:
         raise Unreadable(f"expected a name at '{inner.name}'") from None
-
-
-def select_text(select: exp.Expr, code: Code) -> SelectText:
-    text: SelectText = code.memo[position(select.expressions[0])]
-    return text

@@ -35,45 +35,53 @@ class _Insert(NamedTuple):
     kind: tuple[int, str] | None
 
 
-def _cuts(text: str, in_feed: Counter[str], *, of_inserts: bool) -> Iterator[tuple[int, int, bool]]:
-    """Each stretch to drop, and whether it is a whole statement."""
-    inserts, module, rows = [], 0, Counter[object]()
+class Seeds(NamedTuple):
+    """The constant rows of a script. Of its text, this holds only names."""
+
+    inserts: list[_Insert]
+    #: How many each kind has, as far as the limit.
+    rows: dict[tuple[int, str], int]
+
+
+def seeds_in(text: str) -> Seeds:
+    capitals, seeds, module = text.upper(), Seeds([], {}), 0
+    uses_identity = "SCOPE_IDENTITY" in capitals or "@@IDENTITY" in capitals
     kinds: dict[tuple[int, str], tuple[int, str]] = {}
-    for found in _SEED.finditer(text):
+    for found in _SEED.finditer(text) if "VALUES" in capitals else ():
         if found.lastgroup == "module":
             module += 1
         elif found.lastgroup == "surplus":
-            inserts.append(_Insert(found.start("surplus"), found.start("surplus"), found.end(), None))
-        elif found.lastgroup and of_inserts:
+            seeds.inserts.append(_Insert(found.start("surplus"), found.start("surplus"), found.end(), None))
+        elif found.lastgroup and not uses_identity:
             kind = kinds.setdefault(key := (module, found["head"]), key)
-            inserts.append(_Insert(found.start("head"), found.start("more"), found.end(), kind))
-            if rows[kind] <= MAX_SEED_ROWS:
-                rows[kind] += 1 + len(_NEXT_ROW.findall(found["more"]))
-    for kind in kinds:
+            seeds.inserts.append(_Insert(found.start("head"), found.start("more"), found.end(), kind))
+            if seeds.rows.setdefault(kind, 0) <= MAX_SEED_ROWS:
+                seeds.rows[kind] += 1 + len(_NEXT_ROW.findall(found["more"]))
+    return seeds
+
+
+def _cuts(seeds: Seeds, in_feed: Counter[str]) -> Iterator[tuple[int, int, bool]]:
+    """Each stretch to drop, and whether it is a whole statement."""
+    rows = dict(seeds.rows)
+    for kind in rows:
         in_feed[kind[1]] += rows[kind]
         if in_feed[kind[1]] > MAX_FEED_SEED_ROWS:
             rows[kind] = MAX_SEED_ROWS + 1
     seen = Counter[object]()
-    for insert in inserts:
+    for insert in seeds.inserts:
         if insert.kind is None or rows[insert.kind] > MAX_SEED_ROWS:
             seen[insert.kind] += 1
             whole = insert.kind is not None and seen[insert.kind] > MAX_LIKE_STATEMENTS
             yield insert.start if whole else insert.more, insert.end, whole
 
 
-def without_seeds(text: str, in_feed: Counter[str] | None = None) -> str:
+def without_seeds(text: str, in_feed: Counter[str] | None = None, seeds: Seeds | None = None) -> str:
     """Every line keeps its number. A small table keeps its rows, and a large one its first few INSERTs.
 
-    `in_feed` counts the rows of each INSERT over all of a feed's scripts.
+    `in_feed` counts the rows of each INSERT over all of a feed's scripts. `seeds` are its own, if known.
     """
-    capitals = text.upper()
-    if "VALUES" not in capitals:
-        return text
-    uses_identity = "SCOPE_IDENTITY" in capitals or "@@IDENTITY" in capitals
     pieces, at, after_whole = [], 0, False
-    for start, end, whole in _cuts(
-        text, Counter() if in_feed is None else in_feed, of_inserts=not uses_identity
-    ):
+    for start, end, whole in _cuts(seeds or seeds_in(text), Counter() if in_feed is None else in_feed):
         if whole and after_whole and _NOTHING.fullmatch(text, at, start):
             start = at
         else:
