@@ -53,3 +53,11 @@ def test_dynamic_sql_in_a_loop_is_followed_once_if_it_cannot_see_what_changes(mo
     monkeypatch.setattr(dynamic, "_one", lambda text, *rest: texts.append(text) or follow(text, *rest))
     assert pairs(read(in_loop("INSERT log SELECT b FROM src"))) == {("src.b", "log.v")}
     assert texts == ["INSERT log SELECT b FROM src"]
+
+
+@pytest.mark.parametrize(("count", "is_known"), [(3, True), (40, False)])
+def test_sql_made_of_very_many_cases_on_a_row_is_a_problem(count, is_known):
+    cases = " + ".join(f"CASE WHEN c = {at} THEN ' AND b = {at}' ELSE '' END" for at in range(count))
+    text = f"'INSERT log SELECT a FROM src WHERE 1 = 1' + {cases}"
+    reading = read(f"DECLARE @s varchar(max) SELECT @s = {text} FROM other EXEC (@s)")
+    assert (("src.a", "log.v") in pairs(reading), not reading.problems) == (is_known, is_known)

@@ -15,6 +15,8 @@ from mssql_lineage.tsql.syntax.tokens import Span
 from mssql_lineage.tsql.syntax.words import HOLE, NAME, NUMBER, STAR, STRING
 
 NULL = Value(texts=())
+#: A sum of more CASEs on the columns of a row is a list of labels, whose texts are not worked out.
+_MOST_LABELS = 32
 
 
 def _literal(text: str, scope: Scope) -> Value:
@@ -48,6 +50,8 @@ def _sum(node: exp.Expr, scope: Scope) -> Value:
         operands.append(node.args["expression"])
         node = node.this
     values = [value(each, scope) for each in (node, *reversed(operands))]
+    if scope.sources and sum(len(each.texts) > 1 and bool(each.steering) for each in values) > _MOST_LABELS:
+        return mixed(values)
     return mixed(values)._replace(texts=strings.added([each.texts for each in values]))
 
 

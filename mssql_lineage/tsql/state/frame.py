@@ -64,6 +64,8 @@ class State:
         self.skips_dynamic_sql = False
         #: The rows of the seeded tables that this run has read.
         self.seeded: dict[Name, Rows | None] = {}
+        #: For each ##table as it was last read: what this run put in, what all code did, and both together.
+        self.shared: dict[str, tuple[Relation, Relation, Relation]] = {}
         #: Of each procedure that this run may call, the parameters that may shape its dynamic SQL.
         self.text_parameters: dict[Module, frozenset[str]] = {}
         #: By its text and place, what each query that may come again has given.

@@ -40,6 +40,13 @@ def of_rows(name: str, rows: Relation) -> Temporary:
     )
 
 
+def _with_shared(step: Step, key: str, own: Relation, shared: Relation) -> Relation:
+    last = step.frame.state.shared.get(key)
+    if not (last and last[0] is own and last[1] is shared):
+        last = step.frame.state.shared[key] = own, shared, either_relation(own, shared)
+    return last[2]
+
+
 def find(step: Step, name: str) -> Temporary:
     """Any session may fill a ##table, so it also holds what all other code puts into it."""
     key = fold(name)
@@ -47,7 +54,7 @@ def find(step: Step, name: str) -> Temporary:
     if key.startswith("##"):
         step.run.depend_on(key)
     if isinstance(slot, Temporary):
-        return slot._replace(relation=either_relation(slot.relation, shared)) if shared else slot
+        return slot._replace(relation=_with_shared(step, key, slot.relation, shared)) if shared else slot
     if shared:
         return of_rows(name, shared)
     step.outcome.needs_caller = True

@@ -6,11 +6,10 @@ from collections.abc import Iterable
 
 from mssql_lineage.model.names import Name, fold
 from mssql_lineage.model.patterns import exactly, split
-from mssql_lineage.tsql.state import uncertainty
 from mssql_lineage.tsql.state.frame import Temporary
 from mssql_lineage.tsql.state.step import Step
 from mssql_lineage.tsql.state.texts import Text
-from mssql_lineage.tsql.state.values import Value
+from mssql_lineage.tsql.state.values import Value, sources_of
 from mssql_lineage.tsql.syntax.tokens import Span
 from mssql_lineage.tsql.syntax.words import HOLE, Parts
 
@@ -52,16 +51,15 @@ def table_patterns(span: Span, step: Step) -> set[Name]:
 
 def behind(words: Iterable[str], step: Step) -> set[Name]:
     """The columns that filled any #table or variable among these words."""
-    values: list[Value] = []
+    found = set[Name]()
     for key in sorted({fold(word) for word in words if word[:1] in ("#", "@")}):
         slot = step.frame.get(key)
         rows = slot.relation if isinstance(slot, Temporary) else step.catalog.global_temporaries.get(key)
         if rows:
-            values += [*rows.values, rows.unlisted, Value(rows=rows.rows)]
+            found |= rows.behind
         elif isinstance(slot, Value):
-            values.append(slot)
-    found = set[Name]().union(*(each for value in values for each in value[:3] if each))
-    return {uncertainty.plain(name) for name in found if name.system}
+            found |= sources_of([slot])
+    return found
 
 
 def note_possible_uses(step: Step) -> None:

@@ -128,6 +128,12 @@ def one_column(values: Sequence[Value], choice: int) -> Value:
     return either(values, choice) if known else mixed(values)
 
 
+def sources_of(values: Iterable[Value]) -> set[Name]:
+    """Every permanent column behind these, in any way."""
+    found = set[Name]().union(*(each for value in values for each in value[:3] if each))
+    return {uncertainty.plain(name) for name in found if name.system}
+
+
 def table_level(value: Value) -> Value:
     """For a value whose place is not known: its tables, in place of its columns."""
     return Value(dict.fromkeys(map(uncertainty.whole_table, value.direct), ""), value.steering, value.rows)
@@ -179,6 +185,10 @@ class Relation:
     def unlisted(self) -> Value:
         """All that may be in the columns that cannot be listed, at the level of tables."""
         return mixed([Value(dict.fromkeys(self.unknown_column_tables, "")), self.unknown_column_value])
+
+    @cached_property
+    def behind(self) -> set[Name]:
+        return sources_of([*self.values, self.unlisted, Value(rows=self.rows)])
 
     @cached_property
     def unplaced(self) -> Value:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache, partial
 
+from mssql_lineage.base.limits import MAX_SQL_TEXTS
 from mssql_lineage.tsql.constants.system_views import view_of
 from mssql_lineage.tsql.queries import expressions
 from mssql_lineage.tsql.state import run_time_names, unread
@@ -34,7 +35,7 @@ from mssql_lineage.tsql.syntax.words import HOLE, Parts, Unreadable
 GATHERED = "gathered"
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=8 * MAX_SQL_TEXTS)
 def _read(text: str) -> tuple[Code, list[Statement]]:
     code = Code(text)
     if any(len(parts) > 1 and not parts[-1] for parts in set(code.parts)):
