@@ -29,8 +29,9 @@ read_job <- function(read) {
   options <- stats::setNames(as.list(read(length(option_names))), option_names)
   columns <- read(as.numeric(read()))
   cells <- read(as.numeric(read()) * length(columns))
-  flows <- matrix(cells, ncol = length(columns), byrow = TRUE, dimnames = list(NULL, columns))
-  list(flows = as.data.frame(flows), options = options)
+  cells <- matrix(cells, nrow = length(columns))
+  flows <- lapply(seq_along(columns), function(column) cells[column, ])
+  list(flows = stats::setNames(flows, columns), options = options)
 }
 
 plan_job <- function(path, levels, name, ruler) {

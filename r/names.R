@@ -5,7 +5,7 @@ name_parts <- c("system", "database", "schema", "table", "column")
 # SQL Server hands over factors on R 3, and UTF-8 that is not marked as such.
 as_utf8 <- function(x) {
   x <- as.character(x)
-  x[is.na(x)] <- ""
+  if (anyNA(x)) x[is.na(x)] <- ""
   legacy <- Encoding(x) == "latin1" | !validUTF8(x)
   if (any(legacy)) x[legacy] <- iconv(x[legacy], "latin1", "UTF-8")
   Encoding(x) <- "UTF-8"
@@ -18,8 +18,9 @@ fold_ascii <- function(x) {
 }
 
 same_name <- function(x, wanted) {
-  values <- unique(x)
-  x %in% values[fold_ascii(values) == fold_ascii(wanted)]
+  values <- unique.default(x)
+  folded <- fold_ascii(c(wanted, values))
+  x %in% values[folded[-1] == folded[1]]
 }
 
 is_default_schema <- function(schema) {
@@ -33,10 +34,11 @@ quote_part <- function(part) {
 }
 
 join_present <- function(parts, separator) {
-  join <- function(left, right) {
-    paste0(left, c("", separator)[1 + (nzchar(left) & nzchar(right))], right)
+  joined <- parts[[1]]
+  for (part in parts[-1]) {
+    joined <- paste0(joined, c("", separator)[1 + (nzchar(joined) & nzchar(part))], part)
   }
-  Reduce(join, parts)
+  joined
 }
 
 dotted_name <- function(parts) {
@@ -44,8 +46,14 @@ dotted_name <- function(parts) {
 }
 
 hash_text <- function(text) {
-  step <- function(hash, code) (hash * 65599 + code) %% 2147483647
-  vapply(text, function(one) Reduce(step, utf8ToInt(one), 17), 0, USE.NAMES = FALSE)
+  of_one <- function(one) {
+    hash <- 17
+    for (code in utf8ToInt(one)) {
+      hash <- (hash * 65599 + code) %% 2147483647
+    }
+    hash
+  }
+  vapply(text, of_one, 0, USE.NAMES = FALSE)
 }
 
 sentences <- function(...) {
@@ -53,6 +61,7 @@ sentences <- function(...) {
 }
 
 count_of <- function(n, noun, plural = paste0(noun, "s")) {
-  digits <- gsub("(?<=[0-9])(?=([0-9]{3})+$)", ",", sprintf("%d", as.integer(n)), perl = TRUE)
+  digits <- sprintf("%d", as.integer(n))
+  if (any(nchar(digits) > 3)) digits <- gsub("(?<=[0-9])(?=([0-9]{3})+$)", ",", digits, perl = TRUE)
   sprintf("%s %s", digits, c(plural, noun)[1 + (n == 1)])
 }

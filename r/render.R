@@ -112,8 +112,9 @@ shared <- function(inputs, value) {
 read_options <- function(given) {
   text <- c("level", paste0("focus_", name_parts), "direction", "process", "format")
   optional <- c("exclude", "fit", "groups", "focus_group", "tag", "tagged")
-  options <- lapply(given[text], as_utf8)
-  options[optional] <- lapply(optional, function(name) c(as_utf8(given[[name]]), "")[1])
+  first <- function(value) c(as.character(value), "")[1]
+  options <- as.list(as_utf8(vapply(given[c(text, optional)], first, "")))
+  names(options) <- c(text, optional)
   levels <- unique(trimws(strsplit(options$level, ",", fixed = TRUE)[[1]]))
   options$levels <- if (identical(levels, "all")) setdiff(names(level_parts), "schema") else levels
   check_choice("level", options$levels, c(names(level_parts), "process", "drill"))

@@ -1,16 +1,17 @@
 # Measuring and wrapping text.
 
+unseen_letters <- local({
+  low <- intToUtf8(c(1, 127, 0x2028, 0x2066, 0xfdd0, 0xfffe), multiple = TRUE)
+  high <- intToUtf8(c(31, 159, 0x202e, 0x2069, 0xfdef, 0xffff), multiple = TRUE)
+  paste0("[", paste0(low, "-", high, collapse = ""), "]")
+})
+
 # What is shown for a name: no control characters, which fonts and XML cannot carry.
 displayable <- function(text) {
   if (!any(grepl("[^ -~]", text, perl = TRUE, useBytes = TRUE))) {
     return(as.character(text))
   }
-  range <- function(low, high) paste0(intToUtf8(low), "-", intToUtf8(high))
-  unseen <- paste0(
-    "[", range(1, 31), range(127, 159), range(0x2028, 0x202e), range(0x2066, 0x2069),
-    range(0xfdd0, 0xfdef), range(0xfffe, 0xffff), "]"
-  )
-  gsub(unseen, intToUtf8(0xfffd), gsub("[\t\r\n]+", " ", text, perl = TRUE), perl = TRUE)
+  gsub(unseen_letters, intToUtf8(0xfffd), gsub("[\t\r\n]+", " ", text, perl = TRUE), perl = TRUE)
 }
 
 # A function that gives the widths of code points in a style, from the current device. It asks
@@ -20,7 +21,7 @@ new_ruler <- function() {
   known <- lapply(text_styles, function(style) numeric())
   function(codes, style) {
     widths <- known[[style]]
-    fresh <- unique(codes[is.na(widths[codes])])
+    fresh <- unique.default(codes[is.na(widths[codes])])
     if (length(fresh) > 0) {
       grDevices::dev.set(device)
       widths[fresh] <- glyph_widths(fresh, text_styles[[style]])
@@ -42,7 +43,11 @@ glyph_widths <- function(codes, style) {
 
 # For each text: its lines, and the width and height of the block. Empty text has no lines.
 text_blocks <- function(text, style, ruler, max_width = spacing$box_text, max_lines = 6) {
-  values <- unique(text)
+  if (!any(nzchar(text))) {
+    none <- numeric(length(text))
+    return(list(lines = rep(list(character()), length(text)), width = none, height = none))
+  }
+  values <- unique.default(text)
   shown <- displayable(values)
   codes <- lapply(shown, utf8ToInt)
   width <- run_sums(ruler(as.integer(unlist(codes)), style), cumsum(lengths(codes)))
@@ -93,8 +98,10 @@ text_marks <- function(lines, x, top, style, anchor = 0, box = 0, row = 0) {
   look <- text_styles[[style]]
   each <- function(value) rep(rep_len(value, length(lines)), lengths(lines))
   middle <- each(top) + (sequence(lengths(lines)) - 0.5) * look$leading
+  text <- as.character(unlist(lines))
+  if (any(endsWith(text, " "))) text <- sub(" +$", "", text)
   table_of(
-    text = sub(" +$", "", as.character(unlist(lines))), x = each(x),
+    text = text, x = each(x),
     y = round(middle + 0.36 * look$size), size = look$size, bold = look$bold,
     colour = ink[[look$colour]], anchor = anchor, box = each(box), row = each(row)
   )

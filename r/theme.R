@@ -49,11 +49,10 @@ assign_colours <- function(places) {
   hash <- hash_text(key)
   colour <- character(length(key))
   taken <- character()
+  palette <- matrix(unlist(box_palette), ncol = length(box_palette))
   for (i in seq_along(key)) {
-    wishes <- unlist(lapply(box_palette, function(group) {
-      group[(hash[i] + seq_along(group)) %% length(group) + 1]
-    }))
-    colour[i] <- setdiff(wishes, taken)[1]
+    wishes <- c(palette[(hash[i] + seq_len(nrow(palette))) %% nrow(palette) + 1, ])
+    colour[i] <- wishes[!wishes %in% taken][1]
     taken <- if (length(taken) + 1 < length(wishes)) c(taken, colour[i]) else character()
   }
   list(by = by, key = key, colour = colour)

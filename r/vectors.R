@@ -1,7 +1,10 @@
 # Tables are plain lists of equally long vectors: data frames cost too much in a layout's loops.
 
 take <- function(table, which) {
-  lapply(table, `[`, which)
+  for (i in seq_along(table)) {
+    if (!is.null(table[[i]])) table[[i]] <- table[[i]][which]
+  }
+  table
 }
 
 # A table whose scalar columns are repeated to the length of the first column.
@@ -17,7 +20,11 @@ table_of <- function(...) {
 bind_tables <- function(tables) {
   tables <- tables[lengths(tables) > 0]
   columns <- names(tables[[1]])
-  bound <- .mapply(c, unname(lapply(tables, `[`, columns)), NULL)
+  for (i in seq_along(tables)) {
+    tables[[i]] <- tables[[i]][columns]
+  }
+  names(tables) <- NULL
+  bound <- .mapply(c, tables, NULL)
   names(bound) <- columns
   bound
 }
@@ -44,7 +51,7 @@ dense_rank <- function(x) {
       return(as.vector(cumsum(tabulate(x, size) > 0L)[x]))
     }
   }
-  values <- unique(x)
+  values <- unique.default(x)
   match(x, if (length(values) > 1) values[order_by(values)] else values)
 }
 
@@ -60,7 +67,7 @@ first_of <- function(group) {
 members_of <- function(group, n) {
   group <- as.integer(group)
   attributes(group) <- list(levels = as.character(seq_len(n)), class = "factor")
-  members <- split.default(seq_along(group), group)
+  members <- .Internal(split(seq_along(group), group))
   names(members) <- NULL
   members
 }

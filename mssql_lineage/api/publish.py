@@ -98,8 +98,11 @@ class PublishMethods(FeedMethods, RenderMethods):
                 last = store.last_publication()
                 changed = changes.since(store, last) if last else None
                 has_flows = any(feed.flows for feed in store.feeds())
+            pictures = []
             # Definitions alone have pages, but no picture.
-            pictures = self.render(self.picture(), output, engine=engine) if has_flows else []
+            if has_flows:
+                levels = replace(self.picture(), front_only=(png or self.config.png) == "levels")
+                pictures += self.render(levels, output, engine=engine)
             failed = {}
             for name in self.config.pictures:
                 try:

@@ -120,6 +120,7 @@ def _plan(jobs: Sequence[Job], steps: list[tuple[int, str]], pool: Workers) -> l
         _Task(job, jobs[job].output / name, plan, f"task-{step}-{number}")
         for step, ((job, _), reply) in enumerate(zip(steps, replies, strict=True))
         for number, (name, plan) in enumerate(zip(reply[::2], reply[1::2], strict=True), 1)
+        if not (jobs[job].picture.front_only and name.count(".") > 1)
     ]
 
 
@@ -152,13 +153,8 @@ def job_rows(job: Job) -> list[tuple[str, ...]]:
     wanted = job.picture.process
     # R cannot fold case beyond ASCII, so it gets the process in one spelling.
     rows: list[tuple[str, ...]] = [
-        (
-            *flow.source,
-            *flow.target,
-            wanted if fold(flow.process) == fold(wanted) else flow.process,
-            flow.kind,
-        )
-        for flow in job.flows
+        (*source, *target, wanted if wanted and fold(process) == fold(wanted) else process, kind)
+        for source, target, process, kind, _, _, _ in job.flows
     ]
     rows += job.stated
     return rows + [(*Name(place.system, place.database), *Name(""), "", "place") for place in job.places]

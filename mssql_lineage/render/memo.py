@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from mssql_lineage.base.files import replacing
@@ -28,8 +29,9 @@ def _states(files: Iterable[Path]) -> list[list[int]]:
 
 def unless_drawn(revision: str, picture: Picture, output: Path, draw: Callable[[], list[Path]]) -> list[Path]:
     """The files that `draw` gave for this revision of the store, if nobody has touched them; else it runs."""
-    memo = cache_folder() / "drawn" / f"{digest(str(output.resolve()), picture)}.json"
-    inputs = digest(revision, renderer_digest())
+    name = digest(str(output.resolve()), replace(picture, front_only=False))
+    memo = cache_folder() / "drawn" / f"{name}.json"
+    inputs = digest(revision, renderer_digest(), picture.front_only)
     with suppress(OSError, ValueError):
         known, names, states = json.loads(memo.read_bytes())
         files = [output / name for name in names]

@@ -43,6 +43,8 @@ class Picture:
     #: What the legend calls the tagged data; and each name that has it, as "copy", "derived" or "may hold".
     tag: str = ""
     tagged: tuple[tuple[Name, str], ...] = ()
+    #: Of a level that needs several pages, a local R draws only the first.
+    front_only: bool = False
 
     def __post_init__(self) -> None:
         for level in self.levels:

@@ -37,7 +37,9 @@ def version() -> str:
 
 
 def versioned(html: str) -> str:
-    return _ADDRESS.sub(rf"\g<0>?{version()}", html)
+    """All are before the page's own content."""
+    head, main, rest = html.partition("<main ")
+    return _ADDRESS.sub(rf"\g<0>?{version()}", head) + main + rest
 
 
 def write(draft: Draft) -> None:

@@ -1,8 +1,10 @@
 """Writes a whole site into a draft. What the last site has, from the same inputs, is kept."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import closing
 from datetime import datetime
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from mssql_lineage.base.errors import BadInput, one_of
@@ -57,8 +59,14 @@ def build(store: Store, draft: Draft, *, format: str, engine: str, config: Confi
     return output.path(FRONT)
 
 
-def _write_pages(output: Output, pictures: Pictures, wanted: Iterable[Page]) -> list[str]:
-    """Returns the files of the pages and their pictures."""
+def _write_pages(
+    output: Output,
+    pictures: Pictures,
+    wanted: Iterable[Page],
+    lists: Iterable[Page] = (),
+    write_data: Callable[[], list[str]] = list,
+) -> list[str]:
+    """Returns the files of the pages and their pictures. `lists` are asked for only while R draws."""
     draft, known, paths = output.draft, {page.link: page for page in wanted}, []
 
     def write(page: Page, picture: str | None) -> None:
@@ -70,11 +78,15 @@ def _write_pages(output: Output, pictures: Pictures, wanted: Iterable[Page]) -> 
             draft.note(f"page {link.page}", key, [output.path(link.page)])
         paths.extend(pictures.files[link.page] if figure else [output.path(link.page)])
 
-    for link, picture in pictures.draw({link: page.figure for link, page in known.items() if page.figure}):
-        write(known[link], picture)
-    for page in known.values():
-        if not page.figure:
+    def write_the_rest() -> None:
+        for page in chain((each for each in known.values() if not each.figure), lists):
             write(page, None)
+        paths.extend(write_data())
+
+    drawn = {link: page.figure for link, page in known.items() if page.figure}
+    with closing(pictures.draw(drawn, write_the_rest)) as found:
+        for link, picture in found:
+            write(known[link], picture)
     return paths
 
 
@@ -91,9 +103,13 @@ def _write_estate(
         Page("level", level_link(level), figure, partial(dict, levels=_LEVEL_LINKS))
         for level, figure in (figures.of_levels(estate, config.groups) if estate.records else {}).items()
     ]
-    paths = _write_pages(output, pictures, [*levels, *pages.of_estate(estate, health, store, config)])
-    if output.is_html:
-        paths += scripts.write_estate(output.draft, estate, health)
+    paths = _write_pages(
+        output,
+        pictures,
+        [*levels, *pages.of_estate(estate, health, store, config)],
+        pages.of_lists(estate, health, store, config),
+        lambda: scripts.write_estate(output.draft, estate, health) if output.is_html else [],
+    )
     output.draft.note("estate", key, paths)
 
 

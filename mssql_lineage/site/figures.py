@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from itertools import starmap
 from typing import NamedTuple, cast
 
 from mssql_lineage.base.console import count
@@ -46,7 +47,7 @@ def _figure(
     process: str = "",
 ) -> Figure:
     """Only what is drawn is kept of a flow, so that a new note or run draws nothing again."""
-    drawn = sorted({Flow(*flow[:4]) for flow in flows})
+    drawn = list(starmap(Flow, sorted(dict.fromkeys(flow[:4] for flow in flows))))
     picture = Picture((level,), focus, depth=depth, process=process, indirect=True, format="svg")
     return Figure(drawn, picture, note)
 
@@ -123,6 +124,8 @@ def of_table(estate: Estate, table: Name) -> Figure:
 def _mainly_direct(estate: Estate, tables: Collection[Name]) -> tuple[list[Flow], str]:
     """A table that is only joined or filtered by keeps those flows, so that every table is drawn."""
     flows = estate.around(tables)
+    if not estate.has_indirect:
+        return flows, ""
     direct = [flow for flow in flows if flow.kind == "direct"]
     alone = set(tables) - {end.whole_table for flow in direct for end in flow[:2]}
     drawn = direct + estate.around(alone)

@@ -55,10 +55,12 @@ class Draft:
         self._groups: dict[str, Group] = {}
         self._changed: set[str] = set()
         self._amended: set[str] = set()
+        #: The folders of the changed files.
+        self._parents: set[str] = set()
 
     def _intact(self, path: str) -> bool:
         with suppress(OSError):
-            return (self.folder / path).stat().st_size == self._old.get(path, UNKNOWN)[1]
+            return path in self._old and (self.folder / path).stat().st_size == self._old[path][1]
         return False
 
     def write(self, path: str, content: bytes) -> None:
@@ -74,7 +76,9 @@ class Draft:
                 f"{self.folder / path} was not published by mssql-lineage, and would be replaced. "
                 "Move it, or publish to another folder."
             )
-        (self._staged / path).parent.mkdir(parents=True, exist_ok=True)
+        if (parent := path.rpartition("/")[0]) not in self._parents:
+            (self._staged / parent).mkdir(parents=True, exist_ok=True)
+            self._parents.add(parent)
         (self._staged / path).write_bytes(content)
         self._changed.add(path)
 
@@ -120,7 +124,7 @@ class Draft:
             return is_last, _placeholder(path) is not None, self._intact(path), is_page, path == front
 
         paths = sorted(sorted(self._changed), key=turn)
-        for parent in {path.rpartition("/")[0] for path in paths}:
+        for parent in self._parents:
             (self.folder / parent).mkdir(parents=True, exist_ok=True)
         for path in paths:
             if (placeholder := _placeholder(path)) is not None and not (self.folder / path).exists():

@@ -13,6 +13,11 @@ from mssql_lineage.model.names import Name, fold, quote
 _SLUG_LENGTH = 40
 
 
+@lru_cache(maxsize=1 << 14)
+def _column_fragment(column: str) -> str:
+    return f"column={quote_url(column, safe='', errors='replace')}"
+
+
 class Link(NamedTuple):
     text: str
     page: str
@@ -25,7 +30,7 @@ class Link(NamedTuple):
     @property
     def fragment(self) -> str:
         """What follows # in its address."""
-        return f"column={quote_url(self.column, safe='', errors='replace')}" if self.column else self.anchor
+        return _column_fragment(self.column) if self.column else self.anchor
 
 
 def page_id(kind: str, words: str, key: object) -> str:

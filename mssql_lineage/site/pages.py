@@ -99,6 +99,9 @@ def of_estate(estate: Estate, health: Health, store: Store, config: Config) -> I
         figure = figures.of_table(estate, table) if estate.has_flows(table) else None
         yield Page("table", table_link(table), figure, partial(table_page.values, estate, health, table))
     yield from _of_processes(estate, health, store)
+
+
+def of_lists(estate: Estate, health: Health, store: Store, config: Config) -> Iterator[Page]:
     for template, link, values in lists.of_store(store, estate, health, config):
         yield Page(template, link, None, partial(dict, values, lists=lists.ALL))
 

@@ -4,8 +4,9 @@ A picture is kept only inside its page, between two marks. A page that is writte
 """
 
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -95,34 +96,46 @@ class Pictures:
         return self.edition, owner, figure.gone, figure.shown_on, sorted(elsewhere.items())
 
     def _key(self, owner: Link, figure: Figure) -> str:
-        flows = [flow[:4] for flow in figure.flows]
+        names = [part for flow in figure.flows for part in (*flow[0], *flow[1], flow[2], flow[3])]
+        flows = sha256("\0".join(names).encode(errors="surrogatepass")).hexdigest()
         return digest(
             self._context(owner, figure), figure.picture.options(), flows, figure.note, figure.stated
         )
 
-    def draw(self, figures: Mapping[Link, Figure]) -> Iterator[tuple[Link, str | None]]:
-        """Each page with its new picture, or None if that is `kept`. The caller must write those pages."""
+    def draw(
+        self, figures: Mapping[Link, Figure], meanwhile: Callable[[], object]
+    ) -> Generator[tuple[Link, str | None], None, None]:
+        """Each page with its new picture, or None if that is `kept`. The caller must write those pages.
+
+        `meanwhile` is called once, when R has work to do.
+        """
+        ready: list[tuple[Link, str | None]] = []
         large: list[_Wanted] = []
         small: list[_Wanted] = []
         for owner, figure in figures.items():
             key = self._key(owner, figure)
             self.files[owner.page] = self._draft.reuse(f"picture {owner.page}", key) or []
             if self.files[owner.page]:
-                yield owner, None
+                ready.append((owner, None))
             elif figure.shown_on and self._png == "levels":
                 self._note(owner, key, [self._output.path(owner.page)])
-                yield owner, _marked(self._output.fill("shown_on", owner.page, table=figure.shown_on))
+                pointer = self._output.fill("shown_on", owner.page, table=figure.shown_on)
+                ready.append((owner, _marked(pointer)))
             elif self._server or self._has_png(owner.page) or len(figure.flows) > _FEW_FLOWS:
                 large.append(_Wanted(owner, figure, key))
             else:
                 small.append(_Wanted(owner, figure, key))
+        with bulk.drawing(map(self._job, small), len(small)) as texts:
+            meanwhile()
+            with progress("Drawing pages") as report:
+                for done, (wanted, drawn) in enumerate(zip(small, texts, strict=True), 1):
+                    yield wanted.owner, self._keep(wanted, drawn, {})
+                    # R is the slower, so the pages that need no drawing fill the waits.
+                    yield from ready[done - 1 : done]
+                    report(done, len(small))
+        yield from ready[len(small) :]
         for start in range(0, len(large), _BATCH):
             yield from self._draw_files(large[start : start + _BATCH])
-        with progress("Drawing pages") as report:
-            texts = bulk.draw_texts(map(self._job, small), len(small))
-            for done, (wanted, drawn) in enumerate(zip(small, texts, strict=True), 1):
-                yield wanted.owner, self._keep(wanted, drawn, {})
-                report(done, len(small))
 
     def _has_png(self, sheet: str) -> bool:
         return self._png == "all" or sheet.startswith(_MAIN_PAGES)
@@ -192,7 +205,7 @@ class Pictures:
         self._draft.note(f"picture {owner.page}", key, files)
 
     def _targets(self, figure: Figure) -> svg.Targets:
-        tables = {end[:4] for flow in figure.flows for end in flow[:2]}
+        tables = {flow[0][:4] for flow in figure.flows} | {flow[1][:4] for flow in figure.flows}
         found = svg.targets(tables, dict(figure.picture.groups), self._processes(figure))
         nowhere = {"", *figure.gone}
         return {name: link for name, link in found.items() if link.page not in nowhere}

@@ -39,7 +39,7 @@ junctions_of <- function(spans) {
 }
 
 junction_size <- function(label_height) {
-  pmax(label_height, junction_rules$bare) + junction_rules$gap
+  pmax.int(label_height, junction_rules$bare) + junction_rules$gap
 }
 
 # An item is a box with its junctions, which may be taller. `box_top` is where the box is in it.
@@ -53,12 +53,12 @@ junction_ports <- function(net, place, boxes, links) {
   size <- junction_size(links$label_height[first])
   centre <- group_sum(place[wires$from[wires$last]], junction, length(first)) / tabulate(junction)
   span <- group_sum(size, box, items)
-  height <- pmax(c(boxes$head, rep(junction_rules$bare, items - net$boxes)), span)
+  height <- pmax.int(c(boxes$head, rep(junction_rules$bare, items - net$boxes)), span)
   top <- stack_offsets(size, box, order_by(box, centre)) + (height - span)[box] / 2
   arrive <- ifelse(wires$last, (top + size / 2)[junction[wires$link]], junction_rules$bare / 2)
   to <- net$item[wires$to]
   # Junctions keep their order, drawn together, on the side of the box.
-  reach <- pmin(1, (c(boxes$head, height[-own]) - 10) / height)[to]
+  reach <- pmin.int(1, (c(boxes$head, height[-own]) - 10) / height)[to]
   reach[span[to] <= c(boxes$head, height[-own])[to]] <- 1
   labels <- list(
     link = first, box = box, top = top + junction_rules$gap / 2, height = size - junction_rules$gap

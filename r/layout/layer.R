@@ -8,11 +8,12 @@ assign_layers <- function(graph) {
   # The stated order runs forwards, whatever the tables say.
   firmness <- ifelse(links$direct, 4, 1) + 1000 * is_ordered(links)
   weight <- group_sum(links$count * firmness, pair, length(pairs$from))
-  back <- feedback_pairs(pairs, weight, n)
+  whole <- as_igraph(pairs, n)
+  back <- feedback_pairs(pairs, weight, n, whole)
   left <- replace(pairs$from, back, pairs$to[back])
   right <- replace(pairs$to, back, pairs$from[back])
   apart <- left != right
-  part <- igraph::components(as_igraph(pairs, n), mode = "weak")$membership
+  part <- igraph::components(whole, mode = "weak")$membership
   part <- match(part, unique(part))
   layer <- pair_rank(part, shortest_layers(left[apart], right[apart], n))
   graph$boxes$part <- part
@@ -27,11 +28,11 @@ as_igraph <- function(pairs, n) {
 
 # In each ring of cycles, the box that takes least and gives most goes first, and its inputs from
 # the ring run backwards. igraph 1.2 has no feedback_arc_set().
-feedback_pairs <- function(pairs, weight, n) {
+feedback_pairs <- function(pairs, weight, n, graph = as_igraph(pairs, n)) {
   back <- logical(length(weight))
   open <- which(pairs$from != pairs$to)
   repeat {
-    ring <- igraph::components(as_igraph(take(pairs, open), n), mode = "strong")$membership
+    ring <- igraph::components(graph, mode = "strong")$membership
     open <- open[ring[pairs$from[open]] == ring[pairs$to[open]]]
     if (length(open) == 0) {
       return(back)
@@ -41,6 +42,7 @@ feedback_pairs <- function(pairs, weight, n) {
     turned <- pairs$to[open] %in% best[!duplicated(ring[best])]
     back[open[turned]] <- TRUE
     open <- open[!turned]
+    graph <- as_igraph(take(pairs, open), n)
   }
 }
 

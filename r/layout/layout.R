@@ -131,7 +131,7 @@ layer_grid <- function(graph) {
   bend <- 0.13 * group_max(climb, hops$layer, n) + 0.45 * sqrt(group_sum(climb, hops$layer, n))
   spaced <- function(bend) spaced_grid(graph, boxes$layer, label, wired, bend)
   tight <- spaced(0)
-  extra <- spaced(round(pmin(bend + 16 * has_cards(graph), 260)))$behind - tight$behind
+  extra <- spaced(round(pmin.int(bend + 16 * has_cards(graph), 260)))$behind - tight$behind
   share <- clamp((graph$room - max(tight$end)) / max(sum(extra), 1), 0, 1)
   spaced(tight$behind - spacing$lead + floor(extra * share))
 }

@@ -43,13 +43,13 @@ add_note <- function(boxes, note) {
   if (any(note$height > 0)) {
     boxes$detail_lines <- Map(c, boxes$detail_lines, note$lines)
     boxes$notes_height <- boxes$notes_height + note$height
-    boxes$notes_width <- pmax(boxes$notes_width, note$width)
+    boxes$notes_width <- pmax.int(boxes$notes_width, note$width)
   }
   sized(boxes)
 }
 
 sized <- function(boxes) {
-  inner <- pmax(boxes$title_width + boxes$extra_width, boxes$rows_width, boxes$notes_width, 90)
+  inner <- pmax.int(boxes$title_width + boxes$extra_width, boxes$rows_width, boxes$notes_width, 90)
   boxes$text_height <- boxes$title_height + boxes$notes_height
   boxes$head <- even(boxes$text_height + 2 * spacing$box_pad)
   boxes$width <- inner + 2 * spacing$pad + 2
@@ -85,12 +85,12 @@ measure_links <- function(graph, ruler) {
   c(links, list(
     label_lines = label$lines, label_width = (label$width + 16) * labelled,
     label_height = (label$height + 6) * labelled,
-    weight = pmax(line_weight(links$count), 2 * is_ordered(links))
+    weight = pmax.int(line_weight(links$count), 2 * is_ordered(links))
   ))
 }
 
 line_weight <- function(count) {
-  pmin(1.25 + round(2 * log2(count)) / 4, 6)
+  pmin.int(1.25 + round(2 * log2(count)) / 4, 6)
 }
 
 # Even heights put every centre on a whole pixel.

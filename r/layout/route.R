@@ -41,20 +41,23 @@ swerve_points <- function(hops, grid) {
   before <- (junction_rules$lead + junction_rules$bend * (1 - t)) * (sequence(steps) < steps[each])
   list(
     hop = last[each], x = grid$x[hops$layer[last] + 1][each] - before,
-    y = hops$y_end[last][each] + swerve[each] * ease(pmin(t, 1))
+    y = hops$y_end[last][each] + swerve[each] * ease(pmin.int(t, 1))
   )
 }
 
 # A flow within one card leaves by its right side and comes back to it.
 loop_points <- function(graph) {
   link <- which(graph$links$from == graph$links$to)
+  if (length(link) == 0) {
+    return(NULL)
+  }
   loops <- take(graph$links, link)
   boxes <- graph$boxes
   middles <- c(boxes$y + boxes$head / 2, graph$rows$y + graph$rows$height / 2)
   middle <- function(row) middles[ifelse(row > 0, length(boxes$y) + row, loops$from)]
   start <- middle(loops$from_row) + 5
   climb <- middle(loops$to_row) - 6 - start
-  bulge <- pmin(6 + 1.6 * sqrt(abs(climb)), spacing$loop - spacing$lead)
+  bulge <- pmin.int(6 + 1.6 * sqrt(abs(climb)), spacing$loop - spacing$lead)
   angle <- c(0, seq(0, pi, length.out = 17), pi)
   loop <- rep(seq_along(link), each = length(angle))
   lead <- rep(c(0, rep(spacing$arrow + 1, 17), 0), length(link))

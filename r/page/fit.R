@@ -25,7 +25,7 @@ fit_graph <- function(graph, ruler, options, force = FALSE) {
     around <- if (roomy) 1000 else measure_frame(bare, ruler, options)$least
     spare <- options$max_height - around + spacing$part_gap - tall
     if (force || min(spare) >= 0) {
-      limit <- height - spacing$part_gap + floor(pmax(spare, 0) / tabulate(stack))[stack]
+      limit <- height - spacing$part_gap + floor(pmax.int(spare, 0) / tabulate(stack))[stack]
       graph$parts <- list(stack = stack, limit = limit)
       return(graph)
     }
@@ -66,7 +66,7 @@ part_heights <- function(graph) {
   if (!has_cards(graph)) {
     junction <- junctions_of(spans)
     arriving <- junction_size(spans$label_height) * !duplicated(junction)
-    height <- pmax(height, group_sum(arriving, spans$right, n))
+    height <- pmax.int(height, group_sum(arriving, spans$right, n))
     # A trunk is as long as its longest line.
     longest <- order_by(boxes$layer[spans$left] - boxes$layer[spans$right])
     lane[longest] <- (junction_rules$bare + 4) * !duplicated(trunks_of(spans, junction)[longest])

@@ -151,7 +151,7 @@ legend_marks <- function(entries, top) {
   swatch <- entries$mark %in% c("swatch", box_looks$kind)
   fill[swatch] <- tint(entries$colour[swatch], look$tint[swatch])
   pill <- entries$mark == "label"
-  radius <- ifelse(pill, 7, pmin(look$radius / 2, 7))
+  radius <- ifelse(pill, 7, pmin.int(look$radius / 2, 7))
   rects <- rect_marks(x, y + 1, 20, 14, fill, entries$colour, look$weight - pill, radius)
   rects$dashed <- entries$mark == "stub"
   lines <- take(c(entries, list(x = x, y = y + 8)), entries$is_line)

@@ -108,7 +108,7 @@ box_marks <- function(graph) {
   top <- boxes$y + (head - boxes$text_height) %/% 2
   x <- boxes$x + spacing$pad
   look <- looks_of(boxes$kind)
-  radius <- pmin(look$radius, if (cards) 6 else boxes$height / 2)
+  radius <- pmin.int(look$radius, if (cards) 6 else boxes$height / 2)
   shape <- function(...) rect_marks(boxes$x, boxes$y, boxes$width, ..., radius = radius, box = box)
   rows <- row_marks(graph$rows, take(boxes[c("x", "y", "width", "height")], graph$rows$box))
   stub <- is_stub(boxes)
@@ -135,7 +135,7 @@ box_marks <- function(graph) {
       text_marks(boxes$title_lines[!chip], x[!chip], top[!chip], "title", box = box[!chip]),
       text_marks(boxes$title_lines[chip], x[chip], top[chip], "row", box = box[chip]),
       text_marks(boxes$detail_lines, x, top + boxes$title_height, "small", box = box),
-      aside_marks(boxes, top + pmax(boxes$pointer_top, 2 * !chip)), rows$texts
+      aside_marks(boxes, top + pmax.int(boxes$pointer_top, 2 * !chip)), rows$texts
     ))
   )
 }
@@ -171,6 +171,9 @@ label_boxes <- function(graph) {
 }
 
 label_marks <- function(graph) {
+  if (length(graph$labels$link) == 0) {
+    return(NULL)
+  }
   labels <- label_boxes(graph)
   lines <- graph$links$label_lines[labels$link]
   top <- labels$y + (labels$height - lengths(lines) * text_styles$small$leading) / 2

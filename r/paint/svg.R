@@ -42,11 +42,11 @@ svg_stroke <- function(colour, weight, dashed) {
 }
 
 xml_escape <- function(text) {
+  if (length(text) == 0 || !any(grepl('[^ -~]|[&<>"]', text, perl = TRUE, useBytes = TRUE))) {
+    return(as.character(text))
+  }
   swaps <- c("&" = "&amp;", "<" = "&lt;", ">" = "&gt;", "\"" = "&quot;")
   text <- displayable(text)
-  if (!any(grepl('[&<>"]', text, perl = TRUE, useBytes = TRUE))) {
-    return(text)
-  }
   for (from in names(swaps)) {
     text <- gsub(from, swaps[[from]], text, fixed = TRUE)
   }
@@ -83,6 +83,9 @@ svg_place <- function(marks) {
 }
 
 svg_rects <- function(rects) {
+  if (length(rects$x) == 0) {
+    return(character())
+  }
   sprintf(
     '<rect%s width="%s" height="%s"%s fill="%s"%s/>',
     svg_place(rects), number_text(rects$width), number_text(rects$height),
@@ -92,6 +95,9 @@ svg_rects <- function(rects) {
 }
 
 svg_texts <- function(texts) {
+  if (length(texts$x) == 0) {
+    return(character())
+  }
   sprintf(
     "<text%s%s%s%s%s>%s</text>",
     svg_place(texts), svg_attribute("font-size", texts$size, text_styles$row$size),

@@ -136,6 +136,9 @@ site_rows <- function(graph, rects, texts) {
 
 # A label that names one process says which.
 site_labels <- function(scene) {
+  if (length(scene$graph$labels$link) == 0) {
+    return(NULL)
+  }
   links <- take(scene$graph$links, scene$graph$labels$link)
   rects <- take(scene$rects, scene$rects$row < 0)
   texts <- take(scene$texts, scene$texts$row < 0)

@@ -76,7 +76,7 @@ schema_words <- function(schemas, tables, place, colours) {
 graph_rows <- function(nodes, box, options) {
   list(
     box = box, name = dotted_name(nodes[name_parts]), title = nodes$column, tagged = nodes$tagged,
-    focus = nzchar(options$focus_column) & in_focus(nodes, options)
+    focus = if (nzchar(options$focus_column)) in_focus(nodes, options) else logical(length(box))
   )
 }
 

@@ -38,8 +38,11 @@ note_hubs <- function(graph, options) {
 }
 
 also_from_text <- function(titles) {
+  if (length(titles) == 0) {
+    return("")
+  }
   rest <- length(titles) - hub_rules$named
   shown <- paste(utils::head(titles, hub_rules$named), collapse = ", ")
   more <- if (rest > 0) paste(" and", rest, "more")
-  if (length(titles) > 0) paste0("also from ", shown, more) else ""
+  paste0("also from ", shown, more)
 }

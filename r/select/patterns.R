@@ -2,6 +2,9 @@
 
 # One pattern or group on each line.
 lines_of <- function(text) {
+  if (!nzchar(text)) {
+    return(character())
+  }
   lines <- trimws(strsplit(text, "\n", fixed = TRUE)[[1]])
   lines[nzchar(lines)]
 }

@@ -46,10 +46,13 @@ in_focus <- function(nodes, options, parts = 5) {
   if (nzchar(options$focus_group)) {
     return(same_name(nodes$group, options$focus_group))
   }
-  focus <- focus_parts(options)
-  given <- min(parts, max(0, which(nzchar(unlist(focus)))))
-  agree <- Map(same_name, nodes[name_parts[seq_len(given)]], focus[seq_len(given)])
-  Reduce(`&`, agree, rep(given > 0, length(nodes$system)))
+  focus <- unlist(focus_parts(options))
+  given <- min(parts, max(0, which(nzchar(focus))))
+  agree <- rep(given > 0, length(nodes$system))
+  for (part in name_parts[seq_len(given)]) {
+    agree[agree] <- same_name(nodes[[part]][agree], focus[[part]])
+  }
+  agree
 }
 
 # Which flows lie within `depth` steps of the start. A whole table stands for each of its columns.
@@ -84,7 +87,7 @@ near_focus <- function(nodes, flows, options) {
 
 # A column that only whole-table flows touch is still a focus: it starts from its table.
 with_focus_node <- function(nodes, options) {
-  table <- which(in_focus(nodes, options, 4))
+  table <- if (nzchar(options$focus_column)) which(in_focus(nodes, options, 4))
   if (length(table) == 0 || any(in_focus(nodes, options))) {
     return(nodes)
   }

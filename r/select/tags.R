@@ -47,7 +47,7 @@ shown_tags <- function(graph) {
 
 # A dot fits in the padding at the right of a box or row, so marks change no layout.
 tag_dots <- function(tagged, right, middle, ...) {
-  look <- take(tag_states, pmax(tagged, 1))
+  look <- take(tag_states, pmax.int(tagged, 1))
   dots <- rect_marks(right - 11, middle - 4, 8, 8, look$fill, look$stroke, 1.5, look$radius, ...)
   take(dots, tagged > 0)
 }

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from benchmarks import estate
 from mssql_lineage import Lineage
 from mssql_lineage.base.errors import BadInput
 from mssql_lineage.base.resources import resource
@@ -131,3 +132,16 @@ def test_in_a_large_estate_a_process_leaves_its_picture_to_its_only_table(store,
     assert ["<svg" in page.read_text("utf-8") for page in (one, two)] == [False, True]
     publish(store, tmp_path)
     assert (tmp_path / "pictures" / f"{one.stem}.png").exists()
+
+
+def test_with_png_levels_nightly_leaves_further_pages_to_the_site_but_for_a_named_picture(folder):
+    estate.write(folder / "in.csv", 60, 1)
+    (folder / "lineage.toml").write_text('[feeds.f]\npath = "in.csv"\n[pictures.all]\nlevel = "column"\n')
+    fronts = {f"{level}DataFlow.png" for level in ("System", "Database", "Table", "Column")}
+    for png in ("levels", "all", "levels"):
+        night = Lineage().nightly(png=png)
+        beside = {file.name for file in (folder / "output").glob("*.png")}
+        assert beside == {file.name for file in night.pictures if file.parent.name == "output"}
+        assert beside == fronts if png == "levels" else beside > fronts
+        assert len(list((folder / "output" / "all").glob("*.png"))) > 2
+        assert list((folder / "output" / "site" / "pages").glob("sheet-*"))
