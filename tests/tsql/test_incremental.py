@@ -16,7 +16,7 @@ from mssql_lineage import Lineage
 from mssql_lineage.base import cache, forks
 from mssql_lineage.config.aliases import Aliases
 from mssql_lineage.tsql import analysis
-from mssql_lineage.tsql.incremental import fixed_point, pickles, storage, workers
+from mssql_lineage.tsql.incremental import fixed_point, pickles, secrets, storage, workers
 from mssql_lineage.tsql.incremental.traces import Tracer
 from mssql_lineage.tsql.syntax import lexer, tokens
 from mssql_lineage.tsql.syntax.scripts import Script
@@ -367,3 +367,10 @@ def test_a_run_does_not_log_the_rows_that_it_put_into_a_global_temporary_table(m
     reading = read(f"CREATE PROC p AS SELECT a INTO ##t FROM src\n{updates}INSERT dst (x) SELECT a FROM ##t")
     assert {("src.a", "dst.x"), ("src.b", "dst.x")} <= pairs(reading)
     assert 0 < logged.count(("get", ("global_temporaries",))) < 30
+
+
+def test_the_search_for_secrets_looks_at_a_shared_part_once():
+    nested = ("sesame",)
+    for _ in range(80):
+        nested = ({"key": nested}, [nested])
+    assert secrets._strings_in([nested]) == {"key", "sesame"}

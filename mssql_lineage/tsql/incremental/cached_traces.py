@@ -22,7 +22,7 @@ class _Kept(NamedTuple):
 class CachedTraces:
     def __init__(self, units: list[Unit], fingerprint: Fingerprints, cache: Cache) -> None:
         """Gives each unit the traces that it had before."""
-        self._cache, self._secrets = cache, Secrets(units, fingerprint)
+        self._cache, self._secrets = cache, Secrets(units)
         self._keys = {unit: key_of("traces", fingerprint(unit.subject)) for unit in units}
         found = cache.get(self._keys.values())
         self._before: dict[Unit, _Kept] = {}

@@ -5,12 +5,13 @@ the rows of a ##table, holds texts as they are, from its own code or from any ot
 """
 
 import re
+from collections.abc import Mapping, Set
+from dataclasses import fields, is_dataclass
 from functools import cached_property
 
 from mssql_lineage.tsql.incremental.traces import Unit
-from mssql_lineage.tsql.state.fingerprints import Fingerprints
 from mssql_lineage.tsql.state.journal import Entry
-from mssql_lineage.tsql.syntax.definitions import Table
+from mssql_lineage.tsql.syntax.definitions import Module, Table
 from mssql_lineage.tsql.syntax.lines import masked_text
 from mssql_lineage.tsql.syntax.passwords import masked_line, may_hold_secret
 from mssql_lineage.tsql.syntax.tokens import Code
@@ -37,21 +38,37 @@ def written_texts(entries: list[Entry]) -> list[object]:
     return [each for each in written if not isinstance(each, int | Table | None)]
 
 
+def _strings_in(values: list[object]) -> set[str]:
+    """Each write of a ##table holds most of the one before, so no part is looked at twice."""
+    found, seen, waiting = set[str](), set[int](), list(values)
+    while waiting:
+        if isinstance(value := waiting.pop(), str):
+            found.add(value)
+        elif id(value) not in seen and not isinstance(value, Module):
+            seen.add(id(value))
+            if isinstance(value, Mapping):
+                waiting += [*value, *value.values()]
+            elif isinstance(value, tuple | list | Set):
+                waiting += value
+            elif is_dataclass(value):
+                waiting += [getattr(value, each.name) for each in fields(value)]
+    return found
+
+
 class Secrets:
-    def __init__(self, units: list[Unit], fingerprint: Fingerprints) -> None:
-        self._units, self._fingerprint = units, fingerprint
+    def __init__(self, units: list[Unit]) -> None:
+        self._units = units
 
     @cached_property
     def _words(self) -> set[str]:
         return set().union(*map(_hidden_words, {text for unit in self._units for text in unit.texts}))
 
     def are_in(self, unit: Unit, entries: list[Entry]) -> bool:
-        if not (text := " ".join(map(self._fingerprint.text_of, written_texts(entries))).casefold()):
+        if not (texts := _strings_in(written_texts(entries))):
             return False
-        whole = set(_WORD.findall(text))
-        found = [
-            w for w in self._words if w in whole or (len(w) > _LONGEST_BY_CHANCE and repr(w)[1:-1] in text)
-        ]
+        whole = set[str]().union(*(_WORD.findall(text.casefold()) for text in texts))
+        text = " ".join(whole)
+        found = [w for w in self._words if w in whole or (len(w) > _LONGEST_BY_CHANCE and w in text)]
         # Masking errs on the safe side, so it also hides plain words that this unit's code shows openly.
         shown = " ".join(map(_shown, unit.texts)) if found else ""
         return any(word not in shown for word in found)

@@ -31,10 +31,7 @@ class Fingerprints:
         return self._known[id(value)][1]
 
     def afresh(self, value: object) -> bytes:
-        return _digest(self.text_of(value))
-
-    def text_of(self, value: object) -> str:
-        return repr(self._plain(value))
+        return _digest(repr(self._plain(value)))
 
     def _of_new(self, value: object) -> bytes:
         if isinstance(value, Code):
