@@ -51,6 +51,7 @@ short_names <- function(names, ruler) {
 }
 
 pointer <- function(short_name, number) {
-  text <- trimws(numbered(short_name, rep_len(number, length(short_name))))
+  form <- ifelse(nzchar(short_name), " (%d)", "page %d")
+  text <- trimws(numbered(short_name, rep_len(number, length(short_name)), form))
   ifelse(nzchar(text), paste(intToUtf8(0x203a), text), "")
 }
