@@ -59,6 +59,7 @@ def _as_migration(script: Script) -> Script:
 def of_file(folder: CodeFolder, file: str, options: ReadOptions) -> list[Script]:
     # With only one file, one that cannot be read fails the load.
     if not folder.read(file).strip():
+        folder.remarks.append(f"{file} is empty.")
         return [Script(file, "", system_of(options), options.database)]
     if dbt_projects.is_template(folder.script(file)):
         raise BadInput(f"{folder.root / file} is a dbt template. Load its project, or target/manifest.json.")
