@@ -10,12 +10,12 @@ place_items <- function(net, rank, ports, room = Inf) {
   }
   if (length(stacks) > 1) {
     # Pulls that weaken with distance end in many straight wires, not many nearly straight ones.
-    for (reach in c(1000, 1000, 300, 100, 30, 10, 3, 1, 0.1, 0.01)) {
+    for (reach in c(1000, 1000, 200, 40, 8, 1, 0.1, 0.01)) {
       before <- top
       for (stack in stacks) {
         top[stack$items] <- pull_stack(top, stack, reach, limit)
       }
-      if (reach < 30 && max(abs(top - before)) < 0.01) break
+      if (reach < 50 && max(abs(top - before)) < 0.01) break
       stacks <- rev(stacks)
     }
   }
@@ -47,7 +47,10 @@ tier_stack <- function(tier, net, rank, ports) {
 
 pull_stack <- function(top, stack, reach, limit) {
   wish <- top[stack$other] + stack$shift
-  weight <- stack$strength / (abs(wish - top[stack$own]) + reach)
+  off <- abs(wish - top[stack$own])
+  weight <- stack$strength / (off + reach)
+  # In the last rounds the nearest wire wins, or a near tie would leave them all a little bent.
+  if (reach <= 1) weight <- weight / (pmin.int(off, 50) + 1)
   total <- run_sums(weight, stack$ends)
   slack <- isotonic(run_sums(weight * wish, stack$ends) / total - stack$packed, total)
   stack$packed + clamp(slack, 0, limit - stack$height)

@@ -171,3 +171,11 @@ def test_a_named_picture_takes_a_group_as_its_focus(example):
 def test_a_bad_group_is_refused(example, text):
     Path("lineage.toml").write_text(text)
     assert "[groups]" in example("render", "--all-levels").err
+
+
+def test_a_near_tie_between_lines_leaves_the_most_of_them_straight(tmp_path):
+    kept = [flow(f"a.c{n}", f"b.c{n}") for n in (0, 1, 2, 3, 7, 8, 9)]
+    feeding = [flow(f"s.c{n}", f"a.c{n}") for n in range(10)]
+    [page] = geometry(kept + feeding, tmp_path, ["column"])["column"]
+    heights = [{y for _, y in edge["points"]} for edge in page["edges"] if ".b." in edge["target"]]
+    assert sum(len(each) == 1 for each in heights) == 4
