@@ -60,6 +60,7 @@ plan_tasks <- function(flows, options, edition, ruler) {
     } else {
       graph_pages(graph_at(level), stem, ruler, options)
     }
+    if (options$front_only) pages <- pages[1]
     files <- if (options$format %in% one_file_formats) list(pages) else lapply(pages, list)
     unlist(lapply(files, file_tasks, level, options, edition), recursive = FALSE)
   })
@@ -67,7 +68,7 @@ plan_tasks <- function(flows, options, edition, ruler) {
 }
 
 file_tasks <- function(pages, level, options, edition) {
-  look <- options[setdiff(names(options), c("level", "levels", "output_dir"))]
+  look <- options[setdiff(names(options), c("level", "levels", "output_dir", "front_only"))]
   plan <- if (!is.null(edition)) digest_of(list(edition, look, pages))
   lapply(strsplit(options$format, "+", fixed = TRUE)[[1]], function(format) {
     extension <- switch(format, mermaid = "mmd", site = "svg", format)
@@ -94,7 +95,8 @@ digest_of <- function(value) {
 }
 
 # `value`, unless a process that shares the folder LINEAGE_LAYOUTS has made it from these inputs.
-shared <- function(inputs, value) {
+# The site is drawn last, and so need not `keep` it.
+shared <- function(inputs, value, keep) {
   folder <- Sys.getenv("LINEAGE_LAYOUTS")
   if (!nzchar(folder)) {
     return(value)
@@ -103,9 +105,11 @@ shared <- function(inputs, value) {
   if (file.exists(file)) {
     return(readRDS(file))
   }
-  draft <- paste0(file, "-", Sys.getpid())
-  saveRDS(value, draft, compress = FALSE)
-  file.rename(draft, file)
+  if (keep) {
+    draft <- paste0(file, "-", Sys.getpid())
+    saveRDS(value, draft, compress = FALSE)
+    file.rename(draft, file)
+  }
   value
 }
 
@@ -127,6 +131,7 @@ read_options <- function(given) {
     depth = as.integer(as.character(given$depth)),
     max_side = side[1], max_height = side[2],
     all_lines = any(as.character(given$all_lines) %in% c("1", "TRUE")),
+    front_only = identical(given$front_only, "1"),
     indirect = as.character(given$indirect) %in% c("1", "TRUE"),
     output_dir = native_path(given$output_dir)
   ))
@@ -150,7 +155,7 @@ page_scene <- function(page, ruler, options) {
     return(page$scene)
   }
   graph <- if (!is.null(page$heading)) {
-    shared(page, lay_out(page))
+    shared(page, lay_out(page), !is_for_site(options))
   } else if (is_for_site(options) && page$level == "column") {
     # A site has a picture for each table, so these get less of a search, as pages do.
     lay_out(page, 3)

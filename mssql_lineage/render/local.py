@@ -120,7 +120,6 @@ def _plan(jobs: Sequence[Job], steps: list[tuple[int, str]], pool: Workers) -> l
         _Task(job, jobs[job].output / name, plan, f"task-{step}-{number}")
         for step, ((job, _), reply) in enumerate(zip(steps, replies, strict=True))
         for number, (name, plan) in enumerate(zip(reply[::2], reply[1::2], strict=True), 1)
-        if not (jobs[job].picture.front_only and name.count(".") > 1)
     ]
 
 
@@ -162,6 +161,7 @@ def job_rows(job: Job) -> list[tuple[str, ...]]:
 
 def job_strings(job: Job) -> Iterator[str]:
     options = job.picture.options() | {"output_dir": os.fspath(job.output.absolute())}
+    options["front_only"] = int(job.picture.front_only)
     rows = job_rows(job)
     head = (str(len(options)), *options, *map(str, options.values()), str(len(COLUMNS)), *COLUMNS)
     return chain(head, [str(len(rows))], *rows)

@@ -14,7 +14,7 @@ _SLUG_LENGTH = 40
 
 
 @lru_cache(maxsize=1 << 14)
-def _column_fragment(column: str) -> str:
+def column_fragment(column: str) -> str:
     return f"column={quote_url(column, safe='', errors='replace')}"
 
 
@@ -30,7 +30,7 @@ class Link(NamedTuple):
     @property
     def fragment(self) -> str:
         """What follows # in its address."""
-        return _column_fragment(self.column) if self.column else self.anchor
+        return column_fragment(self.column) if self.column else self.anchor
 
 
 def page_id(kind: str, words: str, key: object) -> str:
@@ -65,14 +65,15 @@ def group_link(group: str) -> Link:
 
 
 @lru_cache(maxsize=1 << 16)
-def _table_link(table: Name) -> Link:
+def _title_page_and_place(*parts: str) -> tuple[str, str, str]:
+    table = Name(*parts)
     page = page_id("table", table.table, table.key[:4])
-    return Link(_title_of(table), page, f"{table.system} › {table.database}")
+    return _title_of(table), page, f"{table.system} › {table.database}"
 
 
 def table_link(name: Name) -> Link:
     """To a table, or to a column on its table's page."""
-    return Link(*_table_link(name.whole_table)[:3], name.column)
+    return Link(*_title_page_and_place(*name[:4]), name.column)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -11,7 +11,7 @@ from mssql_lineage.render.sources import definition_files
 from mssql_lineage.site import assets
 from mssql_lineage.site.estate import digest
 from mssql_lineage.site.folder import Draft
-from mssql_lineage.site.links import Link
+from mssql_lineage.site.links import Link, column_fragment
 
 FRONT, HEALTH, CHANGES = "index", "health", "changes"
 _WIKI_NAMES = {FRONT: "Lineage", HEALTH: "Lineage-health", CHANGES: "Lineage-changes"}
@@ -69,6 +69,7 @@ class Output:
             href=lambda to: self.href(page, to),
             # From one page of pages/ to another.
             near=lambda to: self.href(page, to).removeprefix("../pages/"),
+            column_fragment=column_fragment,
             count=count,
             text=markdown_text,
             # A name's system and database are left unsaid where they are `here`.

@@ -11,12 +11,12 @@ graph_pages <- function(graph, stem, ruler, options, tier = 1) {
   }
   prefix <- if (tier == 1) stem else paste0(stem, "._", tier)
   inputs <- list(graph, prefix, options[setdiff(names(options), unshared_options)])
-  cut <- shared(inputs, cut_pages(graph, prefix, ruler, options))
+  cut <- shared(inputs, cut_pages(graph, prefix, ruler, options), !is_for_site(options))
   c(front_pages(cut$graph, cut$pages, cut$index, cut$home, stem, ruler, options, tier), cut$pages)
 }
 
 # These have no bearing on how a graph is cut.
-unshared_options <- c("level", "levels", "format", "indirect", "output_dir")
+unshared_options <- c("level", "levels", "format", "indirect", "output_dir", "front_only")
 
 cut_pages <- function(graph, prefix, ruler, options) {
   graph <- index_graph(split_cards(graph, ruler, options))
