@@ -6,6 +6,9 @@ name_parts <- c("system", "database", "schema", "table", "column")
 as_utf8 <- function(x) {
   x <- as.character(x)
   if (anyNA(x)) x[is.na(x)] <- ""
+  if (length(x) > 100 && !any(grepl("[^ -~]", unique.default(x), perl = TRUE, useBytes = TRUE))) {
+    return(x)
+  }
   legacy <- Encoding(x) == "latin1" | !validUTF8(x)
   if (any(legacy)) x[legacy] <- iconv(x[legacy], "latin1", "UTF-8")
   Encoding(x) <- "UTF-8"

@@ -63,6 +63,6 @@ looks_of <- function(kind) {
 }
 
 tint <- function(colour, strength) {
-  mixed <- 255 - (255 - grDevices::col2rgb(colour)) * rep(strength, each = 3)
-  grDevices::rgb(t(round(mixed)), maxColorValue = 255)
+  mixed <- round(255 - (255 - grDevices::col2rgb(colour)) * rep(strength, each = 3))
+  sprintf("#%06X", as.integer(c(65536, 256, 1) %*% mixed))
 }

@@ -5,17 +5,17 @@ R gets many in one command and answers with their text, so a picture costs no fi
 
 import tempfile
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from itertools import chain, islice
+from contextlib import ExitStack
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from mssql_lineage.render import local
+from mssql_lineage.render.workers import Workers
 
 _CHUNK = 25
-#: Their texts take about 30 MB.
-_CHUNKS_AHEAD = 80
 
 
 def _pictures(reply: list[str]) -> Iterator[dict[str, str]]:
@@ -24,37 +24,40 @@ def _pictures(reply: list[str]) -> Iterator[dict[str, str]]:
         yield {next(strings): next(strings) for _ in range(int(count))}
 
 
-@contextmanager
-def drawing(jobs: Iterable[local.Job], count: int) -> Iterator[Iterator[dict[str, str]]]:
-    """For each of `count` jobs in the site's format, the text of each file. `output` is not used.
+class Drawing(ExitStack):
+    """R starts with the first jobs, and ends with the block."""
 
-    R is at work from the start of the block, so the caller may do something else first.
-    """
-    if not count:
-        yield iter(())
-        return
-    waiting, starts, running = iter(jobs), iter(range(0, count, _CHUNK)), deque[Future[list[str]]]()
-    workers = min(local.cores(), -(-count // _CHUNK))
+    def __init__(self) -> None:
+        super().__init__()
+        self._jobs: list[local.Job] = []
+        self._running = deque[Future[list[str]]]()
+        self._sent = 0
 
-    def send(chunks: int) -> None:
-        for start in islice(starts, chunks):
-            strings = chain.from_iterable(map(local.job_strings, islice(waiting, _CHUNK)))
-            local.write_strings(Path(scratch, f"jobs-{start}"), strings)
-            running.append(threads.submit(pool.ask, f"texts jobs-{start} {min(_CHUNK, count - start)}"))
+    @cached_property
+    def _started(self) -> tuple[Path, Workers, ThreadPoolExecutor]:
+        scratch = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="mssql-lineage-")))
+        pool, threads = self.enter_context(local.first_worker(scratch)), ThreadPoolExecutor(local.cores())
+        self.callback(threads.shutdown, cancel_futures=True)
+        return scratch, pool, threads
 
-    def texts() -> Iterator[dict[str, str]]:
-        while running:
-            yield from _pictures(running.popleft().result())
-            send(1)
+    def add(self, job: local.Job) -> None:
+        """One in the site's format. Its `output` is not used."""
+        self._jobs.append(job)
+        if len(self._jobs) == _CHUNK:
+            self._send()
 
-    with (
-        tempfile.TemporaryDirectory(prefix="mssql-lineage-") as scratch,
-        local.first_worker(Path(scratch)) as pool,
-    ):
-        pool.grow_to(workers)
-        threads = ThreadPoolExecutor(workers)
-        try:
-            send(_CHUNKS_AHEAD)
-            yield texts()
-        finally:
-            threads.shutdown(cancel_futures=True)
+    def _send(self) -> None:
+        scratch, pool, threads = self._started
+        self._sent += 1
+        pool.grow_to(min(self._sent, local.cores()))
+        name = f"jobs-{self._sent}"
+        local.write_strings(scratch / name, chain.from_iterable(map(local.job_strings, self._jobs)))
+        self._running.append(threads.submit(pool.ask, f"texts {name} {len(self._jobs)}"))
+        self._jobs = []
+
+    def texts(self) -> Iterator[dict[str, str]]:
+        """For each job in turn, the text of each of its files."""
+        if self._jobs:
+            self._send()
+        while self._running:
+            yield from _pictures(self._running.popleft().result())

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from mssql_lineage.render.workers import Workers
 COLUMNS = (*(f"{end}_{part}" for end in ("source", "target") for part in Name._fields), "process", "kind")
 #: From this size of a job's request on, more starts of R pay for themselves.
 _LARGE_BYTES = 50_000
+_CHEAP_LEVELS = ("system", "database")
 #: Each worker takes a few hundred MB.
 _MOST_WORKERS = 8
 
@@ -99,7 +100,7 @@ def cores() -> int:
 
 
 def _write_requests(jobs: Sequence[Job], scratch: Path) -> list[tuple[int, str]]:
-    """Return the steps of planning: a job, and its levels. A large job has a step for each level."""
+    """Return the steps of planning: a job, and its levels. A large job's costly levels have their own."""
     steps = []
     for number, job in enumerate(jobs):
         try:
@@ -108,7 +109,9 @@ def _write_requests(jobs: Sequence[Job], scratch: Path) -> list[tuple[int, str]]
             raise RenderError(f"Cannot write to the folder {job.output}: {error.strerror}.") from error
         size = write_strings(scratch / f"job-{number}", job_strings(job))
         levels = list(dict.fromkeys(job.picture.levels))
-        steps += [(number, some) for some in (levels if size > _LARGE_BYTES else [",".join(levels)])]
+        costly = [level for level in levels if size > _LARGE_BYTES and level not in _CHEAP_LEVELS]
+        runs = groupby(levels, key=lambda level: level if level in costly else "")
+        steps += [(number, ",".join(some)) for _, some in runs]
     return steps
 
 

@@ -1,20 +1,19 @@
 """Writes a whole site into a draft. What the last site has, from the same inputs, is kept."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from datetime import datetime
-from functools import partial
-from itertools import chain
 from typing import TYPE_CHECKING
 
 from mssql_lineage.base.errors import BadInput, one_of
 from mssql_lineage.base.memory import without_cycle_collection
 from mssql_lineage.config.settings import Config
 from mssql_lineage.questions import changes, nights
-from mssql_lineage.render.picture import ENGINES, LEVELS
-from mssql_lineage.site import alerts, figures, pages, problems, scripts
+from mssql_lineage.render.picture import ENGINES
+from mssql_lineage.site import alerts, pages, problems, scripts
 from mssql_lineage.site.changes import figure_of_changes, of_changes
 from mssql_lineage.site.estate import Estate, digest
+from mssql_lineage.site.figures import Figure
 from mssql_lineage.site.folder import Draft
 from mssql_lineage.site.health import Health, minute_of
 from mssql_lineage.site.links import Link, level_link
@@ -27,7 +26,6 @@ if TYPE_CHECKING:
     from mssql_lineage.server.connection import Server
 
 FORMATS = ("html", "markdown")
-_LEVEL_LINKS = [level_link(level) for level in LEVELS]
 
 
 def _server(store: Store, engine: str) -> "Server | None":
@@ -60,14 +58,10 @@ def build(store: Store, draft: Draft, *, format: str, engine: str, config: Confi
 
 
 def _write_pages(
-    output: Output,
-    pictures: Pictures,
-    wanted: Iterable[Page],
-    lists: Iterable[Page] = (),
-    write_data: Callable[[], list[str]] = list,
+    output: Output, pictures: Pictures, wanted: Iterable[Page], write_data: Callable[[], list[str]] = list
 ) -> list[str]:
-    """Returns the files of the pages and their pictures. `lists` are asked for only while R draws."""
-    draft, known, paths = output.draft, {page.link: page for page in wanted}, []
+    """Returns the files of the pages, their pictures and the data. R draws while the rest is written."""
+    draft, waiting, paths = output.draft, dict[Link, Page](), list[str]()
 
     def write(page: Page, picture: str | None) -> None:
         template, link, figure, values = page.template, page.link, page.figure, page.values()
@@ -78,15 +72,18 @@ def _write_pages(
             draft.note(f"page {link.page}", key, [output.path(link.page)])
         paths.extend(pictures.files[link.page] if figure else [output.path(link.page)])
 
-    def write_the_rest() -> None:
-        for page in chain((each for each in known.values() if not each.figure), lists):
-            write(page, None)
+    def to_draw() -> Iterator[tuple[Link, Figure]]:
+        for page in wanted:
+            if page.figure:
+                waiting[page.link] = page
+                yield page.link, page.figure
+            else:
+                write(page, None)
         paths.extend(write_data())
 
-    drawn = {link: page.figure for link, page in known.items() if page.figure}
-    with closing(pictures.draw(drawn, write_the_rest)) as found:
-        for link, picture in found:
-            write(known[link], picture)
+    with closing(pictures.draw(to_draw())) as drawn:
+        for link, picture in drawn:
+            write(waiting[link], picture)
     return paths
 
 
@@ -99,15 +96,10 @@ def _write_estate(
     key = digest(pictures.edition, stated, health.doubts, health.problems, settings)
     if output.draft.reuse("estate", key) is not None:
         return
-    levels = [
-        Page("level", level_link(level), figure, partial(dict, levels=_LEVEL_LINKS))
-        for level, figure in (figures.of_levels(estate, config.groups) if estate.records else {}).items()
-    ]
     paths = _write_pages(
         output,
         pictures,
-        [*levels, *pages.of_estate(estate, health, store, config)],
-        pages.of_lists(estate, health, store, config),
+        pages.of_estate(estate, health, store, config),
         lambda: scripts.write_estate(output.draft, estate, health) if output.is_html else [],
     )
     output.draft.note("estate", key, paths)
@@ -141,7 +133,7 @@ def _write_front(
         "front",
         FRONT,
         picture=picture,
-        levels=_LEVEL_LINKS,
+        levels=pages.LEVEL_LINKS,
         **pages.of_front(estate),
         health=health,
         changed=totals,

@@ -121,6 +121,24 @@ def of_table(estate: Estate, table: Name) -> Figure:
     return _figure(own, "table", "Shown to 1 step each way. The columns are too many to draw.", table, 1)
 
 
+def of_copied_source(estate: Estate, table: Name) -> Figure | None:
+    """In a large estate, a source that is only copied to one table may share that table's picture."""
+    if len(estate.tables) <= _LARGE_ESTATE or estate.by_column(table, "up"):
+        return None
+    own = [record.flow for record in estate.leaving(table, "down")]
+    if len({flow.target.whole_table for flow in own}) != 1:
+        return None
+    copy = own[0].target.whole_table
+    if sum(1 for _ in estate.leaving(copy, "up")) > len(own):
+        return None
+    figure = of_table(estate, copy)
+    if not _lines(own) <= _lines(figure.flows):
+        return None
+    name = ".".join(filter(None, (copy.database, table_link(copy).text)))
+    note = f"The picture centres on {name}, the only known table that this one feeds. {figure.note}"
+    return figure._replace(note=note.strip())
+
+
 def _mainly_direct(estate: Estate, tables: Collection[Name]) -> tuple[list[Flow], str]:
     """A table that is only joined or filtered by keeps those flows, so that every table is drawn."""
     flows = estate.around(tables)

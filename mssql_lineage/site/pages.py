@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from mssql_lineage.config.settings import Config
+from mssql_lineage.render.picture import LEVELS
 from mssql_lineage.render.stated import Stated
 from mssql_lineage.site import figures, listings, lists, process_page, table_page
 from mssql_lineage.site.code import CodeLinks, Place
@@ -13,10 +14,11 @@ from mssql_lineage.site.estate import Estate
 from mssql_lineage.site.figures import Figure
 from mssql_lineage.site.health import Health
 from mssql_lineage.site.kinds import SYSTEM_OBJECT, UNDEFINED
-from mssql_lineage.site.links import Link, database_link, group_link, process_link, table_link
+from mssql_lineage.site.links import Link, database_link, group_link, level_link, process_link, table_link
 from mssql_lineage.stores.base import Record, Store
 
 Values = dict[str, Any]
+LEVEL_LINKS = [level_link(level) for level in LEVELS]
 
 
 class Page(NamedTuple):
@@ -94,14 +96,15 @@ def _of_processes(estate: Estate, health: Health, store: Store) -> Iterator[Page
 
 
 def of_estate(estate: Estate, health: Health, store: Store, config: Config) -> Iterator[Page]:
-    yield from _of_places(estate, health, config)
+    """Tables come first, as their pictures keep R busy while the other pages are made."""
     for table in filter(estate.has_table_page, estate.names):
-        figure = figures.of_table(estate, table) if estate.has_flows(table) else None
+        figure = figures.of_copied_source(estate, table) if config.png == "levels" else None
+        figure = figure or (figures.of_table(estate, table) if estate.has_flows(table) else None)
         yield Page("table", table_link(table), figure, partial(table_page.values, estate, health, table))
     yield from _of_processes(estate, health, store)
-
-
-def of_lists(estate: Estate, health: Health, store: Store, config: Config) -> Iterator[Page]:
+    yield from _of_places(estate, health, config)
+    for level, figure in (figures.of_levels(estate, config.groups) if estate.records else {}).items():
+        yield Page("level", level_link(level), figure, partial(dict, levels=LEVEL_LINKS))
     for template, link, values in lists.of_store(store, estate, health, config):
         yield Page(template, link, None, partial(dict, values, lists=lists.ALL))
 

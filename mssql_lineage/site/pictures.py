@@ -4,7 +4,7 @@ A picture is kept only inside its page, between two marks. A page that is writte
 """
 
 import shutil
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
@@ -42,6 +42,13 @@ def _sheet_id(page: str, file: str) -> str:
 
 def _marked(picture: str) -> str:
     return f"{_START}\n{picture}{_END}"
+
+
+def _content(figure: Figure) -> str:
+    """A digest of all that is drawn."""
+    names = [part for flow in figure.flows for part in (*flow[0], *flow[1], flow[2], flow[3])]
+    flows = sha256("\0".join(names).encode(errors="surrogatepass")).hexdigest()
+    return digest(figure.picture.options(), flows, figure.stated)
 
 
 def _in_database(server: "Server", jobs: Sequence[local.Job]) -> list[list[Path]]:
@@ -95,45 +102,35 @@ class Pictures:
         }
         return self.edition, owner, figure.gone, figure.shown_on, sorted(elsewhere.items())
 
-    def _key(self, owner: Link, figure: Figure) -> str:
-        names = [part for flow in figure.flows for part in (*flow[0], *flow[1], flow[2], flow[3])]
-        flows = sha256("\0".join(names).encode(errors="surrogatepass")).hexdigest()
-        return digest(
-            self._context(owner, figure), figure.picture.options(), flows, figure.note, figure.stated
-        )
-
-    def draw(
-        self, figures: Mapping[Link, Figure], meanwhile: Callable[[], object]
-    ) -> Generator[tuple[Link, str | None], None, None]:
+    def draw(self, figures: Iterable[tuple[Link, Figure]]) -> Generator[tuple[Link, str | None], None, None]:
         """Each page with its new picture, or None if that is `kept`. The caller must write those pages.
 
-        `meanwhile` is called once, when R has work to do.
+        R draws the first figures while the rest are still being made.
         """
-        ready: list[tuple[Link, str | None]] = []
         large: list[_Wanted] = []
-        small: list[_Wanted] = []
-        for owner, figure in figures.items():
-            key = self._key(owner, figure)
-            self.files[owner.page] = self._draft.reuse(f"picture {owner.page}", key) or []
-            if self.files[owner.page]:
-                ready.append((owner, None))
-            elif figure.shown_on and self._png == "levels":
-                self._note(owner, key, [self._output.path(owner.page)])
-                pointer = self._output.fill("shown_on", owner.page, table=figure.shown_on)
-                ready.append((owner, _marked(pointer)))
-            elif self._server or self._has_png(owner.page) or len(figure.flows) > _FEW_FLOWS:
-                large.append(_Wanted(owner, figure, key))
-            else:
-                small.append(_Wanted(owner, figure, key))
-        with bulk.drawing(map(self._job, small), len(small)) as texts:
-            meanwhile()
+        # Pages that show the same have it drawn once.
+        small: dict[str, list[_Wanted]] = {}
+        with bulk.Drawing() as drawing:
+            for owner, figure in figures:
+                content = _content(figure)
+                wanted = _Wanted(owner, figure, digest(self._context(owner, figure), content, figure.note))
+                self.files[owner.page] = self._draft.reuse(f"picture {owner.page}", wanted.key) or []
+                if self.files[owner.page]:
+                    yield owner, None
+                elif figure.shown_on and self._png == "levels":
+                    self._note(owner, wanted.key, [self._output.path(owner.page)])
+                    yield owner, _marked(self._output.fill("shown_on", owner.page, table=figure.shown_on))
+                elif self._server or self._has_png(owner.page) or len(figure.flows) > _FEW_FLOWS:
+                    large.append(wanted)
+                elif content in small:
+                    small[content].append(wanted)
+                else:
+                    small[content] = [wanted]
+                    drawing.add(self._job(wanted))
             with progress("Drawing pages") as report:
-                for done, (wanted, drawn) in enumerate(zip(small, texts, strict=True), 1):
-                    yield wanted.owner, self._keep(wanted, drawn, {})
-                    # R is the slower, so the pages that need no drawing fill the waits.
-                    yield from ready[done - 1 : done]
+                for done, (alike, drawn) in enumerate(zip(small.values(), drawing.texts(), strict=True), 1):
+                    yield from ((wanted.owner, self._keep(wanted, drawn, {})) for wanted in alike)
                     report(done, len(small))
-        yield from ready[len(small) :]
         for start in range(0, len(large), _BATCH):
             yield from self._draw_files(large[start : start + _BATCH])
 

@@ -166,7 +166,7 @@ def test_each_list_is_bounded_and_keeps_its_total(stored, monkeypatch):
     store, _ = stored
     monkeypatch.setattr(lists, "MOST_ROWS", 1)
     estate, health = Estate.of_store(store, CONFIG), Health(store.feeds(), CONFIG, datetime.now(UTC))
-    made = {page.template: page.values() for page in pages.of_lists(estate, health, store, CONFIG)}
+    made = {page.template: page.values() for page in pages.of_estate(estate, health, store, CONFIG)}
     assert len(made["unused"]["objects"]) == 1 < made["unused"]["totals"]["objects"]
     assert len(made["order"]["steps"]) == 1 < made["order"]["totals"]["steps"]
     assert [(len(rows), total) for _, rows, total in made["tagged"]["tags"]] == [(1, 2)]

@@ -145,3 +145,21 @@ def test_with_png_levels_nightly_leaves_further_pages_to_the_site_but_for_a_name
         assert beside == fronts if png == "levels" else beside > fronts
         assert len(list((folder / "output" / "all").glob("*.png"))) > 2
         assert list((folder / "output" / "site" / "pages").glob("sheet-*"))
+
+
+def test_in_a_large_estate_a_source_shares_the_picture_of_its_only_copy(store, tmp_path, monkeypatch):
+    monkeypatch.setattr(figures, "_LARGE_ESTATE", 2)
+    pairs = ["source copy", "copy mart", "other mart", "forked left", "forked right"]
+    put(store, "f", *(flow(*(f"{table}.x" for table in pair.split())) for pair in pairs))
+
+    def sharing(config):
+        publish(store, tmp_path, config=config)
+        tables = {table for pair in pairs for table in pair.split()}
+        return {table for table in tables if "The picture centres on" in text_of(page_of(tmp_path, table))}
+
+    assert sharing(Config()) == set()
+    assert sharing(LEVELS) == {"source"}
+    texts = (page_of(tmp_path, table).read_text("utf-8") for table in ("source", "copy"))
+    shared, own = (text[text.index("<svg") : text.index("</svg>")] for text in texts)
+    assert shared == own and shared.count('<g class="box"') == 3
+    assert broken_links(tmp_path) == []
