@@ -1,4 +1,4 @@
-"""`python -m benchmarks.incremental FOLDER [COMMIT]`: cold and repeated loads, beside an earlier commit."""
+"""`python -m benchmarks.incremental FOLDER [COMMIT [SEED]]`: cold and repeated loads, beside a commit."""
 
 import os
 import random
@@ -13,7 +13,7 @@ from unittest.mock import patch
 from benchmarks.timing import RELEASED, ROOT, Cost, cost_of, ours, print_table, unpacked
 
 _PROCEDURE = re.compile(rb"^\s*CREATE\s+(?:OR\s+ALTER\s+)?PROC(?:EDURE)?\b", re.IGNORECASE | re.MULTILINE)
-_EDITS = 5
+_EDITS, _RUNS = 5, 2
 
 
 def _refresh(source: Path, store: str) -> tuple[Cost, float]:
@@ -23,13 +23,19 @@ def _refresh(source: Path, store: str) -> tuple[Cost, float]:
         return cost_of(ours("refresh", "--store", store)), sum(os.times()[2:4]) - before
 
 
+def _cold(source: Path, store: str) -> tuple[Cost, float]:
+    Path(store).unlink(missing_ok=True)
+    shutil.rmtree("cache", ignore_errors=True)
+    return _refresh(source, store)
+
+
 def _after_editing(path: Path) -> tuple[Cost, float]:
     """A new line in its head changes its text, and moves all its flows and usages."""
     path.write_bytes(_PROCEDURE.sub(rb"\g<0> -- edited\n", path.read_bytes(), count=1))
     return _refresh(ROOT, "new.db")
 
 
-def _measure(commit: str) -> None:
+def _measure(commit: str, seed: int) -> None:
     released = unpacked(commit, Path("released"))
     Path("lineage.toml").write_text('[feeds.code]\npath = "code"\n')
     procedures = [
@@ -37,11 +43,17 @@ def _measure(commit: str) -> None:
     ]
     if not procedures:
         sys.exit("The folder has no procedure to edit.")
-    sample = random.Random(1).sample(procedures, min(_EDITS, len(procedures)))
-    old, cold = _refresh(released, "old.db"), _refresh(ROOT, "new.db")
-    unchanged = _refresh(ROOT, "new.db")
-    edits = sorted(map(_after_editing, sample))
-    longest = _after_editing(max(procedures, key=lambda path: path.stat().st_size))
+    sample = random.Random(seed).sample(procedures, min(_EDITS, len(procedures)))
+    sample.append(max(procedures, key=lambda path: path.stat().st_size))
+    runs = [
+        [
+            *(_cold(released, "old.db"), _cold(ROOT, "new.db"), _refresh(ROOT, "new.db")),
+            *map(_after_editing, sample),
+        ]
+        for _ in range(_RUNS)
+    ]
+    old, cold, unchanged, *edits, longest = map(min, zip(*runs, strict=True))
+    edits.sort()
     rows = [
         (f"cold, commit {commit}", old, old, "itself"),
         ("cold", cold, old, commit),
@@ -50,7 +62,7 @@ def _measure(commit: str) -> None:
         (f"one changed procedure, slowest of {len(edits)}", edits[-1], cold, "cold"),
         ("the longest procedure changed", longest, cold, "cold"),
     ]
-    print(f"{os.cpu_count()} cores\n")
+    print(f"{os.cpu_count()} cores, best of {_RUNS}\n")
     print_table(
         ("`refresh`", "time", "memory", "processor time", "share of time"),
         (
@@ -60,11 +72,11 @@ def _measure(commit: str) -> None:
     )
 
 
-def main(folder: str, commit: str = RELEASED) -> None:
+def main(folder: str, commit: str = RELEASED, seed: str = "1") -> None:
     with tempfile.TemporaryDirectory() as scratch:
         shutil.copytree(folder, Path(scratch, "code"), ignore=shutil.ignore_patterns(".git"))
         with chdir(scratch):
-            _measure(commit)
+            _measure(commit, int(seed))
 
 
 if __name__ == "__main__":

@@ -101,5 +101,11 @@ def _problem(stored: list[Any] | dict[str, Any]) -> Problem:
     return Problem(**_known(values, Problem._fields) | names)
 
 
+@lru_cache(maxsize=64)
+def _problems(text: str) -> tuple[Problem, ...]:
+    """One load asks for its feeds several times."""
+    return tuple(map(_problem, json.loads(text)))
+
+
 def read_problems(text: str) -> list[Problem]:
-    return [_problem(each) for each in json.loads(text)]
+    return list(_problems(text))

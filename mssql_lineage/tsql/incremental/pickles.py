@@ -2,11 +2,12 @@
 
 import io
 import pickle
-import zlib
 from collections.abc import Mapping
 from itertools import repeat
 from types import MappingProxyType
 from typing import Any, NoReturn
+
+from zlib_ng import zlib_ng
 
 from mssql_lineage.model.catalog import Usage
 from mssql_lineage.model.flows import Evidence, Flow
@@ -103,11 +104,11 @@ def dump(value: object, fingerprint: Fingerprints | None = None) -> bytes:
         **dict.fromkeys((Name, Usage, Flow, Evidence, Place), lambda each: (type(each), tuple(each))),
     }
     pickler.dump(value)
-    return zlib.compress(out.getbuffer(), 1)
+    return zlib_ng.compress(out.getbuffer(), 1)
 
 
 def load(data: bytes, fingerprint: Fingerprints | None = None) -> Any:
     """Raises KeyError if it names a module that has changed."""
-    unpickler = _Unpickler(io.BytesIO(zlib.decompress(data)))
+    unpickler = _Unpickler(io.BytesIO(zlib_ng.decompress(data)))
     unpickler.modules = fingerprint.modules if fingerprint else {}
     return unpickler.load()
