@@ -13,7 +13,7 @@ from unittest.mock import patch
 from benchmarks.timing import RELEASED, ROOT, Cost, cost_of, ours, print_table, unpacked
 
 _PROCEDURE = re.compile(rb"^\s*CREATE\s+(?:OR\s+ALTER\s+)?PROC(?:EDURE)?\b", re.IGNORECASE | re.MULTILINE)
-_EDITS, _RUNS = 5, 2
+_EDITS, _RUNS = 5, 3
 
 
 def _refresh(source: Path, store: str) -> tuple[Cost, float]:

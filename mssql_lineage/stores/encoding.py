@@ -22,7 +22,7 @@ def _known(values: Mapping[str, Any], fields: Iterable[str]) -> dict[str, Any]:
     return {key: tuple(value) if isinstance(value, list) else value for key, value in found.items()}
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 14)
 def write_evidence(evidence: Evidence) -> str:
     given = {key: value for key, value in evidence._asdict().items() if value}
     return json.dumps(given) if given else ""

@@ -28,9 +28,7 @@ from mssql_lineage.tsql.state.outcome import Outcome, Place
 from mssql_lineage.tsql.statements.dynamic import GATHERED
 from mssql_lineage.tsql.syntax.batches import Unclosed, expanded
 from mssql_lineage.tsql.syntax.definitions import Context, Module, module_start, read_module
-from mssql_lineage.tsql.syntax.runs import without_long_runs
 from mssql_lineage.tsql.syntax.scripts import Script
-from mssql_lineage.tsql.syntax.seeds import without_seeds
 from mssql_lineage.tsql.syntax.splitter import Simple, module_pieces, simple_statements, split
 from mssql_lineage.tsql.syntax.tokens import Code, Span, mentions_in
 from mssql_lineage.tsql.syntax.unclosed import unclosed_at
@@ -242,7 +240,7 @@ def gather(scripts: Iterable[Script], outlines: Iterable[Outlines], schema: Sche
     seed_rows = Counter[str]()
     for script, known in zip(scripts, outlines, strict=True):
         whole = expanded(script.text, script.variables)
-        texts.append(without_long_runs(without_seeds(whole, seed_rows, known.seeds_of(whole))))
+        texts.append(known.shortened(whole, seed_rows))
         if len(texts[-1]) != len(whole):
             shortened.add(script.file)
         if script.migration:

@@ -1,5 +1,6 @@
 """What other code needs to know of a batch, so that an unchanged one need not be made into tokens."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
@@ -9,7 +10,8 @@ from mssql_lineage.model.names import Name
 from mssql_lineage.tsql.declarations.control_tables import TableWrite, writes_in
 from mssql_lineage.tsql.syntax.batches import Unclosed, batches, tokenized
 from mssql_lineage.tsql.syntax.definitions import Context, Module, Parameter, module_start, read_module
-from mssql_lineage.tsql.syntax.seeds import Seeds, seeds_in
+from mssql_lineage.tsql.syntax.runs import without_long_runs
+from mssql_lineage.tsql.syntax.seeds import Seeds, seeds_in, without_seeds
 from mssql_lineage.tsql.syntax.splitter import Statement, split
 from mssql_lineage.tsql.syntax.tokens import Code, Span
 from mssql_lineage.tsql.syntax.words import Parts
@@ -42,14 +44,21 @@ class Outlines:
     #: A batch that defines anything but one procedure has none.
     batches: dict[bytes, Outline | BatchOutline] = field(default_factory=dict)
     seeds: dict[bytes, Seeds] = field(default_factory=dict)
+    without_runs: set[bytes] = field(default_factory=set)
 
     def __len__(self) -> int:
-        return len(self.batches) + len(self.seeds)
+        return len(self.batches) + len(self.seeds) + len(self.without_runs)
 
-    def seeds_of(self, text: str) -> Seeds:
+    def shortened(self, text: str, seed_rows: Counter[str]) -> str:
+        """Without its constant rows and its long runs of like writes. `seed_rows` counts for the feed."""
         if (key := batch_digest(text, 1)) not in self.seeds:
             self.seeds[key] = seeds_in(text)
-        return self.seeds[key]
+        rest = without_seeds(text, seed_rows, self.seeds[key])
+        key = key if rest == text else batch_digest(rest, 1)
+        shorter = rest if key in self.without_runs else without_long_runs(rest)
+        if shorter == rest:
+            self.without_runs.add(key)
+        return shorter
 
 
 def batch_digest(text: str, first_line: int) -> bytes:

@@ -3,6 +3,8 @@
 import io
 import pickle
 from collections.abc import Mapping
+from functools import cache
+from importlib import import_module
 from itertools import repeat
 from types import MappingProxyType
 from typing import Any, NoReturn
@@ -67,6 +69,15 @@ def _refuse(value: object) -> NoReturn:
     raise pickle.PicklingError("Code stays in its process, as it may hold secrets.")
 
 
+@cache
+def _own_class(module: str, name: str) -> type:
+    if module.startswith(("mssql_lineage.model.", "mssql_lineage.tsql.")):
+        found = getattr(import_module(module), name, None)
+        if isinstance(found, type) and found.__module__ == module:
+            return found
+    raise pickle.UnpicklingError(f"{module}.{name} has no place in the cache.")
+
+
 class _Unpickler(pickle.Unpickler):
     """Makes only our own values."""
 
@@ -79,11 +90,7 @@ class _Unpickler(pickle.Unpickler):
             return _READERS[name]
         if module == "builtins" and name in ("dict", "list"):
             return dict if name == "dict" else list
-        if module.startswith(("mssql_lineage.model.", "mssql_lineage.tsql.")) and "." not in name:
-            found = super().find_class(module, name)
-            if isinstance(found, type) and found.__module__ == module:
-                return found
-        raise pickle.UnpicklingError(f"{module}.{name} has no place in the cache.")
+        return _own_class(module, name)
 
 
 def dump(value: object, fingerprint: Fingerprints | None = None) -> bytes:
