@@ -51,7 +51,7 @@ short_names <- function(names, ruler) {
 }
 
 pointer <- function(short_name, number) {
-  form <- ifelse(nzchar(short_name), " (%d)", "page %d")
+  form <- ifelse(nzchar(short_name), " (%d)", "p. %d")
   text <- trimws(numbered(short_name, rep_len(number, length(short_name)), form))
   ifelse(nzchar(text), paste(intToUtf8(0x203a), text), "")
 }
