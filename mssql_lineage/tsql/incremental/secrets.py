@@ -7,7 +7,7 @@ the rows of a ##table, holds texts as they are, from its own code or from any ot
 import re
 from collections.abc import Mapping, Set
 from dataclasses import fields, is_dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from mssql_lineage.tsql.incremental.traces import Unit
 from mssql_lineage.tsql.state.journal import Entry
@@ -22,14 +22,9 @@ _LONGEST_BY_CHANCE = 4
 
 
 def _shown(batch: str) -> str:
-    return masked_text(Code(batch)).casefold()
-
-
-def _hidden_words(batch: str) -> set[str]:
-    """Those that the store would never show of it."""
-    if not may_hold_secret(batch) and masked_line(batch) == batch:
-        return set()
-    return set(_WORD.findall(batch.casefold())) - set(_WORD.findall(_shown(batch)))
+    """All that the store may show of it."""
+    is_plain = not may_hold_secret(batch) and masked_line(batch) == batch
+    return batch if is_plain else masked_text(Code(batch))
 
 
 def written_texts(entries: list[Entry]) -> list[object]:
@@ -57,11 +52,16 @@ def _strings_in(values: list[object]) -> set[str]:
 
 class Secrets:
     def __init__(self, units: list[Unit]) -> None:
-        self._units = units
+        self._units, self._shown = units, cache(_shown)
 
     @cached_property
     def _words(self) -> set[str]:
-        return set().union(*map(_hidden_words, {text for unit in self._units for text in unit.texts}))
+        """Those that the store would never show of some batch."""
+        found = set[str]()
+        for text in {text for unit in self._units for text in unit.texts}:
+            if (shown := self._shown(text)) != text:
+                found |= set(_WORD.findall(text.casefold())) - set(_WORD.findall(shown.casefold()))
+        return found
 
     def are_in(self, unit: Unit, entries: list[Entry]) -> bool:
         if not (texts := _strings_in(written_texts(entries))):
@@ -70,5 +70,5 @@ class Secrets:
         text = " ".join(whole)
         found = [w for w in self._words if w in whole or (len(w) > _LONGEST_BY_CHANCE and w in text)]
         # Masking errs on the safe side, so it also hides plain words that this unit's code shows openly.
-        shown = " ".join(map(_shown, unit.texts)) if found else ""
+        shown = " ".join(map(self._shown, unit.texts)).casefold() if found else ""
         return any(word not in shown for word in found)

@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 
+from mssql_lineage.base.limits import MAX_SQL_TEXTS
 from mssql_lineage.tsql.state.texts import UNKNOWN_TEXT, Text, in_lower_case, widened
 from mssql_lineage.tsql.syntax.words import HOLE
 
@@ -58,6 +59,17 @@ def _is_one(texts: Texts) -> bool:
     return len(texts) == 1 and not texts[0].arms
 
 
+@lru_cache(maxsize=16)
+def _sum_of_many(first: Texts, second: Texts) -> Texts:
+    """These cost most, and come again when their code is followed again."""
+    return _paired(first, second, _plus)
+
+
+def _sum(first: Texts, second: Texts) -> Texts:
+    is_many = len(first) * len(second) > 4 * MAX_SQL_TEXTS
+    return _sum_of_many(first, second) if is_many else _paired(first, second, _plus)
+
+
 def added(operands: Sequence[Texts]) -> Texts:
     if all(texts == UNKNOWN_TEXT for texts in operands):
         return UNKNOWN_TEXT
@@ -69,7 +81,7 @@ def added(operands: Sequence[Texts]) -> Texts:
             runs[-1] = _paired(last, texts, _plus)
         else:
             runs.append(texts)
-    return reduce(lambda first, second: _paired(first, second, _plus), runs)
+    return reduce(_sum, runs)
 
 
 def _concat(arguments: Sequence[Texts]) -> Texts:
