@@ -26,6 +26,8 @@ MAX_LOOSE_SQL = 100_000_000
 
 #: Texts that are followed for one piece of dynamic SQL.
 MAX_SQL_TEXTS = 64
+#: A sum of more CASEs on the columns of a row is a list of labels, whose texts are not worked out.
+MAX_ROW_CASES = 32
 
 
 #: Constant rows that are read of one table, in one script or procedure. So many may be a control table.

@@ -41,7 +41,7 @@ class Name(NamedTuple):
 
     @property
     def whole_table(self) -> "Name":
-        return tuple.__new__(Name, (*self[:4], ""))
+        return self.with_column("")
 
     def holds(self, other: "Name") -> bool:
         """Whether the other name is this one or lies inside it. Both must be spelled alike."""

@@ -37,7 +37,7 @@ def version() -> str:
 
 
 def versioned(html: str) -> str:
-    """All are before the page's own content."""
+    """Every address of an asset stands before `<main>`, so the rest is not searched."""
     head, main, rest = html.partition("<main ")
     return _ADDRESS.sub(rf"\g<0>?{version()}", head) + main + rest
 

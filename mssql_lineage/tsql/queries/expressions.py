@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from sqlglot import exp
 
+from mssql_lineage.base.limits import MAX_ROW_CASES
 from mssql_lineage.model.names import fold
 from mssql_lineage.tsql.queries import functions, queries
 from mssql_lineage.tsql.state import strings
@@ -15,8 +16,6 @@ from mssql_lineage.tsql.syntax.tokens import Span
 from mssql_lineage.tsql.syntax.words import HOLE, NAME, NUMBER, STAR, STRING
 
 NULL = Value(texts=())
-#: A sum of more CASEs on the columns of a row is a list of labels, whose texts are not worked out.
-_MOST_LABELS = 32
 
 
 def _literal(text: str, scope: Scope) -> Value:
@@ -50,7 +49,7 @@ def _sum(node: exp.Expr, scope: Scope) -> Value:
         operands.append(node.args["expression"])
         node = node.this
     values = [value(each, scope) for each in (node, *reversed(operands))]
-    if scope.sources and sum(len(each.texts) > 1 and bool(each.steering) for each in values) > _MOST_LABELS:
+    if scope.sources and sum(len(each.texts) > 1 and bool(each.steering) for each in values) > MAX_ROW_CASES:
         return mixed(values)
     return mixed(values)._replace(texts=strings.added([each.texts for each in values]))
 
