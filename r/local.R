@@ -24,21 +24,30 @@ string_reader <- function(path) {
   }
 }
 
+# In this machine's byte order, which takes half the time of saveRDS().
+save_value <- function(value, path) {
+  writeBin(serialize(value, NULL, xdr = FALSE), path)
+}
+
+read_value <- function(path) {
+  unserialize(readBin(path, "raw", file.size(path)))
+}
+
 read_job <- function(read) {
   option_names <- read(as.numeric(read()))
-  options <- stats::setNames(as.list(read(length(option_names))), option_names)
+  options <- structure(as.list(read(length(option_names))), names = option_names)
   columns <- read(as.numeric(read()))
   cells <- read(as.numeric(read()) * length(columns))
   cells <- matrix(cells, nrow = length(columns))
   flows <- lapply(seq_along(columns), function(column) cells[column, ])
-  list(flows = stats::setNames(flows, columns), options = options)
+  list(flows = structure(flows, names = columns), options = options)
 }
 
 plan_job <- function(path, levels, name, ruler) {
   job <- read_job(string_reader(path))
   job$options$level <- levels
   tasks <- renderer$plan_tasks(job$flows, job$options, edition, ruler)
-  Map(saveRDS, tasks, sprintf("%s-%d", name, seq_along(tasks)), compress = FALSE)
+  Map(save_value, tasks, sprintf("%s-%d", name, seq_along(tasks)))
   unlist(lapply(tasks, `[`, c("file", "plan")), use.names = FALSE)
 }
 
@@ -71,13 +80,13 @@ save_byte_code <- function(path) {
   for (name in names(Filter(is.function, as.list(renderer)))) {
     renderer[[name]] <- compiler::cmpfun(renderer[[name]], options)
   }
-  saveRDS(renderer, path, compress = FALSE)
+  save_value(renderer, path)
   character()
 }
 
 read_definitions <- function(folder) {
   if (file.exists(paste0(folder, "/byte-code"))) {
-    return(readRDS(paste0(folder, "/byte-code")))
+    return(read_value(paste0(folder, "/byte-code")))
   }
   read <- string_reader(paste0(folder, "/sources"))
   definitions <- new.env(parent = globalenv())
@@ -90,7 +99,7 @@ read_definitions <- function(folder) {
 # The caller packs pixels several times faster than R does. A small picture that stands alone is
 # left to R, so that it has the very bytes that a server writes.
 draw_saved <- function(paths, ruler) {
-  tasks <- lapply(paths, readRDS)
+  tasks <- lapply(paths, read_value)
   last <- tasks[[length(tasks)]]
   page <- last$pages[[1]]
   graph <- if (is.null(page[["scene"]])) page else page$scene$graph
@@ -112,8 +121,6 @@ invisible(compiler::enableJIT(0))
 paths <- commandArgs(trailingOnly = TRUE)
 renderer <- read_definitions(paths[1])
 edition <- renderer$renderer_edition()
-# The caller is still reading its flows.
-invisible(loadNamespace("igraph"))
 # In text mode, R 3.5 would wait until it could fill a buffer.
 input <- file("stdin", "rb")
 invisible(renderer$with_ruler(function(ruler) {

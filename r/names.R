@@ -17,13 +17,12 @@ as_utf8 <- function(x) {
 
 # Unlike tolower(), this is the same in every locale.
 fold_ascii <- function(x) {
-  chartr("A-Z", "a-z", x)
+  values <- unique.default(x)
+  chartr("A-Z", "a-z", values)[match(x, values)]
 }
 
 same_name <- function(x, wanted) {
-  values <- unique.default(x)
-  folded <- fold_ascii(c(wanted, values))
-  x %in% values[folded[-1] == folded[1]]
+  fold_ascii(x) == fold_ascii(wanted)
 }
 
 is_default_schema <- function(schema) {

@@ -7,6 +7,11 @@ take <- function(table, which) {
   table
 }
 
+# As utils::head(), whose package takes as long to load as a page to lay out.
+at_most <- function(x, n) {
+  x[seq_len(min(length(x), n))]
+}
+
 # A table whose scalar columns are repeated to the length of the first column.
 table_of <- function(...) {
   columns <- list(...)

@@ -82,6 +82,16 @@ def test_r_starts_only_when_the_store_or_a_picture_has_changed(example, folder, 
 
 
 @pytest.mark.slow
+def test_a_damaged_picture_is_mended_though_its_neighbours_are_taken_on_trust(example, folder):
+    example("render", "--all-levels")
+    damaged, neighbour = (folder / "output" / f"{level}DataFlow.png" for level in ("System", "Table"))
+    whole, drawn_at = damaged.read_bytes(), neighbour.stat().st_mtime_ns
+    damaged.write_bytes(bytes(len(whole)))
+    example("render", "--all-levels")
+    assert damaged.read_bytes() == whole and neighbour.stat().st_mtime_ns == drawn_at
+
+
+@pytest.mark.slow
 def test_a_focused_picture_has_its_own_file_and_only_its_own_path(example, folder):
     words = ["--focus", "Staging.EMP.HIREDT", "--direction", "down", "--depth", 1, "--format", "json"]
     (file,) = example("render", "--level", "column", *words).out.splitlines()

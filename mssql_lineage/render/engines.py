@@ -47,12 +47,11 @@ def draw(
             f"--engine server draws the current lineage of an mssql:// store, not {store.location}."
         )
 
-    def draw_here() -> list[Path]:
+    def draw_here(untouched: set[Path]) -> list[Path]:
         with without_cycle_collection():
             flows = (record.flow for record in needed_records(store, picture))
-            return local.draw(
-                flows, coloured_places(store), picture, output, stated_rows(store) if has_calls else ()
-            )
+            stated = stated_rows(store) if has_calls else ()
+            return local.draw(flows, coloured_places(store), picture, output, stated, untouched)
 
     # A store's revision follows only its flows.
     has_calls = "process" in picture.levels

@@ -102,13 +102,14 @@ def save(rows: Sequence[Sequence[Any]], output: Path) -> list[Path]:
         if not (content and _PLAIN_FILE.fullmatch(name)):
             raise RenderError(f"The server's answer for '{name}' is not a picture.")
     contents = {name: content for name, content, _ in rows}
-    record.expect(output, contents)
+    digests = {name: record.digest_of(content) for name, content in contents.items()}
+    record.expect(output, digests)
     for name, content in contents.items():
         # When `output` is the mounted folder, the file is there already and belongs to the server.
         if not ((output / name).is_file() and (output / name).read_bytes() == content):
             with replacing(output / name) as draft:
                 draft.write_bytes(content)
-    record.finish(output, contents)
+    record.finish(output, digests, digests)
     return [output / name for name, _, _ in rows]
 
 

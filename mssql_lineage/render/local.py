@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -21,13 +21,13 @@ from mssql_lineage.render.workers import Workers
 COLUMNS = (*(f"{end}_{part}" for end in ("source", "target") for part in Name._fields), "process", "kind")
 #: From this size of a job's request on, more starts of R pay for themselves.
 _LARGE_BYTES = 50_000
-_CHEAP_LEVELS = ("system", "database")
+_CHEAP_LEVELS = ("system", "database", "schema", "table")
 #: Each worker takes a few hundred MB.
 _MOST_WORKERS = 8
 
 
 class Job(NamedTuple):
-    """The arguments of `draw`."""
+    """What to draw, as `draw` describes it."""
 
     flows: Iterable[Flow]
     places: Iterable[Name]
@@ -42,14 +42,15 @@ def draw(
     picture: Picture,
     output: Path,
     stated: Iterable[tuple[str, ...]] = (),
+    untouched: Collection[Path] = (),
 ) -> list[Path]:
     """Draw the picture's levels into the folder `output`, and return the files.
 
     `flows` may hold more than the picture needs. `places` are the databases of the whole store:
     they fix the colours, so that these are the same in every picture. `stated` has the rows of
-    stated.py, for the process level.
+    stated.py, for the process level. `untouched` files are known to be as they were drawn.
     """
-    return draw_many([Job(flows, places, picture, output, stated)])[0]
+    return draw_many([Job(flows, places, picture, output, stated)], untouched=untouched)[0]
 
 
 class _Task(NamedTuple):
@@ -62,7 +63,9 @@ class _Task(NamedTuple):
 
 
 def draw_many(
-    jobs: Sequence[Job], has: Callable[[Path, str], bool] = lambda path, plan: False
+    jobs: Sequence[Job],
+    has: Callable[[Path, str], bool] = lambda path, plan: False,
+    untouched: Collection[Path] = (),
 ) -> list[list[Path]]:
     """Like `draw` for each job, with at most one start of R for each core.
 
@@ -79,7 +82,8 @@ def draw_many(
             large = any(Path(scratch, f"job-{job}").stat().st_size > _LARGE_BYTES for job, _ in steps)
             pool.grow_to(min(cores(), _MOST_WORKERS if large else (len(steps) + 3) // 4))
             tasks = _plan(jobs, steps, pool)
-            _draw_changed([task for task in tasks if not has(task.path, task.plan)], pool, Path(scratch))
+            wanted = [task for task in tasks if not has(task.path, task.plan)]
+            _draw_changed(wanted, untouched, pool, Path(scratch))
     except OSError as error:
         raise RenderError(f"Cannot write to {error.filename or 'the disk'}: {error.strerror}.") from error
     for task in tasks:
@@ -126,28 +130,33 @@ def _plan(jobs: Sequence[Job], steps: list[tuple[int, str]], pool: Workers) -> l
     ]
 
 
-def _draw_changed(tasks: list[_Task], pool: Workers, scratch: Path) -> None:
+def _draw_changed(tasks: list[_Task], untouched: Collection[Path], pool: Workers, scratch: Path) -> None:
     latest = {task.path: task for task in tasks}
     plans: dict[Path, dict[str, str]] = {}
     for path, task in latest.items():
         plans.setdefault(path.parent, {})[path.name] = task.plan
-    stale = {folder / name for folder in plans for name in record.begin(folder, plans[folder])}
+    stale = {folder / name for folder in plans for name in record.begin(folder, plans[folder], untouched)}
     pages: dict[tuple[Path, str], list[_Task]] = {}
     for path, task in latest.items():
         if path in stale:
             pages.setdefault((path.with_suffix(""), task.plan), []).append(task)
-    pool.each("Drawing pages", lambda page: _draw_page(page, pool, scratch), list(pages.values())[::-1])
+    drawn = pool.each("Drawing pages", lambda page: _draw_page(page, pool, scratch), [*pages.values()][::-1])
+    digests: dict[Path, dict[str, str]] = {folder: {} for folder in plans}
+    for path, digest in chain.from_iterable(drawn):
+        digests[path.parent][path.name] = digest
     for folder, names in plans.items():
-        record.finish(folder, names)
+        record.finish(folder, names, digests[folder])
 
 
-def _draw_page(formats: list[_Task], pool: Workers, scratch: Path) -> None:
+def _draw_page(formats: list[_Task], pool: Workers, scratch: Path) -> list[tuple[Path, str]]:
+    """Return the digest of each file."""
     if size := pool.ask(" ".join(["draw", *(task.saved for task in formats)])):
         task = formats[-1]
         pixels = scratch / f"{task.saved}.tiff"
         with replacing(task.path) as draft:
             draft.write_bytes(png_of(pixels, int(size[0]), int(size[1])))
         pixels.unlink()
+    return [(task.path, record.file_digest(task.path)) for task in formats]
 
 
 def job_rows(job: Job) -> list[tuple[str, ...]]:

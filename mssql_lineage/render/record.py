@@ -32,32 +32,44 @@ def file_digest(path: Path) -> str:
     return digest_of(path.read_bytes()) if path.is_file() else ""
 
 
-def begin(folder: Path, plans: Mapping[str, str]) -> set[str]:
-    """Enter the files that are not as their plans would draw them, and return their names."""
+def begin(folder: Path, plans: Mapping[str, str], untouched: Collection[Path]) -> set[str]:
+    """Enter the files that are not as their plans would draw them, and return their names.
+
+    Those that the caller knows to be `untouched` since they were drawn are not read.
+    """
     record = _read(folder)
-    stale = {name for name, plan in plans.items() if record.get(name) != (plan, file_digest(folder / name))}
+
+    def is_current(name: str) -> bool:
+        plan, digest = record.get(name, Entry(UNKNOWN, UNKNOWN))
+        if plan != plans[name] or digest == UNKNOWN:
+            return False
+        return folder / name in untouched or digest == file_digest(folder / name)
+
+    stale = {name for name in plans if not is_current(name)}
     _write(folder, record | {name: Entry(plans[name], UNKNOWN) for name in stale})
     return stale
 
 
-def expect(folder: Path, contents: Mapping[str, bytes]) -> None:
+def expect(folder: Path, digests: Mapping[str, str]) -> None:
     """Enter files that were drawn elsewhere. The server's own entries in a shared folder stay."""
     record = _read(folder)
-    for name, content in contents.items():
-        if name not in record or record[name].digest != digest_of(content):
+    for name, digest in digests.items():
+        if name not in record or record[name].digest != digest:
             record[name] = Entry(UNKNOWN, UNKNOWN)
     _write(folder, record)
 
 
-def finish(folder: Path, names: Collection[str]) -> None:
-    """Vouch for these files, and remove the other pages of their pictures unless someone changed them."""
+def finish(folder: Path, names: Collection[str], drawn: Mapping[str, str]) -> None:
+    """Vouch for these files, and remove the other pages of their pictures unless someone changed them.
+
+    `drawn` has the digests of those that were written.
+    """
     record = _read(folder)
     pictures = set(map(_picture_of, names))
     for name, entry in list(record.items()):
-        if name in names:
-            if entry.digest == UNKNOWN:
-                record[name] = Entry(entry.plan, file_digest(folder / name))
-        elif _picture_of(name) in pictures:
+        if name in drawn:
+            record[name] = Entry(entry.plan, drawn[name])
+        elif name not in names and _picture_of(name) in pictures:
             found = file_digest(folder / name)
             if found and entry.digest in (found, UNKNOWN):
                 (folder / name).unlink()

@@ -18,7 +18,7 @@ from mssql_lineage.render.sources import LOCAL_ENTRY
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 # R starts with a small heap, and would spend much of a short run collecting garbage.
-_HEAP = {"R_NSIZE": "1500k", "R_VSIZE": "128M"}
+_HEAP = {"R_NSIZE": "600k", "R_VSIZE": "64M"}
 # Each worker has one core. With glibc, a page's pixels reuse the memory of the page before.
 _ONE_CORE = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "200000000"}
 _layouts = ContextVar("layouts", default="")
@@ -41,7 +41,7 @@ class _Worker:
         try:
             with self._log.open("wb") as log:
                 self._process = subprocess.Popen(
-                    [rscript.path, "--default-packages=methods", LOCAL_ENTRY, folder, self._reply],
+                    [rscript.path, "--default-packages=base", LOCAL_ENTRY, folder, self._reply],
                     env=_HEAP | _ONE_CORE | rscript.env | {"LINEAGE_LAYOUTS": _layouts.get()},
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,

@@ -8,12 +8,11 @@ assign_layers <- function(graph) {
   # The stated order runs forwards, whatever the tables say.
   firmness <- ifelse(links$direct, 4, 1) + 1000 * is_ordered(links)
   weight <- group_sum(links$count * firmness, pair, length(pairs$from))
-  whole <- as_igraph(pairs, n)
-  back <- feedback_pairs(pairs, weight, n, whole)
+  back <- feedback_pairs(pairs, weight, n)
   left <- replace(pairs$from, back, pairs$to[back])
   right <- replace(pairs$to, back, pairs$from[back])
   apart <- left != right
-  part <- igraph::components(whole, mode = "weak")$membership
+  part <- components_of(pairs, n, "weak")
   part <- match(part, unique(part))
   layer <- pair_rank(part, shortest_layers(left[apart], right[apart], n))
   graph$boxes$part <- part
@@ -22,17 +21,27 @@ assign_layers <- function(graph) {
   graph
 }
 
-as_igraph <- function(pairs, n) {
-  igraph::make_graph(as.numeric(rbind(pairs$from, pairs$to)), n = n, directed = TRUE)
+# Boxes that reach each other share a number. In `mode` "weak", a line leads both ways. Loading
+# igraph takes as long as drawing several pages, so a page's few boxes are done by squaring.
+components_of <- function(pairs, n, mode) {
+  if (n > 100) {
+    graph <- igraph::make_graph(as.numeric(rbind(pairs$from, pairs$to)), n = n, directed = TRUE)
+    return(igraph::components(graph, mode = mode)$membership)
+  }
+  step <- diag(n) > 0
+  step[cbind(pairs$from, pairs$to)] <- TRUE
+  if (mode == "weak") step <- step | t(step)
+  reach <- settle(step, function(reach) reach %*% reach > 0)
+  max.col(reach & t(reach), "first")
 }
 
 # In each ring of cycles, the box that takes least and gives most goes first, and its inputs from
 # the ring run backwards. igraph 1.2 has no feedback_arc_set().
-feedback_pairs <- function(pairs, weight, n, graph = as_igraph(pairs, n)) {
+feedback_pairs <- function(pairs, weight, n) {
   back <- logical(length(weight))
   open <- which(pairs$from != pairs$to)
   repeat {
-    ring <- igraph::components(graph, mode = "strong")$membership
+    ring <- components_of(take(pairs, open), n, "strong")
     open <- open[ring[pairs$from[open]] == ring[pairs$to[open]]]
     if (length(open) == 0) {
       return(back)
@@ -42,7 +51,6 @@ feedback_pairs <- function(pairs, weight, n, graph = as_igraph(pairs, n)) {
     turned <- pairs$to[open] %in% best[!duplicated(ring[best])]
     back[open[turned]] <- TRUE
     open <- open[!turned]
-    graph <- as_igraph(take(pairs, open), n)
   }
 }
 

@@ -46,7 +46,7 @@ name_families <- function(name) {
   family <- family[match(fold_ascii(family), fold_ascii(family))]
   least <- max(family_rules$least, family_rules$rarest * length(name))
   size <- shared(family)
-  largest <- utils::head(unique(family[order_by(-size)]), family_rules$most)
+  largest <- at_most(unique(family[order_by(-size)]), family_rules$most)
   widened_families(name, replace(family, size < least | !family %in% largest, ""))
 }
 

@@ -107,7 +107,7 @@ map_boxes <- function(estate, group, first, main) {
   table_of(
     name = ifelse(twice, dotted_name(first[c("system", "database", "title")]), first$title),
     title = first$title, place = holds, size = lengths(members), kind = "group",
-    listed = lapply(members, function(i) boxes$table[utils::head(i[order_by(-degree[i])], main)]),
+    listed = lapply(members, function(i) boxes$table[at_most(i[order_by(-degree[i])], main)]),
     also = ifelse(nzchar(boxes$page[at]), pointer, ""), page = boxes$page[at],
     key = boxes$key[keyed], colour = boxes$colour[keyed],
     focus = tabulate(group[boxes$focus], n) > 0, inside = 0,

@@ -90,7 +90,7 @@ box_entries <- function(graph) {
   units <- bind_tables(list(boxes[fields], graph$containers[fields]))
   keyed <- take(units, !is.na(units$key) & (nzchar(units$key) | !is_overview(graph)))
   key <- first_of(dense_rank(keyed$key))
-  shown <- utils::head(key, length(unlist(box_palette)))
+  shown <- at_most(key, length(unlist(box_palette)))
   counted <- any(startsWith(c(boxes$aside, ""), "+"))
   kinds <- intersect(box_looks$kind, boxes$kind)
   if (all(kinds %in% c("table", "process"))) kinds <- character()

@@ -42,7 +42,7 @@ also_from_text <- function(titles) {
     return("")
   }
   rest <- length(titles) - hub_rules$named
-  shown <- paste(utils::head(titles, hub_rules$named), collapse = ", ")
+  shown <- paste(at_most(titles, hub_rules$named), collapse = ", ")
   more <- if (rest > 0) paste(" and", rest, "more")
   paste0("also from ", shown, more)
 }

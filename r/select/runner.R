@@ -70,7 +70,7 @@ runner_boxes <- function(name, stated, tops, open, wraps, notes) {
   }, "")
   boxes$listed <- rep(list(character()), length(name))
   named <- lapply(members_of(match(notes$from, tops$name), length(at)), function(i) {
-    stats::setNames(sprintf("runs %s", short_process(notes$to[i])), notes$to[i])
+    structure(sprintf("runs %s", short_process(notes$to[i])), names = notes$to[i])
   })
   listed <- Map(c, named, listed_steps(stated, tops))
   # The process that each line of a list stands for, or "".
@@ -96,7 +96,7 @@ listed_steps <- function(stated, tops) {
       waiting <- c(inner[[waiting[1]]], waiting[-1])
     }
     rest <- length(leaves) - runner_rules$listed
-    c(utils::head(text[leaves], runner_rules$listed), if (rest > 0) paste("and", rest, "more"))
+    c(at_most(text[leaves], runner_rules$listed), if (rest > 0) paste("and", rest, "more"))
   })
 }
 

@@ -15,7 +15,8 @@ index_lineage <- function(input, groups, has_calls = TRUE) {
     ids[[part]] <- pair_rank(ids[[part - 1]], ids[[part]])
   }
   node <- ids[[5]]
-  nodes <- take(c(ends, stats::setNames(ids[1:4], paste0(name_parts[1:4], "_id"))), first_of(node))
+  names(ids) <- paste0(name_parts, "_id")
+  nodes <- take(c(ends, ids[1:4]), first_of(node))
   nodes$group <- groups_of(nodes, groups)
   n <- sum(is_flow)
   list(
@@ -34,7 +35,7 @@ index_lineage <- function(input, groups, has_calls = TRUE) {
 }
 
 focus_parts <- function(options) {
-  stats::setNames(options[paste0("focus_", name_parts)], name_parts)
+  structure(options[paste0("focus_", name_parts)], names = name_parts)
 }
 
 has_focus <- function(options) {

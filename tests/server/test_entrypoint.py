@@ -161,7 +161,7 @@ def test_r_can_read_the_record_that_the_user_writes_in_a_private_folder(box, mod
         box.write(images / record.RECORD_NAME).chmod(0o600)
     box.write("bin/setfacl", f'#!/bin/bash\nexec {setfacl} "${{@//mssql_launchpadd/900}}"\n')
     box.start_both()
-    record.expect(images, {"TableDataFlow.png": b"drawn"})
+    record.expect(images, {"TableDataFlow.png": record.digest_of(b"drawn")})
     rights = subprocess.check_output(["getfacl", "-pne", images / record.RECORD_NAME], text=True)
     assert re.search(r"^user:900:rw.\s+#effective:rw", rights, re.MULTILINE), rights
 
