@@ -69,10 +69,11 @@ first_of <- function(group) {
   match(seq_len(max(group, 0)), group)
 }
 
-members_of <- function(group, n) {
+# For each group, its members' `values`.
+members_of <- function(group, n, values = seq_along(group)) {
   group <- as.integer(group)
   attributes(group) <- list(levels = as.character(seq_len(n)), class = "factor")
-  members <- .Internal(split(seq_along(group), group))
+  members <- .Internal(split(values, group))
   names(members) <- NULL
   members
 }

@@ -55,7 +55,8 @@ polish_order <- function(net, best) {
   idle <- 0
   for (round in 1:12) {
     if (best$crossings == 0 || idle == 3) break
-    state <- with_crossings(sifting_sweep(state, net, round %% 2 == 1), net)
+    swept <- sifting_sweep(state, net, round %% 2 == 1)
+    if (any(swept$place != state$place)) state <- with_crossings(swept, net)
     idle <- idle + 1
     if (state$crossings < best$crossings) {
       best <- state
@@ -156,6 +157,9 @@ count_inversions <- function(x) {
   if (!is.unsorted(x)) {
     return(0)
   }
+  # Many wires cross none, as those of a table that is copied column by column.
+  backwards <- seq.int(length(x), 1)
+  x <- x[x < cummax(x) | x > cummin(x[backwards])[backwards]]
   x <- as.integer(x - min(x))
   bit <- rep(0:floor(log2(max(x))), each = length(x))
   high <- bitwShiftR(x, bit)

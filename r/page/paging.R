@@ -23,8 +23,7 @@ cut_pages <- function(graph, prefix, ruler, options) {
   area <- page_areas(graph)
   graph <- with_page_titles(with_chips(graph, area, ruler, options), area, ruler)
   paged <- which(!graph$follows)
-  areas <- members_of(dense_rank(area[paged]), length(unique(area[paged])))
-  areas <- lapply(areas, function(i) paged[i])
+  areas <- members_of(dense_rank(area[paged]), length(unique(area[paged])), paged)
   by_area <- lapply(areas, fit_sheets, graph, ruler, options)
   sheets <- unlist(by_area, recursive = FALSE)
   index <- page_index(area[vapply(areas, `[`, 0, 1)], lengths(by_area), prefix, ruler)
@@ -105,7 +104,8 @@ index_graph <- function(graph) {
 
 # A link is drawn once, on its target's page.
 links_into <- function(graph, home) {
-  sort(c(integer(), unlist(graph$arriving[home])))
+  link <- c(integer(), unlist(graph$arriving[home]))
+  link[order_by(link)]
 }
 
 fit_page <- function(page, ruler, options, force = FALSE) {

@@ -59,11 +59,11 @@ line_marks <- function(points, weight, colour, dashed, link) {
   size <- spacing$arrow + 0.6 * (weight - 2)
   base <- tip - size * sign(tip - points$x[last - 1])
   points$x[last] <- base + sign(tip - base)
-  each <- members_of(points$link, length(last))
+  each <- function(values) members_of(points$link, length(last), values)
   list(
     lines = table_of(
-      x = lapply(each, function(i) points$x[i]), y = lapply(each, function(i) points$y[i]),
-      weight = weight, colour = colour, dashed = dashed, link = link
+      x = each(points$x), y = each(points$y), weight = weight, colour = colour, dashed = dashed,
+      link = link
     ),
     arrows = table_of(
       tip = tip, base = base, y = points$y[last], half = 2.75 + 0.6 * weight, colour = colour

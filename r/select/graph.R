@@ -11,7 +11,7 @@ level_graph <- function(nodes, flows, level, colours, options) {
   is_row <- level == "column" & nzchar(nodes$column)
   row <- cumsum(is_row) * is_row
   boxes <- graph_boxes(nodes, box, level, colours, options)
-  rows <- graph_rows(take(nodes, is_row), box[is_row], options)
+  rows <- graph_rows(take(nodes, is_row), box[is_row], boxes$name, options)
   links <- graph_links(flows, box, row, c(boxes$name, rows$name))
   inside <- links$from == links$to & level != "column"
   boxes$inside <- group_sum(links$count[inside], links$from[inside], length(boxes$name))
@@ -73,9 +73,10 @@ schema_words <- function(schemas, tables, place, colours) {
   list(title, paste(tables, "in", ifelse(full, schemas$system, holder)))
 }
 
-graph_rows <- function(nodes, box, options) {
+graph_rows <- function(nodes, box, box_names, options) {
   list(
-    box = box, name = dotted_name(nodes[name_parts]), title = nodes$column, tagged = nodes$tagged,
+    box = box, name = paste(box_names[box], quote_part(nodes$column), sep = "."),
+    title = nodes$column, tagged = nodes$tagged,
     focus = if (nzchar(options$focus_column)) in_focus(nodes, options) else logical(length(box))
   )
 }
@@ -108,8 +109,6 @@ graph_links <- function(flows, box, row, end_names) {
     direct = tabulate(link[flows$direct], n) > 0,
     added = tabulate(link[flows$added], n) > 0, removed = tabulate(link[flows$removed], n) > 0,
     count = tabulate(link[!duplicated(pair_rank(flows$from, flows$to))], n),
-    label = label, processes = lapply(members_of(link[named], n), function(i) {
-      flows$process[named[i]]
-    })
+    label = label, processes = members_of(link[named], n, flows$process[named])
   )
 }

@@ -24,7 +24,7 @@ note_hubs <- function(graph, options) {
     more <- links$from == each & !stays
     if (sum(noted | more) <= rules$share * length(noted)) noted <- noted | more
   }
-  hubs <- lapply(members_of(links$to[noted], n), function(i) links$from[noted][i])
+  hubs <- members_of(links$to[noted], n, links$from[noted])
   boxes$also_from <- lapply(hubs, function(i) boxes$name[i])
   short <- if (graph$level == "table") boxes$table else boxes$title
   alike <- short %in% short[hub][duplicated(short[hub])]
