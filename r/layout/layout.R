@@ -119,7 +119,8 @@ move_part <- function(part, stack, layers, down) {
 }
 
 # Boxes of a layer share one width and wires bend only between layers, so none can meet a box.
-# From left to right a layer has: its labels, its boxes, and a gap that widens with its slopes.
+# From left to right a layer has: its labels, its boxes, and a gap that widens with its slopes
+# and crossings.
 layer_grid <- function(graph) {
   boxes <- graph$boxes
   links <- graph$links
@@ -129,11 +130,17 @@ layer_grid <- function(graph) {
   climb <- abs(hops$y_end - hops$y)
   wired <- tabulate(hops$layer, n) > 0
   bend <- 0.13 * group_max(climb, hops$layer, n) + 0.45 * sqrt(group_sum(climb, hops$layer, n))
+  if (!has_cards(graph)) bend <- bend + pmax.int(10 * sqrt(gap_crossings(hops, n)) - 25, 0)
   spaced <- function(bend) spaced_grid(graph, boxes$layer, label, wired, bend)
   tight <- spaced(0)
   extra <- spaced(round(pmin.int(bend + 16 * has_cards(graph), 260)))$behind - tight$behind
   share <- clamp((graph$room - max(tight$end)) / max(sum(extra), 1), 0, 1)
   spaced(tight$behind - spacing$lead + floor(extra * share))
+}
+
+gap_crossings <- function(hops, n) {
+  sorted <- order_by(hops$y, hops$y_end)
+  vapply(members_of(hops$layer[sorted], n, dense_rank(hops$y_end)[sorted]), count_inversions, 0)
 }
 
 spaced_grid <- function(graph, layer, label, wired, bend) {

@@ -93,12 +93,15 @@ split_cards <- function(graph, ruler, options) {
 index_graph <- function(graph) {
   n <- length(graph$boxes$name)
   links <- graph$links
+  follows <- tabulate(links$to, n) == 0 & tabulate(links$from, n) > 0 & !is_overview(graph) &
+    !graph$boxes$kind %in% runner_kinds
+  # It is always a chip, with no room to say on how many it is named, so those count as its lines.
+  lines <- tabulate(c(links$from, links$to), n)
+  lines[follows] <- lines[follows] + graph$boxes$noted_on[follows]
   c(graph, list(
     hubs = find_hubs(links, n), rows_of = members_of(graph$rows$box, n),
     leaving = members_of(links$from, n), arriving = members_of(links$to, n),
-    follows = tabulate(links$to, n) == 0 & tabulate(links$from, n) > 0 & !is_overview(graph) &
-      !graph$boxes$kind %in% runner_kinds,
-    load = card_heights(graph)
+    follows = follows, line_counts = lines, load = card_heights(graph)
   ))
 }
 
@@ -183,8 +186,8 @@ cut_out <- function(graph, home, link, all_rows, ruler) {
   links[c("from", "to")] <- lapply(links[c("from", "to")], match, box)
   links[c("from_row", "to_row")] <- lapply(links[c("from_row", "to_row")], match, row, 0)
   boxes <- c(take(graph$boxes, box), list(origin = box, stub = !box %in% home))
-  boxes$unseen <- lengths(graph$leaving[box]) + lengths(graph$arriving[box]) -
-    tabulate(c(links$from, links$to), length(box))
+  boxes$unfed <- graph$follows[box]
+  boxes$unseen <- graph$line_counts[box] - tabulate(c(links$from, links$to), length(box))
   boxes$extra_width <- (boxes$unseen > 0) * (18 + 8 * nchar(boxes$unseen))
   c(
     graph[intersect(c("level", "title", "kind", "caption", "place", "left_out"), names(graph))],
@@ -214,7 +217,7 @@ name_page <- function(sheet, number, index, home) {
   stub <- boxes$stub & there != number
   count <- ifelse(boxes$unseen > 0, paste0("+", boxes$unseen), "")
   said <- ifelse(says_area(boxes, index$name[there]), "", index$short_name[there])
-  boxes$aside <- ifelse(stub, pointer(said, index$number[there]), count)
+  boxes$aside <- ifelse(stub & !boxes$unfed, pointer(said, index$number[there]), count)
   boxes$chip <- boxes$stub
   boxes$stub <- stub
   boxes$page[stub] <- index$file[there[stub]]

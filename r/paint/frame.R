@@ -55,12 +55,12 @@ page_caption <- function(graph, options) {
 }
 
 page_counts <- function(graph, options) {
-  stubs <- sum(graph$boxes$stub)
+  stub <- is_made_elsewhere(graph$boxes)
   flows <- sum(graph$links$count, graph$boxes$inside, graph$noted$count)
-  own <- length(unique(graph$boxes$name[!is_stub(graph$boxes)]))
+  own <- length(unique(graph$boxes$name[!stub]))
   counts <- c(
     paste(c(count_of(own, box_noun(graph), box_nouns(graph)), graph$place), collapse = " in "),
-    if (stubs > 0) paste(stubs, "from other pages"),
+    if (any(stub)) paste(sum(stub), "from other pages"),
     if (length(graph$rows$name) > 0) count_of(length(graph$rows$name), "column"),
     if (graph$level != "process") count_of(flows, "flow")
   )
@@ -103,8 +103,8 @@ box_entries <- function(graph) {
     if (is_overview(graph) && has_cards(graph)) {
       legend_entry("Subject area, with its pages", "swatch", ink$line)
     },
-    if (any(boxes$stub)) legend_entry("From another page", "stub", ink$line),
-    if (counted) legend_entry("+2: lines on other pages", "none", NA),
+    if (any(is_made_elsewhere(boxes))) legend_entry("From another page", "stub", ink$line),
+    if (counted) legend_entry("+2: lines not drawn here", "none", NA),
     if (any(units$focus)) legend_entry("Focus", "focus", ink$focus)
   )
 }

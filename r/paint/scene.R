@@ -94,6 +94,11 @@ is_stub <- function(boxes) {
   seq_along(boxes$name) %in% which(as.logical(boxes$stub))
 }
 
+# A stub of a source that nothing feeds would only lead the reader to another like it.
+is_made_elsewhere <- function(boxes) {
+  is_stub(boxes) & !seq_along(boxes$name) %in% which(as.logical(boxes$unfed))
+}
+
 # The file that each box or row refers to, or "".
 page_files <- function(table, extension) {
   page <- if (is.null(table[["page"]])) character(length(table$name)) else table[["page"]]
@@ -111,7 +116,7 @@ box_marks <- function(graph) {
   radius <- pmin.int(look$radius, if (cards) 6 else boxes$height / 2)
   shape <- function(...) rect_marks(boxes$x, boxes$y, boxes$width, ..., radius = radius, box = box)
   rows <- row_marks(graph$rows, take(boxes[c("x", "y", "width", "height")], graph$rows$box))
-  stub <- is_stub(boxes)
+  stub <- is_made_elsewhere(boxes)
   chip <- box %in% which(as.logical(boxes$chip)) & !cards
   fill <- ifelse(stub, ink$paper, tint(boxes$colour, look$tint))
   halo <- rect_marks(

@@ -71,6 +71,18 @@ def test_a_source_is_not_at_home_with_the_stray_databases_that_also_read_it(tmp_
     assert areas(page for page, box in shown if not box["stub"]) == {"ODS.dbo.crm_*"}
 
 
+def test_a_source_that_nothing_feeds_is_filled_on_each_page_and_counts_its_other_readers(tmp_path):
+    readers = ["ODS.crm_1", "DW.t1", "Mart.t1"]
+    flows = [*WAREHOUSE, *(copy("Lookup.dates", reader) for reader in readers)]
+    files = draw(flows, tmp_path, ["table"], format="svg")
+    found = ".//*[@data-name='S.Lookup.dbo.dates']"
+    chips = [chip for file in files for chip in ElementTree.parse(file).iterfind(found)]
+    assert [[text.text for text in chip.iterfind("{*}text")] for chip in chips] == 3 * [
+        ["Lookup.dbo.dates", "+2"]
+    ]
+    assert not any(rect.get("stroke-dasharray") for chip in chips for rect in chip.iterfind("{*}rect"))
+
+
 def test_a_page_says_its_database_once(tmp_path):
     files = {file.name: file for file in draw(WAREHOUSE, tmp_path, ["table"], format="svg")}
     said = texts(files["TableDataFlow.Mart.svg"])

@@ -136,6 +136,24 @@ def test_a_stub_in_svg_names_its_table_and_leads_to_its_page(tmp_path):
     assert listed == {file.name for file in files[1:]}
 
 
+def test_a_hub_that_nothing_feeds_counts_the_boxes_that_only_name_it(tmp_path):
+    flows = [*CHAIN[:40], flow("dates.x", "t0.x"), *(flow("dates.y", f"t{n}.y") for n in range(1, 14))]
+    files = draw(flows, tmp_path, ["table"], format="svg", max_side=1000)
+    found = ".//*[@data-name='S.D.dbo.dates']"
+    (chip,) = (chip for file in files for chip in ElementTree.parse(file).iterfind(found))
+    assert chip.findall("{*}text")[-1].text == "+13"
+
+
+def test_a_gap_widens_where_many_lines_cross(tmp_path):
+    def gap(target_of):
+        flows = [flow(f"a{n}.x", f"b{target_of(n, k)}.x", "") for n in range(6) for k in range(6)]
+        boxes = geometry(flows, tmp_path, ["table"])["table"][0]["boxes"]
+        left = boxes[0]["x"] + boxes[0]["width"]
+        return (max(box["x"] for box in boxes) - left) / boxes[0]["width"]
+
+    assert gap(lambda n, k: k) > 2 * gap(lambda n, k: n)
+
+
 def test_the_overview_says_where_each_page_of_a_wide_table_starts(tmp_path):
     flows = [flow(f"wide.c{n:03}", f"copy.c{n:03}") for n in range(100)]
     overview = draw(flows, tmp_path, ["column"], format="svg", max_side=1000)[0]
