@@ -57,15 +57,21 @@ sized <- function(boxes) {
 }
 
 # Where the colour of each table tells its database, or all are in one, the legend or caption says
-# so. A small picture of several has room to say it on each box.
+# so; and so it does for the only system. A small picture has room to say it on each box.
 say_place_once <- function(graph) {
   boxes <- graph$boxes
   if (graph$level %in% c("table", "column")) {
     places <- unique(boxes$place)
     distinct <- length(box_palette[[1]])
     told <- length(places) == length(unique(boxes$key)) && length(places) <= distinct
+    large <- length(boxes$name) > 30
     if (length(places) == 1) graph$place <- places
-    if (length(places) == 1 || (told && length(boxes$name) > 30)) graph$boxes$place[] <- ""
+    if (length(places) == 1 || (told && large)) {
+      graph$boxes$place[] <- ""
+    } else if (large && all(boxes$system == boxes$system[1])) {
+      graph$place <- boxes$system[1]
+      graph$boxes$place <- boxes$database
+    }
   }
   graph
 }

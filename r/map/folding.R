@@ -1,17 +1,21 @@
 # Folds groups of tables until a map has few enough boxes.
 
-# With far too many groups, a box is a database, or a family of them. Then the smallest containers
-# close, and last the smallest boxes are lumped.
+# With far too many groups, a box is a database, or a family of them, but for one that has most of
+# the tables. Then the smallest containers close, and last the smallest boxes are lumped.
 fold_groups <- function(groups, pairs, most) {
-  if (max(groups$id) > 2 * most && max(holders_of(groups)) > 2) {
-    groups <- retitled(groups, !groups$own, database_titles(groups), groups$system)
+  holder <- holders_of(groups)
+  if (max(groups$id) > 2 * most && max(holder) > 2) {
+    is_main <- tabulate(holder)[holder] > length(holder) / 2
+    groups <- retitled(groups, !groups$own & !is_main, database_titles(groups), groups$system)
   }
   holder <- holders_of(groups)
   members <- tabulate(holder[first_of(groups$id)])
   sorted <- order_by(-tabulate(holder))
   open <- sorted[cumsum(members[sorted] - 1) + length(sorted) <= most | seq_along(sorted) == 1]
   if (max(groups$id) > most && length(sorted) > 2) {
-    name <- ifelse(nzchar(groups$database), groups$database, groups$system)
+    is_rest <- groups$system %in% groups$system[holder %in% open]
+    system <- ifelse(is_rest, paste("Rest of", groups$system), groups$system)
+    name <- ifelse(nzchar(groups$database), groups$database, system)
     groups <- retitled(groups, !holder %in% open & !groups$own, name, character(length(name)))
   }
   lump_groups(groups, pairs, most)

@@ -103,17 +103,22 @@ map_boxes <- function(estate, group, first, main) {
   pages <- vapply(made, function(i) length(unique(boxes$page[i])), 0)
   pointer <- ifelse(pages > 1, paste("On", pages, "pages"), paste("Page:", boxes$page_title[at]))
   twice <- first$title %in% first$title[duplicated(first$title)]
-  keyed <- commonest(boxes$key)
-  table_of(
+  c(shared_colours(boxes, group), table_of(
     name = ifelse(twice, dotted_name(first[c("system", "database", "title")]), first$title),
     title = first$title, place = holds, size = lengths(members), kind = "group",
     listed = lapply(members, function(i) boxes$table[at_most(i[order_by(-degree[i])], main)]),
     also = ifelse(nzchar(boxes$page[at]), pointer, ""), page = boxes$page[at],
-    key = boxes$key[keyed], colour = boxes$colour[keyed],
     focus = tabulate(group[boxes$focus], n) > 0, inside = 0,
     tagged = strongest_tag(boxes$tagged, group, n),
     holds = vapply(members, function(i) smallest_holder(take(boxes, i)), "")
-  )
+  ))
+}
+
+# The `key` and `colour` of each group. One that mixes them is grey, and is not in the legend.
+shared_colours <- function(members, group) {
+  first <- take(members[c("key", "colour")], first_of(group))
+  mixed <- tabulate(group[is.na(members$key) | members$key != first$key[group]], max(group, 0)) > 0
+  list(key = replace(first$key, mixed, NA), colour = replace(first$colour, mixed, ink$line))
 }
 
 # The group, schema, database or system that has all these tables, as "schema A.B.C"; or "".
@@ -132,12 +137,11 @@ map_containers <- function(held, holder) {
   first <- take(held, first_of(holder))
   tables <- count_of(group_sum(held$size, holder, max(holder, 0)), "table")
   inner <- nzchar(first$database)
-  table_of(
+  c(shared_colours(held, holder), table_of(
     name = dotted_name(first[c("system", "database")]), depth = 1,
     kind = ifelse(inner, "database", "system"), title = ifelse(inner, first$database, first$system),
-    note = ifelse(inner, paste(tables, "in", first$system), tables),
-    key = first$key, colour = first$colour, focus = FALSE
-  )
+    note = ifelse(inner, paste(tables, "in", first$system), tables), focus = FALSE
+  ))
 }
 
 map_caption <- function(estate, unshown, options) {

@@ -26,7 +26,7 @@ fit_graph <- function(graph, ruler, options, force = FALSE) {
     spare <- options$max_height - around + spacing$part_gap - tall
     if (force || min(spare) >= 0) {
       limit <- height - spacing$part_gap + floor(pmax.int(spare, 0) / tabulate(stack))[stack]
-      graph$parts <- list(stack = stack, limit = limit)
+      graph$parts <- list(stack = stack, limit = limit, area = packing$width * max(tall))
       return(graph)
     }
   }

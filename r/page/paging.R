@@ -117,9 +117,17 @@ fit_page <- function(page, ruler, options, force = FALSE) {
     narrow <- max(round(page_rules$process_width * options$max_side), page_rules$screen)
     options$max_side <- min(options$max_side, narrow)
   }
-  if (page$level != "table" || has_cards(page) || !is_tangle(page, options)) {
-    fit_graph(page, ruler, options, force)
+  if (page$level != "table" || has_cards(page)) {
+    return(fit_graph(page, ruler, options, force))
   }
+  page <- if (!is_tangle(page, options)) fit_graph(page, ruler, options, force)
+  if (!is.null(page) && !is_sprawl(page, options)) page
+}
+
+# Parts that share no line gain nothing from one very large page.
+is_sprawl <- function(page, options) {
+  side <- max(options$max_side / 2, page_rules$screen)
+  length(page$parts$stack) > 1 && page$parts$area > side^2
 }
 
 # Whatever its size, a page is a tangle if it has many more lines than boxes, or if one source's

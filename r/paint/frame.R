@@ -51,7 +51,8 @@ page_caption <- function(graph, options) {
   }
   noted <- sum(lengths(graph$boxes$also_from[!is_stub(graph$boxes)]))
   notes <- count_of(noted, "line from a hub is a note", "lines from hubs are notes")
-  sentences(page_counts(graph, options), if (noted > 0) notes, graph$left_out)
+  made_in <- sprintf("Made in %s", setdiff(graph$boxes$made_in[!is_stub(graph$boxes)], ""))
+  sentences(page_counts(graph, options), made_in, if (noted > 0) notes, graph$left_out)
 }
 
 page_counts <- function(graph, options) {

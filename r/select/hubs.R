@@ -26,15 +26,24 @@ note_hubs <- function(graph, options) {
   }
   hubs <- members_of(links$to[noted], n, links$from[noted])
   boxes$also_from <- lapply(hubs, function(i) boxes$name[i])
-  short <- if (graph$level == "table") boxes$table else boxes$title
-  alike <- short %in% short[hub][duplicated(short[hub])]
-  short[alike] <- boxes$title[alike]
+  short <- if (graph$level == "table") short_table_names(boxes, hub) else boxes$title
   boxes$also <- vapply(hubs, function(i) also_from_text(short[i]), "")
   graph$noted <- take(links[c("source", "target", "count")], noted)
   boxes$noted_on <- tabulate(links$from[noted], n)
   graph$boxes <- boxes
   graph$links <- take(links, !noted)
   graph
+}
+
+# As many parts of each name as tell the hubs apart.
+short_table_names <- function(boxes, hub) {
+  short <- boxes$table
+  for (longer in list(boxes$title, join_present(boxes[c("database", "title")], "."), boxes$name)) {
+    folded <- fold_ascii(short)
+    alike <- folded %in% folded[hub][duplicated(folded[hub])]
+    short[alike] <- longer[alike]
+  }
+  short
 }
 
 also_from_text <- function(titles) {

@@ -64,6 +64,47 @@ def test_the_map_mixes_small_groups_sooner_than_lump_a_large_one(tmp_path):
     assert [box["name"] for box in front["boxes"] if "smaller" in box["name"]] == ["4 smaller groups"]
 
 
+def linked_servers():
+    """A warehouse with most of the tables in 12 schemas, 24 servers that feed it, and a side database."""
+    tables = [Name("S", "DW", f"area{n % 12}", f"t{n}", "x") for n in range(144)]
+    flows = [Flow(Name(f"Link{n % 24}", "App", "dbo", "t", "x"), each, "P") for n, each in enumerate(tables)]
+    return flows + [Flow(Name("S", f"Side{n % 5}", "dbo", f"t{n}", "x"), tables[n], "P") for n in range(30)]
+
+
+def test_the_map_keeps_open_a_database_that_has_most_of_the_tables(tmp_path):
+    front = pages_at("table", linked_servers(), tmp_path)[0]
+    names = {box["name"] for box in front["boxes"]}
+    assert len({name for name in names if name.startswith("area")}) >= 6
+    assert "Rest of S" in names
+
+
+def test_a_box_or_container_of_the_map_that_mixes_colours_takes_none_of_them(tmp_path):
+    front, *pages = pages_at("table", WAREHOUSE + [copy(f"More{n}.t", "DW.t0") for n in range(12)], tmp_path)
+    mixed = [box for box in front["boxes"] if "smaller" in box["name"]] + front["containers"]
+    used = {box["colour"] for page in pages if page["kind"] == "page" for box in page["boxes"]}
+    assert len(mixed) >= 2 and not used & {each["colour"] for each in mixed}
+
+
+def test_a_page_says_once_where_all_its_tables_are_made(tmp_path):
+    files = {file.name: file for file in draw(linked_servers(), tmp_path, ["table"], format="svg")}
+    (said,) = (text for text in texts(files["TableDataFlow.area1.svg"]) if "DW" in text)
+    assert "Made in S › DW." in said
+
+
+def test_a_large_picture_names_its_only_system_once(tmp_path):
+    flows = [copy(f"D{n % 6}.t{n}", f"D{(n + 1) % 6}.u{n}") for n in range(16)]
+    (file,) = draw(flows, tmp_path, ["table"], format="svg")
+    assert [text for text in texts(file) if re.search(r"\bS\b", text)] == ["32 tables in S, 16 flows"]
+
+
+def test_notes_tell_apart_hubs_that_differ_only_in_database_and_case(tmp_path):
+    sources = [f"Main.s{n}" for n in range(36)]
+    flows = [copy(source, f"DW.t{n % 12}") for n, source in enumerate(sources)]
+    flows += [copy(hub, f"DW.t{n}") for hub in ("A.ROUTE", "B.route") for n in range(12)]
+    (file,) = draw(flows, tmp_path, ["table"], format="svg")
+    assert texts(file).count("also from A.dbo.ROUTE, B.dbo.route") == 12
+
+
 def test_a_source_is_not_at_home_with_the_stray_databases_that_also_read_it(tmp_path):
     flows = [*WAREHOUSE, copy("Source0.t0", "Export0.u"), copy("Source0.t0", "ODS.crm_1")]
     pages = pages_at("table", flows, tmp_path)

@@ -115,3 +115,14 @@ def test_lines_share_a_label_only_for_the_same_processes(tmp_path, processes, la
     flows = [flow(f"{table}.x", "c.x", process) for table, process in zip("aabb", processes, strict=True)]
     (page,) = geometry(flows, tmp_path, ["table"])["table"]
     assert [label["text"] for label in page["labels"]] == ["2 processes"] * labels
+
+
+@pytest.mark.parametrize("rings", [25, 26])
+def test_each_ring_has_one_way_back_on_both_sides_of_the_size_that_takes_igraph(tmp_path, rings):
+    steps = ["ab", "bc", "ca", "cd"]
+    flows = [flow(f"{source}{n}.x", f"{target}{n}.x") for n in range(rings) for source, target in steps]
+    (page,) = geometry(flows, tmp_path, ["table"])["table"]
+    assert_legible([page])
+    back = [(edge["source"], edge["target"]) for edge in page["edges"] if edge["back"]]
+    assert len(back) == len({source.removeprefix("S.D.dbo.")[1:] for source, _ in back}) == rings
+    assert not any(target.startswith("S.D.dbo.d") for _, target in back)

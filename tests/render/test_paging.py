@@ -144,6 +144,16 @@ def test_a_hub_that_nothing_feeds_counts_the_boxes_that_only_name_it(tmp_path):
     assert chip.findall("{*}text")[-1].text == "+13"
 
 
+def test_unconnected_tables_are_not_spread_over_one_very_large_page(tmp_path):
+    def copy(source, target):
+        return flow(f"{source}_with_a_long_name.x", f"{target}_with_a_long_name.x", f"Load {target}")
+
+    flows = [copy(f"a{n}", f"b{n}") for n in range(240)] + [copy(f"c{n}", f"c{n + 1}") for n in range(6)]
+    pages = geometry(flows, tmp_path, ["table"])["table"]
+    assert_paged_well(pages, flows, "table", 4000)
+    assert max(page["width"] * page["height"] for page in pages) < 5e6
+
+
 def test_a_gap_widens_where_many_lines_cross(tmp_path):
     def gap(target_of):
         flows = [flow(f"a{n}.x", f"b{target_of(n, k)}.x", "") for n in range(6) for k in range(6)]
