@@ -8,7 +8,7 @@ scene_parts <- function(graph) {
   parts <- bind_tables(Map(function(table, type) {
     if (length(table$name) > 0) {
       c(table[c("name", "x", "y", "width", "height")], table_of(
-        number = seq_along(table$name), type = type, page = page_files(table, "")
+        number = seq_along(table$name), type = type, page = linked_files(table, "")
       ))
     }
   }, tables, names(tables)))

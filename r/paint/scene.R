@@ -105,6 +105,11 @@ page_files <- function(table, extension) {
   sprintf("%s%s", page, c("", extension)[1 + nzchar(page)])
 }
 
+# Those that a click leads to.
+linked_files <- function(table, extension) {
+  replace(page_files(table, extension), which(as.logical(table$unfed)), "")
+}
+
 box_marks <- function(graph) {
   boxes <- graph$boxes
   box <- seq_along(boxes$x)

@@ -76,7 +76,7 @@ site_boxes <- function(scene) {
   sprintf(
     '<g class="box%s" data-name="%s"%s%s transform="translate(%s %s)">%s%s%s%s</g>',
     c("", " stub")[1 + is_stub(boxes)], xml_escape(boxes$name),
-    svg_attribute("data-page", page_files(boxes, ".svg"), ""),
+    svg_attribute("data-page", linked_files(boxes, ".svg"), ""),
     if (is.null(boxes[["holds"]])) "" else svg_attribute("data-holds", xml_escape(boxes$holds), ""),
     number_text(left), number_text(boxes$y), shapes[ground],
     site_rows(scene$graph, take(rects, rects$row > 0), take(texts, texts$row > 0)),

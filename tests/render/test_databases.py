@@ -122,6 +122,9 @@ def test_a_source_that_nothing_feeds_is_filled_on_each_page_and_counts_its_other
         ["Lookup.dbo.dates", "+2"]
     ]
     assert not any(rect.get("stroke-dasharray") for chip in chips for rect in chip.iterfind("{*}rect"))
+    (file,) = draw(flows, tmp_path, ["table"], format="drawio")
+    cells = [cell for cell in ElementTree.parse(file).iter("UserObject") if "dates" in cell.get("label")]
+    assert [cell.get("link") for cell in cells] == 3 * [None]
 
 
 def test_a_page_says_its_database_once(tmp_path):

@@ -58,7 +58,7 @@ def drawn(monkeypatch):
 
     def spy(formats, *rest):
         asked.append(f"{formats[0].path.parent.name}/{formats[0].path.name}")
-        draw(formats, *rest)
+        return draw(formats, *rest)
 
     monkeypatch.setattr(local, "_draw_page", spy)
     return asked
