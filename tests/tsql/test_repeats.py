@@ -7,7 +7,7 @@ from mssql_lineage.base.limits import MAX_LIKE_STATEMENTS, MAX_SEED_ROWS
 from mssql_lineage.tsql.declarations import gather
 from mssql_lineage.tsql.syntax import runs, seeds
 from mssql_lineage.tsql.syntax.runs import without_long_runs
-from mssql_lineage.tsql.syntax.seeds import without_seeds
+from mssql_lineage.tsql.syntax.seeds import seeds_in, without_seeds
 from tests.tsql.cases import pairs, read, short
 
 LIKE = [
@@ -63,14 +63,16 @@ def test_a_long_run_of_constant_writes_keeps_its_names_and_the_flow_after_it(tem
 def test_a_table_of_few_constant_rows_keeps_all_and_a_longer_one_its_first_inserts():
     template = "INSERT jobs (name) VALUES ('t{0}'), ('u{0}')"
     small, large = (many(template, MAX_SEED_ROWS // 2 + extra) for extra in (0, 1))
-    assert without_long_runs(without_seeds(small)) == small
-    assert without_seeds(large).count("'") == 2 * MAX_LIKE_STATEMENTS
-    assert without_seeds(large).count("\n") == large.count("\n")
+    small_left, large_left = (without_seeds(text, Counter(), seeds_in(text)) for text in (small, large))
+    assert without_long_runs(small_left) == small
+    assert large_left.count("'") == 2 * MAX_LIKE_STATEMENTS
+    assert large_left.count("\n") == large.count("\n")
 
 
 def test_a_table_that_many_scripts_add_to_is_reference_data():
     text, in_feed = many("INSERT jobs (name) VALUES ('t{0}')", MAX_SEED_ROWS), Counter()
-    assert [without_seeds(text, in_feed) == text for _ in range(5)] == [True, True, True, True, False]
+    whole = [without_seeds(text, in_feed, seeds_in(text)) == text for _ in range(5)]
+    assert whole == [True, True, True, True, False]
 
 
 def test_dropped_rows_leave_the_arms_of_an_if_in_place():

@@ -75,13 +75,13 @@ def _cuts(seeds: Seeds, in_feed: Counter[str]) -> Iterator[tuple[int, int, bool]
             yield insert.start if whole else insert.more, insert.end, whole
 
 
-def without_seeds(text: str, in_feed: Counter[str] | None = None, seeds: Seeds | None = None) -> str:
+def without_seeds(text: str, in_feed: Counter[str], seeds: Seeds) -> str:
     """Every line keeps its number. A small table keeps its rows, and a large one its first few INSERTs.
 
-    `in_feed` counts the rows of each INSERT over all of a feed's scripts. `seeds` are its own, if known.
+    `in_feed` counts the rows of each INSERT over all of a feed's scripts. `seeds` are this script's.
     """
     pieces, at, after_whole = [], 0, False
-    for start, end, whole in _cuts(seeds or seeds_in(text), Counter() if in_feed is None else in_feed):
+    for start, end, whole in _cuts(seeds, in_feed):
         if whole and after_whole and _NOTHING.fullmatch(text, at, start):
             start = at
         else:
