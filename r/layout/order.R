@@ -158,8 +158,7 @@ count_inversions <- function(x) {
     return(0)
   }
   # Many wires cross none, as those of a table that is copied column by column.
-  backwards <- seq.int(length(x), 1)
-  x <- x[x < cummax(x) | x > cummin(x[backwards])[backwards]]
+  x <- x[x < cummax(x) | x > rev(cummin(rev(x)))]
   x <- as.integer(x - min(x))
   bit <- rep(0:floor(log2(max(x))), each = length(x))
   high <- bitwShiftR(x, bit)

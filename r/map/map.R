@@ -93,13 +93,12 @@ map_boxes <- function(estate, group, first, main) {
   fed <- seq_along(group) %in% pairs$to
   # A group of sources is on the pages that read it, even if a stray table of it is made.
   made <- lapply(members, function(i) if (mean(fed[i]) > map_rules$made) i[fed[i]] else i)
-  commonest <- function(values) vapply(made, function(i) i[mode_of(values[i])], 0)
   holds <- vapply(members, function(i) {
     # A box of a model is one of its tables, and a box of a report one of its pages.
     kind <- sub("report", "page", sub("model", "table", boxes$kind[i]))
     count_of(length(i), if (all(kind == kind[1])) kind[1] else "table")
   }, "")
-  at <- commonest(boxes$page)
+  at <- vapply(made, function(i) i[mode_of(boxes$page[i])], 0)
   pages <- vapply(made, function(i) length(unique(boxes$page[i])), 0)
   pointer <- ifelse(pages > 1, paste("On", pages, "pages"), paste("Page:", boxes$page_title[at]))
   twice <- first$title %in% first$title[duplicated(first$title)]

@@ -39,7 +39,7 @@ page_areas <- function(graph) {
   groups <- table_groups(boxes)
   cut <- mean(area[links$from] != area[links$to])
   database <- dense_rank(boxes$database)
-  made <- !graph$follows
+  made <- !graph$unfed
   # Sources need no pages of their own, and stray databases, whose home is 0, share theirs.
   home <- database * (tabulate(database[made], max(database)) >= area_rules$least)[database]
   counted <- if (mean(home[made] == 0) > area_rules$share) database else home[home > 0]
@@ -56,7 +56,7 @@ page_areas <- function(graph) {
   area[groups$own] <- groups$title[groups$own]
   folded <- fold_ascii(area)
   area <- area[match(folded, folded)]
-  for (box in which(graph$follows)) {
+  for (box in which(graph$unfed)) {
     readers <- area[links$to[graph$leaving[[box]]]]
     if (!area[box] %in% readers) area[box] <- readers[mode_of(readers)]
   }

@@ -1,7 +1,7 @@
 # A chip stands for a source that is made on another page, or of nothing. It has one line: its
 # title, and `aside` that the page that it is from, unless its title tells. One made of nothing
-# counts its other lines there. Among cards that name their databases a chip does so too,
-# on a second line, or it would widen all the cards of its layer.
+# counts its other lines there. Among cards that name their databases, a chip names its own on a
+# second line, or it would widen all the cards of its layer.
 
 with_chips <- function(graph, area, ruler, options) {
   boxes <- graph$boxes
@@ -12,7 +12,7 @@ with_chips <- function(graph, area, ruler, options) {
   style <- if (has_cards(graph)) "title" else "row"
   said <- ifelse(says_area(boxes, area), "", short_names(area, ruler))
   count <- ifelse(graph$line_counts > 1, paste0("+", strrep("8", nchar(graph$line_counts))), "")
-  aside <- text_blocks(ifelse(graph$follows, count, pointer(said, 88)), "small", ruler)
+  aside <- text_blocks(ifelse(graph$unfed, count, pointer(said, 88)), "small", ruler)
   extra <- aside$width + spacing$pad * (aside$width > 0)
   # The smallest page must hold a chip beside the widest label and box.
   room <- min(spacing$chip_text, options$max_side - spacing$beside_chip - max(extra))

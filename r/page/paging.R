@@ -22,7 +22,7 @@ cut_pages <- function(graph, prefix, ruler, options) {
   graph <- index_graph(split_cards(graph, ruler, options))
   area <- page_areas(graph)
   graph <- with_page_titles(with_chips(graph, area, ruler, options), area, ruler)
-  paged <- which(!graph$follows)
+  paged <- which(!graph$unfed)
   areas <- members_of(dense_rank(area[paged]), length(unique(area[paged])), paged)
   by_area <- lapply(areas, fit_sheets, graph, ruler, options)
   sheets <- unlist(by_area, recursive = FALSE)
@@ -62,7 +62,7 @@ home_pages <- function(graph, sheets, area, index) {
   box <- unlist(shown)
   page <- rep(seq_along(sheets), lengths(shown))
   made_here <- unlist(lapply(sheets, function(sheet) !sheet$graph$boxes$stub))
-  fits <- made_here | (graph$follows[box] & index$name[page] == area[box])
+  fits <- made_here | (graph$unfed[box] & index$name[page] == area[box])
   page[fits][match(seq_along(area), box[fits])]
 }
 
@@ -89,19 +89,19 @@ split_cards <- function(graph, ruler, options) {
 }
 
 # With this, cutting out a page costs no more in a large graph than in a small one. A box that
-# `follows` is made of nothing, and so needs no page but those that read it.
+# is `unfed` is made of nothing, and so needs no page but those that read it.
 index_graph <- function(graph) {
   n <- length(graph$boxes$name)
   links <- graph$links
-  follows <- tabulate(links$to, n) == 0 & tabulate(links$from, n) > 0 & !is_overview(graph) &
+  unfed <- tabulate(links$to, n) == 0 & tabulate(links$from, n) > 0 & !is_overview(graph) &
     !graph$boxes$kind %in% runner_kinds
   # It is always a chip, with no room to say on how many it is named, so those count as its lines.
   lines <- tabulate(c(links$from, links$to), n)
-  lines[follows] <- lines[follows] + graph$boxes$noted_on[follows]
+  lines[unfed] <- lines[unfed] + graph$boxes$noted_on[unfed]
   c(graph, list(
     hubs = find_hubs(links, n), rows_of = members_of(graph$rows$box, n),
     leaving = members_of(links$from, n), arriving = members_of(links$to, n),
-    follows = follows, line_counts = lines, load = card_heights(graph)
+    unfed = unfed, line_counts = lines, load = card_heights(graph)
   ))
 }
 
@@ -194,7 +194,7 @@ cut_out <- function(graph, home, link, all_rows, ruler) {
   links[c("from", "to")] <- lapply(links[c("from", "to")], match, box)
   links[c("from_row", "to_row")] <- lapply(links[c("from_row", "to_row")], match, row, 0)
   boxes <- c(take(graph$boxes, box), list(origin = box, stub = !box %in% home))
-  boxes$unfed <- graph$follows[box]
+  boxes$unfed <- graph$unfed[box]
   boxes$unseen <- graph$line_counts[box] - tabulate(c(links$from, links$to), length(box))
   boxes$extra_width <- (boxes$unseen > 0) * (18 + 8 * nchar(boxes$unseen))
   c(

@@ -14,7 +14,7 @@ with_page_titles <- function(graph, area, ruler) {
     # Two systems may have a database of that name.
     twice <- boxes$database[!duplicated(boxes$place)]
     in_title <- of_database & !boxes$database %in% twice[duplicated(twice)]
-    boxes$made_in <- ifelse(in_title, "", only_place(boxes$place, area, !graph$follows))
+    boxes$made_in <- ifelse(in_title, "", only_place(boxes$place, area, !graph$unfed))
     graph$boxes <- with_title(without_place(boxes, in_title | nzchar(boxes$made_in), ruler), title)
   }
   graph
